@@ -23,6 +23,7 @@ func (f Func) Generate(ctx context.Context, req *Request, emit func(Delta) error
 }
 
 // Extra holds the JSON fields that this package does not know, so that they pass through unchanged.
+// Unknown fields of a known inner object, such as an image's "detail", stand in an object under that object's key.
 type Extra map[string]json.RawMessage
 
 // A Request is one call to a model. As JSON it is an OpenAI chat completions body.
@@ -55,6 +56,7 @@ const (
 type Format struct {
 	Name   string
 	Schema json.RawMessage // a JSON Schema; if nil, any object will do
+	Extra  Extra
 }
 
 // A Tool is a function that the model may call.
@@ -62,14 +64,16 @@ type Tool struct {
 	Name        string
 	Description string
 	Parameters  json.RawMessage // a JSON Schema
+	Extra       Extra           // a tool of another type than "function" is all here, and has no Name
 }
 
-// A Response is a model's whole answer.
+// A Response is a model's whole answer. As JSON it is an OpenAI chat completion with one choice.
 type Response struct {
 	Message Message
 	Finish  Finish
 	Usage   Usage
 	Model   string // the name that the provider reported, if any
+	Extra   Extra
 }
 
 // Finish says why an answer ended. Providers may use further values.
@@ -101,6 +105,21 @@ type Delta struct {
 	Reasoning string
 	ToolCalls []ToolCallDelta
 	Extra     Extra
+}
+
+// IsZero reports whether d carries nothing.
+func (d Delta) IsZero() bool {
+	return d.Text == "" && d.Reasoning == "" && len(d.ToolCalls) == 0 && len(d.Extra) == 0
+}
+
+// A Chunk is one event of an OpenAI chat completions stream, and has that shape as JSON.
+type Chunk struct {
+	Role   Role // set on a stream's first chunk
+	Delta  Delta
+	Finish Finish // set on the chunk that ends the answer
+	Usage  Usage  // a chunk with nothing else has no choices
+	Model  string
+	Extra  Extra
 }
 
 // A ToolCallDelta is a piece of the tool call at Index. Its Arguments continue those of the earlier pieces.
