@@ -16,14 +16,16 @@ type collection struct {
 	// mu makes counting and querying one step: chromem-go refuses to be asked for more than it has.
 	mu   sync.RWMutex
 	docs *chromem.Collection
-	nums map[int64]struct{}
+	nums map[int64][]float32 // shares the documents' vectors
 }
 
 func newCollection() (*collection, error) {
 	// With no embedding function, chromem-go would fall back on a paid service.
-	refuse := func(context.Context, string) ([]float32, error) { return nil, errors.New("the index takes vectors only") }
+	refuse := func(context.Context, string) ([]float32, error) {
+		return nil, errors.New("the index takes vectors only")
+	}
 	docs, err := chromem.NewDB().CreateCollection("scope", nil, refuse)
-	return &collection{docs: docs, nums: map[int64]struct{}{}}, err
+	return &collection{docs: docs, nums: map[int64][]float32{}}, err
 }
 
 func documentID(num int64) string { return strconv.FormatInt(num, 10) }
@@ -31,7 +33,7 @@ func documentID(num int64) string { return strconv.FormatInt(num, 10) }
 func (c *collection) put(num int64, unit []float32) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.nums[num] = struct{}{}
+	c.nums[num] = unit
 	return c.docs.AddDocument(context.Background(), chromem.Document{ID: documentID(num), Embedding: unit})
 }
 
@@ -44,23 +46,30 @@ func (c *collection) remove(num int64) {
 }
 
 func (c *collection) has(num int64) bool {
-	_, ok := c.nums[num]
-	return ok
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.nums[num] != nil
 }
 
-func (c *collection) len() int { return len(c.nums) }
+func (c *collection) len() int { return c.docs.Count() }
 
-func (c *collection) copyTo(other table) error {
-	for num := range c.nums {
-		doc, err := c.docs.GetByID(context.Background(), documentID(num))
-		if err != nil {
-			return err
-		}
-		if err := other.put(num, doc.Embedding); err != nil {
-			return err
+// toScan copies c. No change may run beside it.
+func (c *collection) toScan(width int) *scan {
+	s := newScan(width)
+	for num, unit := range c.nums {
+		s.set(num, unit)
+	}
+	return s
+}
+
+func (c *collection) similarity(unit []float32, nums []int64, scores map[int64]float32) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for _, num := range nums {
+		if other := c.nums[num]; other != nil {
+			scores[num] = float32(dot(unit, other))
 		}
 	}
-	return nil
 }
 
 func (c *collection) search(ctx context.Context, unit []float32, q Query) ([]Hit, error) {

@@ -62,13 +62,14 @@ func best(hits []Hit, k int) []Hit {
 	return hits[:min(k, len(hits))]
 }
 
-// A table holds unit vectors of one width. Only search may run beside another call.
+// A table holds unit vectors of one width. Calls of put and remove come one at a time.
 type table interface {
 	put(num int64, unit []float32) error
 	remove(num int64)
 	has(num int64) bool
 	len() int
 	search(ctx context.Context, unit []float32, q Query) ([]Hit, error)
+	similarity(unit []float32, nums []int64, scores map[int64]float32)
 }
 
 // An Index holds one vector per number. It is safe for concurrent use, and a
@@ -110,11 +111,7 @@ func (ix *Index) Put(num int64, values []float32) error {
 		return err
 	}
 	if small, ok := s.table.(*collection); ok && small.len() >= ScanFrom {
-		large := newScan(s.width) // searches go on in the collection meanwhile
-		if err := small.copyTo(large); err != nil {
-			return err
-		}
-		ix.current.Store(&state{large, s.width})
+		ix.current.Store(&state{small.toScan(s.width), s.width}) // searches go on in the collection meanwhile
 	}
 	return nil
 }
@@ -132,16 +129,12 @@ func (ix *Index) Remove(nums ...int64) {
 
 // Has reports whether num has a vector.
 func (ix *Index) Has(num int64) bool {
-	ix.writing.Lock()
-	defer ix.writing.Unlock()
 	s := ix.current.Load()
 	return s != nil && s.has(num)
 }
 
 // Len returns the number of vectors.
 func (ix *Index) Len() int {
-	ix.writing.Lock()
-	defer ix.writing.Unlock()
 	if s := ix.current.Load(); s != nil {
 		return s.len()
 	}
@@ -162,6 +155,21 @@ func (ix *Index) Search(ctx context.Context, query []float32, q Query) ([]Hit, e
 		return nil, err
 	}
 	return s.search(ctx, unit, q)
+}
+
+// Similarity scores query against those of nums that have a vector. A large index gives close estimates.
+func (ix *Index) Similarity(query []float32, nums []int64) (map[int64]float32, error) {
+	unit, err := normalize(query)
+	s := ix.current.Load()
+	if err != nil || s == nil {
+		return nil, err
+	}
+	if err := s.fits(unit); err != nil {
+		return nil, err
+	}
+	scores := make(map[int64]float32, len(nums))
+	s.similarity(unit, nums, scores)
+	return scores, nil
 }
 
 func (s *state) fits(values []float32) error {

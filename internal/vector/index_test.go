@@ -100,6 +100,10 @@ func TestSearchGivesChromemsAnswer(t *testing.T) {
 				is.Equal(fmt.Sprint(got[i].Num), w.ID)
 				is.True(math.Abs(float64(got[i].Score-w.Similarity)) < 1e-5)
 				is.True(math.Abs(float64(rough[i].Score-w.Similarity)) < 0.005) // estimates are close
+				scores, err := ix.Similarity(query, []int64{got[i].Num, -1})
+				is.NoErr(err)
+				is.Equal(len(scores), 1)
+				is.True(math.Abs(float64(scores[got[i].Num]-w.Similarity)) < 0.005)
 			}
 		}
 	})

@@ -24,8 +24,10 @@ const (
 type scan struct {
 	stride int
 	blocks atomic.Pointer[[]*block]
-	slots  map[int64]int32
-	free   []int32
+
+	mu    sync.RWMutex // guards slots and free, and is held through every change; a search does not take it
+	slots map[int64]int32
+	free  []int32
 }
 
 type block struct {
@@ -42,6 +44,13 @@ func newScan(width int) *scan {
 }
 
 func (s *scan) put(num int64, unit []float32) error {
+	s.set(num, unit)
+	return nil
+}
+
+func (s *scan) set(num int64, unit []float32) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	slot, ok := s.slots[num]
 	if !ok {
 		slot = s.takeSlot()
@@ -55,10 +64,11 @@ func (s *scan) put(num int64, unit []float32) error {
 		quantize(codes, unit, math.MaxInt8/peak)
 		b.scales[row], b.nums[row] = peak/math.MaxInt8, num
 	})
-	return nil
 }
 
 func (s *scan) remove(num int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	slot, ok := s.slots[num]
 	if !ok {
 		return
@@ -72,11 +82,43 @@ func (s *scan) remove(num int64) {
 }
 
 func (s *scan) has(num int64) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
 	_, ok := s.slots[num]
 	return ok
 }
 
-func (s *scan) len() int { return len(s.slots) }
+func (s *scan) len() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.slots)
+}
+
+func (s *scan) similarity(unit []float32, nums []int64, scores map[int64]float32) {
+	query, sum := s.encode(unit), make([]int32, 1)
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	blocks := *s.blocks.Load()
+	for _, num := range nums {
+		if slot, ok := s.slots[num]; ok {
+			b, row := blocks[slot/blockRows], int(slot%blockRows)
+			dots(sum, b.codes[row*s.stride:], query)
+			scores[num] = b.decode(row, sum[0])
+		}
+	}
+}
+
+// encode keeps 16 bits of a query. Being a unit vector, it cannot overflow a 32-bit sum below MaxWidth.
+func (s *scan) encode(unit []float32) []int16 {
+	query := make([]int16, s.stride)
+	quantize(query, unit, math.MaxInt16)
+	return query
+}
+
+// decode turns a row's dot product with an encoded query into a similarity.
+func (b *block) decode(row int, sum int32) float32 {
+	return float32(sum) * b.scales[row] * (1.0 / math.MaxInt16)
+}
 
 func (s *scan) takeSlot() int32 {
 	if last := len(s.free) - 1; last >= 0 {
@@ -135,9 +177,7 @@ func (s *scan) search(ctx context.Context, unit []float32, q Query) ([]Hit, erro
 
 // estimate answers q from the codes alone.
 func (s *scan) estimate(ctx context.Context, unit []float32, q Query) ([]Hit, error) {
-	// The query keeps 16 bits. Being a unit vector, it cannot overflow a 32-bit sum below MaxWidth.
-	query := make([]int16, s.stride)
-	quantize(query, unit, math.MaxInt16)
+	query := s.encode(unit)
 	var hits []Hit
 	found, sums, floor := make([]Hit, 0, blockRows), make([]int32, blockRows), q.Min
 	// Newest first, for recent vectors win ties.
@@ -163,14 +203,13 @@ func (s *scan) estimate(ctx context.Context, unit []float32, q Query) ([]Hit, er
 // bestOnce is best without repeats: a vector that was removed and put again during a search can be met twice.
 func bestOnce(hits []Hit, k int) []Hit {
 	seen := make(map[int64]bool, min(k, len(hits)))
-	hits = slices.DeleteFunc(best(hits, len(hits)), func(h Hit) bool {
+	return slices.DeleteFunc(best(hits, len(hits)), func(h Hit) bool {
 		if len(seen) == k || seen[h.Num] {
 			return true
 		}
 		seen[h.Num] = true
 		return false
 	})
-	return hits
 }
 
 // score appends the rows of b that reach floor to found.
@@ -179,7 +218,7 @@ func (b *block) score(query []int16, sums []int32, floor float32, found []Hit) [
 	defer b.mu.RUnlock()
 	dots(sums, b.codes, query)
 	for row, sum := range sums[:blockRows] {
-		if score := float32(sum) * b.scales[row] * (1.0 / math.MaxInt16); score >= floor && b.scales[row] != 0 {
+		if score := b.decode(row, sum); score >= floor && b.scales[row] != 0 {
 			found = append(found, Hit{b.nums[row], score})
 		}
 	}
