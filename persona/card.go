@@ -61,7 +61,7 @@ type Card struct {
 
 	// Unknown holds, as a JSON object, what an imported file had beyond the fields above. Export writes it back.
 	Unknown json.RawMessage `json:"unknown,omitempty"`
-	// Files holds what was embedded in an imported CHARX or PNG file, by path, except the avatar.
+	// Files holds what an imported CHARX file had beside the card and the avatar, by path. Only CHARX export writes it back.
 	Files map[string][]byte `json:"files,omitempty"`
 }
 

@@ -15,7 +15,7 @@ import (
 var ErrInvalid = errors.New("invalid card")
 
 // MaxFileSize is the most bytes that a card file may have, packed or unpacked.
-const MaxFileSize = 32 << 20
+const MaxFileSize = 64 << 20
 
 const (
 	maxTextBytes = 1 << 20 // of one field or entry
@@ -112,6 +112,11 @@ func (c *Card) Validate() error {
 	}
 	for _, field := range sortedKeys(texts) {
 		errs = append(errs, atMost("bytes in "+field, len(texts[field]), maxTextBytes))
+	}
+	for _, path := range sortedKeys(c.Files) {
+		if !safePath(path) {
+			errs = append(errs, invalid("files has a path that leads outside the card: %.80q", path))
+		}
 	}
 	for _, tone := range c.Tones {
 		errs = append(errs, between("a tone's weight", &tone.Weight, 0, 1e6))

@@ -1,0 +1,124 @@
+package persona
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/companion-go/companion/internal/tokens"
+)
+
+// patternTokens is how much of a message's end a regular expression sees.
+const patternTokens = 4096
+
+// A key is a prepared key of an entry.
+type key struct {
+	text     string // folded, unless the entry is case-sensitive or the key is a template
+	pattern  *regexp.Regexp
+	template bool
+}
+
+// A passage is a text that is searched for keys.
+type passage struct {
+	text, folded string
+	tail         string  // what patterns see
+	candidates   []int32 // the entries with a key that may occur in it
+}
+
+func newPassage(text string) *passage {
+	return &passage{text: text, folded: fold(text), tail: tokens.Tail(text, patternTokens)}
+}
+
+// splitPattern reads a key that is written as a JavaScript regular expression.
+func splitPattern(key string) (pattern, flags string, ok bool) {
+	key = strings.TrimSpace(key)
+	end := strings.LastIndexByte(key, '/')
+	if end < 2 || key[0] != '/' || strings.Trim(key[end+1:], "gimsuy") != "" {
+		return "", "", false
+	}
+	return key[1:end], key[end+1:], true
+}
+
+var unicodeEscape = regexp.MustCompile(`\\\\|\\u([0-9a-fA-F]{4})|\\u\{([0-9a-fA-F]+)\}|\\p\{(?:Script|sc)=(\w+)\}`)
+
+func compilePattern(pattern, flags string) (*regexp.Regexp, error) {
+	pattern = unicodeEscape.ReplaceAllStringFunc(pattern, func(escape string) string {
+		switch m := unicodeEscape.FindStringSubmatch(escape); {
+		case m[3] != "":
+			return `\p{` + m[3] + `}`
+		case m[1]+m[2] != "":
+			return `\x{` + m[1] + m[2] + `}`
+		}
+		return escape
+	})
+	for _, flag := range "ims" {
+		if strings.ContainsRune(flags, flag) {
+			pattern = fmt.Sprintf("(?%c)%s", flag, pattern)
+		}
+	}
+	return regexp.Compile(pattern)
+}
+
+// prepareKeys drops blank keys. A pattern that Go cannot run stays, as a key that never matches.
+func prepareKeys(texts []string, caseSensitive bool) []key {
+	var keys []key
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		pattern, flags, isPattern := splitPattern(text)
+		switch {
+		case text == "":
+		case isPattern:
+			compiled, _ := compilePattern(pattern, flags)
+			keys = append(keys, key{pattern: compiled})
+		case strings.Contains(text, "{{"):
+			keys = append(keys, key{text: text, template: true})
+		case caseSensitive:
+			keys = append(keys, key{text: text})
+		default:
+			keys = append(keys, key{text: fold(text)})
+		}
+	}
+	return keys
+}
+
+// in reports whether the key, which belongs to e, occurs in any of the passages.
+func (k key) in(passages []*passage, e *Entry, x *expander) bool {
+	want := k.text
+	if k.template {
+		if want = x.expand(want); !e.CaseSensitive {
+			want = fold(want)
+		}
+	}
+	for _, p := range passages {
+		text := p.folded
+		if e.CaseSensitive {
+			text = p.text
+		}
+		if k.pattern != nil && k.pattern.MatchString(p.tail) || want != "" && contains(text, want, e.WholeWords) {
+			return true
+		}
+	}
+	return false
+}
+
+// contains looks for want in text. Only ASCII letters, digits and _ make up
+// words, so a Chinese key matches inside a sentence even as a whole word.
+func contains(text, want string, wholeWord bool) bool {
+	if !wholeWord || strings.Contains(want, " ") {
+		return strings.Contains(text, want)
+	}
+	joins := func(i int) bool { return i > 0 && i < len(text) && isWordByte(text[i-1]) && isWordByte(text[i]) }
+	for from := 0; ; from++ {
+		at := strings.Index(text[from:], want)
+		if at < 0 {
+			return false
+		}
+		if from += at; !joins(from) && !joins(from+len(want)) {
+			return true
+		}
+	}
+}
+
+func isWordByte(b byte) bool {
+	return b == '_' || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
+}

@@ -1,0 +1,196 @@
+package persona
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A scan decides which entries one turn gets. It keeps nothing between turns:
+// timers are replayed from the history, so a retry or an edit gives the right result.
+type scan struct {
+	*lore
+	x        *expander
+	history  []Message
+	messages []*passage // beside history, filled on demand
+	found    []*passage // the text of entries that may trigger others
+	decided  map[int32]bool
+	groups   map[string]bool // the groups that have their winner
+}
+
+// triggered returns the entries for this turn in prompt order, and how many did not fit.
+func (l *lore) triggered(x *expander, history []Message) (chosen []*loreEntry, dropped int) {
+	dropped = l.dropped
+	if len(l.entries) == 0 {
+		return nil, dropped
+	}
+	s := &scan{lore: l, x: x, history: history, messages: make([]*passage, len(history)), decided: map[int32]bool{}, groups: map[string]bool{}}
+	left := slices.Clone(l.left)
+	for round := 0; round <= maxRecursion; round++ {
+		kept, over := afford(s.settleGroups(s.round(round)), left, func(e *loreEntry) string { return x.expand(e.Content) })
+		chosen, dropped = append(chosen, kept...), dropped+over
+		if round == 0 {
+			kept = slices.Concat(l.stable, kept)
+		}
+		if !s.recurse(kept) {
+			break
+		}
+	}
+	slices.SortFunc(chosen, byPromptOrder)
+	return chosen, dropped
+}
+
+// recurse lets the text of entries trigger others, and reports whether there is any.
+func (s *scan) recurse(entries []*loreEntry) bool {
+	x := *s.x
+	x.scanning = true
+	var texts []string
+	for _, e := range entries {
+		if e.recursive && !e.PreventRecursion {
+			texts = append(texts, x.expand(e.Content))
+		}
+	}
+	if len(texts) > 0 {
+		s.found = append(s.found, s.passage(strings.Join(texts, "\n")))
+	}
+	return len(texts) > 0
+}
+
+func (s *scan) passage(text string) *passage {
+	p := newPassage(text)
+	p.candidates = s.index.find(p.folded)
+	return p
+}
+
+// window returns the depth messages before end, each with its speaker's name.
+func (s *scan) window(end, depth int) []*passage {
+	start := max(end-depth, 0)
+	for i := start; i < end; i++ {
+		if s.messages[i] != nil {
+			continue
+		}
+		m, card := s.history[i], s.x.r.card
+		switch m.Role {
+		case User:
+			m.Name = cmp.Or(m.Name, card.UserName, s.x.env.User)
+		case Assistant:
+			m.Name = cmp.Or(m.Name, card.Name)
+		}
+		if m.Name != "" {
+			m.Text = m.Name + ": " + m.Text
+		}
+		s.messages[i] = s.passage(m.Text)
+	}
+	return s.messages[start:end:end]
+}
+
+// round returns the entries that newly fire.
+func (s *scan) round(round int) []*loreEntry {
+	end := len(s.history)
+	candidates := slices.Clone(s.unindexed)
+	for _, p := range slices.Concat(s.window(end, s.reach), s.found) {
+		candidates = append(candidates, p.candidates...)
+	}
+	slices.Sort(candidates)
+	var fired []*loreEntry
+	for _, i := range slices.Compact(candidates) {
+		e := s.entries[i]
+		if s.decided[i] || end < e.Delay || round == 0 && e.OnlyRecursion || round > 0 && (!e.recursive || e.ExcludeRecursion) {
+			continue
+		}
+		sticky, cooling := s.timers(e)
+		if !sticky && (cooling || !s.matches(e, append(s.window(end, e.depth), s.found...))) {
+			continue
+		}
+		s.decided[i] = true
+		if sticky || e.Probability == nil || s.chance(e)*100 < float64(*e.Probability) {
+			fired = append(fired, e)
+		}
+	}
+	return fired
+}
+
+func (s *scan) chance(e *loreEntry) float64 {
+	return s.x.random(s.x.env.Seed ^ uint64(e.serial+1)<<32).Float64()
+}
+
+func (s *scan) matches(e *loreEntry, passages []*passage) bool {
+	if e.Constant {
+		return true
+	}
+	if !slices.ContainsFunc(e.primary, func(k key) bool { return k.in(passages, &e.Entry, s.x) }) {
+		return false
+	}
+	found := 0
+	for _, k := range e.secondary {
+		if k.in(passages, &e.Entry, s.x) {
+			found++
+		}
+	}
+	switch {
+	case len(e.secondary) == 0:
+		return true
+	case e.Logic == NotAllKeys:
+		return found < len(e.secondary)
+	case e.Logic == NoKey:
+		return found == 0
+	case e.Logic == AllKeys:
+		return found == len(e.secondary)
+	default:
+		return found > 0
+	}
+}
+
+// timers replays the earlier turns to learn whether e is being held on or off.
+func (s *scan) timers(e *loreEntry) (sticky, cooling bool) {
+	if !e.timed() {
+		return false, false
+	}
+	now, onUntil, offUntil := len(s.history), -1, -1
+	for end := max(now-maxScanMessages, e.Delay, 1); end < now; end++ {
+		if end > offUntil && s.history[end-1].Role == User && s.matches(e, s.window(end, e.depth)) {
+			onUntil = end + max(e.Sticky, 0)
+			offUntil = onUntil + max(e.Cooldown, 0)
+		}
+	}
+	return now <= onUntil, now <= offUntil
+}
+
+// settleGroups keeps one entry of each group.
+func (s *scan) settleGroups(fired []*loreEntry) []*loreEntry {
+	members := map[string][]*loreEntry{}
+	for _, e := range fired {
+		for name := range strings.SplitSeq(e.Group, ",") {
+			if name = strings.TrimSpace(name); name != "" {
+				members[name] = append(members[name], e)
+			}
+		}
+	}
+	lost := map[*loreEntry]bool{}
+	isLost := func(e *loreEntry) bool { return lost[e] }
+	for _, name := range sortedKeys(members) {
+		rivals := slices.DeleteFunc(members[name], isLost)
+		var winner *loreEntry
+		if !s.groups[name] && len(rivals) > 0 {
+			winner, s.groups[name] = s.winner(name, rivals), true
+		}
+		for _, e := range rivals {
+			lost[e] = e != winner
+		}
+	}
+	return slices.DeleteFunc(fired, isLost)
+}
+
+func (s *scan) winner(group string, rivals []*loreEntry) *loreEntry {
+	var best *loreEntry
+	for _, e := range rivals {
+		if e.GroupOverride && (best == nil || e.Order > best.Order) {
+			best = e
+		}
+	}
+	if best != nil {
+		return best
+	}
+	chance := s.x.random(s.x.env.Seed ^ hash(group)).Float64()
+	return weighted(rivals, chance, func(e *loreEntry) float64 { return float64(cmp.Or(max(e.GroupWeight, 0), 100)) })
+}
