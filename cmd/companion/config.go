@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion/app"
+)
+
+func (sh *shell) configCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "config",
+		Usage: "Show and change the settings",
+		Commands: []*cli.Command{
+			{Name: "get", Aliases: []string{"list"}, Usage: "Print a setting, or all with their sources", ArgsUsage: "[KEY]",
+				Flags: []cli.Flag{jsonFlag()}, Action: sh.configGet},
+			{Name: "set", Usage: "Write a setting to config.json", ArgsUsage: "KEY VALUE", Action: sh.configSet},
+			{Name: "unset", Usage: "Remove a setting from config.json", ArgsUsage: "KEY", Action: sh.configUnset},
+			{Name: "path", Usage: "Print the path of the data folder", Action: sh.configPath},
+		},
+	}
+}
+
+func (sh *shell) configGet(_ context.Context, cmd *cli.Command) error {
+	if err := sh.needArgs(cmd, 0, 1); err != nil {
+		return err
+	}
+	config, err := sh.load()
+	if err != nil {
+		return err
+	}
+	list := config.List()
+	if cmd.NArg() == 1 {
+		setting, err := config.Get(cmd.Args().First())
+		if err != nil {
+			return err
+		}
+		list = []app.Setting{setting}
+	}
+	for _, s := range list {
+		switch {
+		case cmd.Bool("json"):
+			sh.printJSON(s)
+		case cmd.NArg() == 1:
+			sh.printf("%s", settingText(s))
+		case s.Source == "default":
+			sh.printf("%s", strings.TrimSpace(fmt.Sprintf("%-20s %s", s.Key, settingText(s))))
+		default:
+			sh.printf("%-20s %s  (%s)", s.Key, settingText(s), s.Source)
+		}
+	}
+	return nil
+}
+
+// settingText writes a value as "config set" takes it.
+func settingText(s app.Setting) string {
+	if text, ok := s.Value.(string); ok {
+		return text
+	}
+	text, _ := json.Marshal(s.Value) // it was read from JSON
+	return strings.TrimPrefix(string(text), "null")
+}
+
+func (sh *shell) configSet(_ context.Context, cmd *cli.Command) error {
+	if err := sh.needArgs(cmd, 2, 2); err != nil {
+		return err
+	}
+	return sh.writeSetting(cmd.Args().Get(0), cmd.Args().Get(1))
+}
+
+func (sh *shell) configUnset(_ context.Context, cmd *cli.Command) error {
+	if err := sh.needArgs(cmd, 1, 1); err != nil {
+		return err
+	}
+	return sh.writeSetting(cmd.Args().First(), "")
+}
+
+func (sh *shell) writeSetting(key, value string) error {
+	if err := app.Set(sh.env, map[string]string{key: value}); err != nil {
+		return err
+	}
+	config, err := sh.load()
+	if err != nil {
+		sh.warnf("%v", err)
+	} else if s, err := config.Get(key); err == nil && s.Source == s.Variable {
+		sh.warnf(sh.pick("%s is set, and wins over config.json", "环境变量 %s 已设置，它优先于 config.json"), s.Variable)
+	}
+	return nil
+}
+
+func (sh *shell) configPath(context.Context, *cli.Command) error {
+	dir, err := sh.env.Dir()
+	if err == nil {
+		sh.printf("%s", dir)
+	}
+	return err
+}

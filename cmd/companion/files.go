@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/urfave/cli/v3"
+)
+
+// files returns cmd's arguments, at least one, with wildcards expanded: Windows shells leave that to the program.
+func (sh *shell) files(cmd *cli.Command) ([]string, error) {
+	if err := sh.needArgs(cmd, 1, -1); err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, arg := range cmd.Args().Slice() {
+		if _, err := os.Stat(arg); err == nil || !strings.ContainsAny(arg, "*?") {
+			paths = append(paths, arg)
+			continue
+		}
+		// Brackets are common in file names, and no wildcard on Windows.
+		matches, err := filepath.Glob(strings.ReplaceAll(arg, "[", "[[]"))
+		if err != nil || len(matches) == 0 {
+			return nil, fmt.Errorf(sh.pick("no file matches %s", "没有与 %s 匹配的文件"), arg)
+		}
+		paths = append(paths, matches...)
+	}
+	return paths, nil
+}
+
+// progress returns a bar that shows on a terminal only, and clears itself when finished.
+func (sh *shell) progress(title string, total int64) *progressbar.ProgressBar {
+	out := io.Discard
+	if isTerminal(sh.stderr) {
+		out = sh.stderr
+	}
+	return progressbar.NewOptions64(max(total, 1), progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(title),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+}

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion/app"
+)
+
+// version is set by the linker in a release.
+var version string
+
+// commands lists the commands in the order of the help text.
+func (sh *shell) commands() []*cli.Command {
+	return []*cli.Command{
+		sh.configCommand(),
+	}
+}
+
+// run runs a command line and returns the exit status: 0 done, 1 failed, 2 wrong usage.
+func (sh *shell) run(ctx context.Context, args []string) int {
+	root := &cli.Command{
+		Name:    "companion",
+		Usage:   "a lasting character and a memory you can trust, for chat bots",
+		Version: buildVersion(),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "data", Usage: "keep settings and memory in `DIR`", TakesFile: true, Validator: notBlank,
+				DefaultText: `$COMPANION_DATA, else "companion" in your config folder`},
+			&cli.StringFlag{Name: "scope", Usage: "work on the data of the owner `NAME`", Value: app.DefaultOwner, Validator: notBlank},
+		},
+		Commands:              sh.commands(),
+		EnableShellCompletion: true,
+		ConfigureShellCompletionCommand: func(cmd *cli.Command) {
+			cmd.Hidden, cmd.Usage = false, "Print a completion script for bash, zsh, fish or pwsh"
+			sh.frame(cmd)
+		},
+		Reader: sh.stdin, Writer: sh.stdout, ErrWriter: sh.stderr,
+		ExitErrHandler: func(context.Context, *cli.Command, error) {}, // the library would exit by itself
+	}
+	sh.frame(root)
+
+	err := root.Run(ctx, args)
+	if err == nil {
+		err = sh.writeErr
+	}
+	var usage *usageError
+	var fromLibrary cli.ExitCoder
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &usage):
+		sh.notef("companion: %v\n"+sh.pick("Run '%s --help' for usage.", "用法见 '%s --help'。"), err, usage.command)
+		return 2
+	case errors.As(err, &fromLibrary) && fromLibrary.Error() == err.Error() && fromLibrary.ExitCode() == 3: // help on no such command
+		sh.notef("companion: %v", err)
+		return 2
+	case errors.Is(err, context.Canceled):
+		sh.notef("companion: %s", sh.pick("interrupted", "已中断"))
+	default:
+		sh.notef("companion: %v", err)
+	}
+	return 1
+}
+
+// frame gives cmd and those below it what all commands share.
+func (sh *shell) frame(cmd *cli.Command) {
+	cmd.OnUsageError = func(_ context.Context, cmd *cli.Command, err error, _ bool) error { return usagef(cmd, "%w", err) }
+	action := cmd.Action
+	if action == nil {
+		action = sh.needCommand
+	}
+	isLeaf := len(cmd.Commands) == 0
+	cmd.HideHelpCommand = isLeaf // "help" is a word that people search for and say
+	cmd.Action = func(ctx context.Context, cmd *cli.Command) error {
+		if isLeaf && cmd.ArgsUsage == "" && cmd.NArg() > 0 {
+			return usagef(cmd, sh.pick("unexpected argument %.40q", "多余的参数 %.40q"), cmd.Args().First())
+		}
+		sh.env.Data, sh.env.Scope = cmd.Root().String("data"), cmd.Root().String("scope")
+		return action(ctx, cmd)
+	}
+	for _, sub := range cmd.Commands {
+		sh.frame(sub)
+	}
+}
+
+// needCommand is the action of a command that only groups others.
+func (sh *shell) needCommand(_ context.Context, cmd *cli.Command) error {
+	var names []string
+	for _, sub := range cmd.VisibleCommands() {
+		names = append(names, sub.Name)
+	}
+	choices := strings.Join(names, ", ")
+	if cmd.NArg() == 0 {
+		return usagef(cmd, sh.pick("name a command: %s", "请指定命令：%s"), choices)
+	}
+	return usagef(cmd, sh.pick("unknown command %.40q; there are: %s", "没有 %.40q 这个命令；可用的有：%s"), cmd.Args().First(), choices)
+}
+
+// A usageError is a mistake in the command line.
+type usageError struct {
+	error
+	command string
+}
+
+// usagef returns an error that ends the program with status 2.
+func usagef(cmd *cli.Command, format string, args ...any) error {
+	return &usageError{fmt.Errorf(format, args...), cmd.FullName()}
+}
+
+// needArgs returns a usage error unless cmd has from least to most arguments. A negative most is no limit.
+func (sh *shell) needArgs(cmd *cli.Command, least, most int) error {
+	if n := cmd.NArg(); n < least || most >= 0 && n > most {
+		return usagef(cmd, sh.pick("expected: %s %s", "应为：%s %s"), cmd.FullName(), cmd.ArgsUsage)
+	}
+	return nil
+}
+
+// notBlank refuses an empty flag value, such as an unset shell variable, which must not fall back on the default.
+func notBlank(value string) error {
+	if strings.TrimSpace(value) == "" {
+		return errors.New("it is empty")
+	}
+	return nil
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(version, info.Main.Version, "(devel)")
+	}
+	return cmp.Or(version, "(devel)")
+}

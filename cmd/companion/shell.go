@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/urfave/cli/v3"
+	"golang.org/x/term"
+
+	"github.com/companion-go/companion/companion/app"
+)
+
+// A shell is the surroundings of one run: its streams and its environment.
+// Results go to stdout; progress, warnings and errors go to stderr.
+type shell struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	env            app.Env
+
+	config   *app.Config // once loaded
+	writeErr error       // the first failure to write a result, which fails the run
+}
+
+// load reads the settings.
+func (sh *shell) load() (config *app.Config, err error) {
+	sh.config, err = app.Load(sh.env)
+	return sh.config, err
+}
+
+// pick returns the wording for the user's language.
+func (sh *shell) pick(english, chinese string) string {
+	if sh.config != nil {
+		return sh.config.Pick(english, chinese)
+	}
+	return sh.env.Pick(english, chinese)
+}
+
+// printf writes a line of the result. Control characters are shown as spaces, so that stored
+// text cannot steer the terminal.
+func (sh *shell) printf(format string, args ...any) {
+	sh.write(printable(fmt.Sprintf(format, args...)) + "\n")
+}
+
+// printJSON writes a result as one line of JSON.
+func (sh *shell) printJSON(value any) {
+	enc := json.NewEncoder(sh.stdout)
+	enc.SetEscapeHTML(false)
+	if sh.writeErr == nil {
+		sh.writeErr = enc.Encode(value)
+	}
+}
+
+func (sh *shell) write(text string) {
+	if sh.writeErr == nil {
+		_, sh.writeErr = io.WriteString(sh.stdout, text)
+	}
+}
+
+// notef writes a line that is no part of the result.
+func (sh *shell) notef(format string, args ...any) {
+	fmt.Fprintln(sh.stderr, printable(fmt.Sprintf(format, args...)))
+}
+
+// warnf reports something that failed without failing the command.
+func (sh *shell) warnf(format string, args ...any) {
+	sh.notef(sh.pick("warning: ", "警告：")+format, args...)
+}
+
+// confirm asks a question on a terminal. Anywhere else the answer is no.
+func (sh *shell) confirm(question string) bool {
+	if !isTerminal(sh.stdin) {
+		return false
+	}
+	fmt.Fprint(sh.stderr, question, " [y/N] ")
+	answer, _ := bufio.NewReader(sh.stdin).ReadString('\n')
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes" || answer == "是"
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}
+
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// oneLine folds text into a single line.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func jsonFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "json", Usage: "print JSON, one line for each result"}
+}

@@ -1,0 +1,195 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/internal/lang"
+)
+
+// DefaultOwner is the owner whose data is used when no scope is named.
+const DefaultOwner = "owner"
+
+// Env is what the program learns from the way it was started.
+type Env struct {
+	Data   string              // the data folder; if empty, COMPANION_DATA, else "companion" in the user's config folder
+	Scope  string              // the owner; if empty, [DefaultOwner]
+	Flags  map[string]string   // settings given on the command line, by key
+	Getenv func(string) string // if nil, no variable is set
+	Locale string              // the system's, such as "zh-CN"
+}
+
+// getenv reads a variable. Quotes around the value are dropped: cmd.exe's SET keeps them.
+func (e Env) getenv(name string) string {
+	if e.Getenv == nil || name == "" {
+		return ""
+	}
+	return strings.Trim(e.Getenv(name), "\" \t\r\n")
+}
+
+func (e Env) lang() lang.Lang { return lang.FromTag(cmp.Or(e.getenv("COMPANION_LANG"), e.Locale)) }
+
+// Pick returns the wording for the user's locale. Prefer [Config.Pick] once settings are loaded.
+func (e Env) Pick(english, chinese string) string { return e.lang().Pick(english, chinese) }
+
+// Dir returns the absolute path of the data folder.
+func (e Env) Dir() (string, error) {
+	dir := cmp.Or(e.Data, e.getenv("COMPANION_DATA"))
+	if dir == "" {
+		base, err := os.UserConfigDir()
+		if err != nil {
+			return "", fmt.Errorf(e.Pick("no data folder (%w); name one with --data", "找不到数据目录（%w）；请用 --data 指定"), err)
+		}
+		dir = filepath.Join(base, "companion")
+	}
+	// Neither cmd.exe nor PowerShell expands a tilde for us.
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(dir), "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			dir = filepath.Join(home, rest)
+		}
+	}
+	return filepath.Abs(dir)
+}
+
+// A Config is the settings in force. It does not change once loaded.
+type Config struct {
+	Settings
+	Dir      string         // the data folder
+	Owner    string         // whose data the commands work on
+	Location *time.Location // the zone that Settings.Zone names, else the system's
+
+	env     Env
+	lang    lang.Lang
+	sources map[string]string // by key: a flag, a variable's name or the file's
+}
+
+// Load reads the settings: flags win over the environment, and that over config.json.
+// The error names every unknown key and bad value, in the language of env.Locale.
+func Load(env Env) (*Config, error) {
+	file, err := readConfigFile(env)
+	if err != nil {
+		return nil, err
+	}
+	return file.load(env)
+}
+
+func (file *configFile) load(env Env) (*Config, error) {
+	c := &Config{Settings: defaults(), Dir: filepath.Dir(file.path), Owner: cmp.Or(env.Scope, DefaultOwner),
+		env: env, lang: env.lang(), sources: map[string]string{}}
+	var problems []error
+	apply := func(key, text, source, place string) {
+		f, err := c.field(key, c.lang)
+		if err == nil && text != "" {
+			c.sources[f.key] = source
+			if err = f.set(text, c.lang); err != nil {
+				err = fmt.Errorf("%s: %w", f.key, err)
+			}
+		}
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", place, err))
+		}
+	}
+	for _, e := range file.entries() {
+		apply(e.key, e.text, configName, fmt.Sprintf("%s:%d", file.path, e.line))
+	}
+	for _, f := range c.fields() {
+		apply(f.key, env.getenv(f.env), f.env, f.env)
+	}
+	for _, key := range slices.Sorted(maps.Keys(env.Flags)) {
+		apply(key, env.Flags[key], "--"+key, "--"+key)
+	}
+	if len(problems) > 0 {
+		return nil, errors.Join(problems...)
+	}
+	if c.Language != "" {
+		c.lang = lang.FromTag(c.Language)
+	}
+	var err error
+	c.Location, err = ParseZone(c.Zone)
+	return c, err
+}
+
+// Pick returns the wording for the user's language.
+func (c *Config) Pick(english, chinese string) string { return c.lang.Pick(english, chinese) }
+
+// Path returns the place of a file in the data folder. An absolute name stays as it is.
+func (c *Config) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(c.Dir, name)
+}
+
+// A Setting is one value in force, and where it came from.
+type Setting struct {
+	Key      string `json:"key"`
+	Value    any    `json:"value"`              // a password in a URL is masked
+	Source   string `json:"source"`             // "default", "config.json", a variable's name or a flag
+	Variable string `json:"variable,omitempty"` // the environment variable that sets it, if there is one
+}
+
+// List returns every setting.
+func (c *Config) List() []Setting {
+	var list []Setting
+	for _, f := range c.fields() {
+		list = append(list, c.describe(f))
+	}
+	return list
+}
+
+// Get returns the setting with the given key, in any letter case.
+func (c *Config) Get(key string) (Setting, error) {
+	f, err := c.field(key, c.lang)
+	if err != nil {
+		return Setting{}, err
+	}
+	return c.describe(f), nil
+}
+
+func (c *Config) describe(f field) Setting {
+	value := f.get()
+	if text, ok := value.(string); ok && strings.Contains(text, "://") {
+		value = redact(text)
+	}
+	return Setting{Key: f.key, Value: value, Source: cmp.Or(c.sources[f.key], "default"), Variable: f.env}
+}
+
+// redact masks the parts of a URL that can hold a secret.
+func redact(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return "xxxxx"
+	}
+	if u.RawQuery != "" {
+		u.RawQuery = "xxxxx"
+	}
+	return u.Redacted()
+}
+
+// key returns the API key of the endpoint in the named group. The group's own
+// variable wins over the places that the settings name.
+func (c *Config) key(group string, e Endpoint) (string, error) {
+	if key := cmp.Or(c.env.getenv(endpointVariables[group]), c.env.getenv(e.KeyEnv)); key != "" {
+		return key, nil
+	}
+	if e.KeyFile != "" {
+		key, err := readText(c.Path(e.KeyFile))
+		if err != nil {
+			return "", fmt.Errorf("%s.key_file: %w", group, err)
+		}
+		return strings.TrimSpace(string(key)), nil
+	}
+	if e.KeyEnv != "" {
+		return "", fmt.Errorf(c.Pick("%s.key_env names an environment variable that is not set; set it, then start companion again",
+			"%s.key_env 指定的环境变量没有设置；请先设置它，再重新启动 companion"), group)
+	}
+	return "", nil
+}

@@ -1,0 +1,146 @@
+package app
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/internal/lang"
+)
+
+const day = 24 * time.Hour
+
+// A field is one setting of a [Settings] value, read and written as text.
+type field struct {
+	key     string
+	env     string
+	choices []string
+	rule    rule
+	value   reflect.Value
+}
+
+// fields lists the settings of s in the order of their declaration.
+func (s *Settings) fields() []field { return appendFields(nil, "", reflect.ValueOf(s).Elem()) }
+
+func appendFields(list []field, prefix string, group reflect.Value) []field {
+	for i := range group.NumField() {
+		tag, value := group.Type().Field(i).Tag, group.Field(i)
+		key := prefix + tag.Get("json")
+		if value.Kind() == reflect.Struct {
+			list = appendFields(list, key+".", value)
+		} else if !slices.Contains(withoutChoice, key) {
+			env := cmp.Or(tag.Get("env"), endpointVariables[key])
+			list = append(list, field{key, env, strings.Fields(tag.Get("oneof")), rules[tag.Get("is")], value})
+		}
+	}
+	return list
+}
+
+// foldKey makes keys that differ in letter case or word separators equal.
+var foldKey = func(r *strings.Replacer) func(string) string {
+	return func(key string) string { return r.Replace(strings.ToLower(key)) }
+}(strings.NewReplacer("_", "", "-", "", " ", ""))
+
+// field finds a setting, or explains what may have been meant.
+func (s *Settings) field(key string, l lang.Lang) (field, error) {
+	want := foldKey(key)
+	group, _, _ := strings.Cut(want, ".")
+	var near []string
+	for _, f := range s.fields() {
+		have := foldKey(f.key)
+		if have == want {
+			return f, nil
+		}
+		if strings.HasPrefix(have, group+".") || strings.HasSuffix(have, "."+want) {
+			near = append(near, f.key)
+		}
+	}
+	hint := l.Pick("`companion config get` lists them all", "`companion config get` 会列出全部设置")
+	if strings.HasSuffix(want, "key") {
+		hint = l.Pick("keys are not stored here: set COMPANION_API_KEY, or name your own variable in model.key_env",
+			"密钥不保存在这里：请设置 COMPANION_API_KEY，或在 model.key_env 里写上存放密钥的环境变量名")
+	} else if len(near) > 0 {
+		hint = l.Pick("try ", "可用的有 ") + strings.Join(near, ", ")
+	}
+	return field{}, fmt.Errorf(l.Pick("unknown setting %.60q; %s", "没有名为 %.60q 的设置；%s"), key, hint)
+}
+
+// set checks text and stores it. Its errors never quote text that may hold a key.
+func (f field) set(text string, l lang.Lang) (err error) {
+	text = strings.TrimSpace(text)
+	wrong := func(english, chinese string) error {
+		return fmt.Errorf(l.Pick("%.40q is not %s", "%.40q 不是%s"), text, l.Pick(english, chinese))
+	}
+	switch target := f.value.Addr().Interface().(type) {
+	case *string:
+		if len(f.choices) > 0 {
+			if text = strings.ToLower(text); !slices.Contains(f.choices, text) {
+				all := strings.Join(f.choices, ", ")
+				return wrong("one of "+all, "以下之一："+all)
+			}
+		}
+		if f.rule != nil {
+			if err := f.rule(text, l); err != nil {
+				return err
+			}
+		}
+		*target = text
+	case *int:
+		if *target, err = strconv.Atoi(text); err != nil || *target < 0 {
+			return wrong("a whole number, 0 or more", "大于等于 0 的整数")
+		}
+	case *bool:
+		if *target, err = strconv.ParseBool(text); err != nil {
+			return wrong("true or false", " true 或 false")
+		}
+	case *time.Duration:
+		if *target, err = parseDuration(text); err != nil {
+			return wrong("a length of time such as 15s, 5m, 12h or 90d", "时长（例如 15s、5m、12h、90d）")
+		}
+	default:
+		f.value.SetZero()
+		dec := json.NewDecoder(strings.NewReader(text))
+		dec.DisallowUnknownFields()
+		if err := dec.Decode(target); err != nil {
+			return fmt.Errorf(l.Pick("not the JSON that this setting takes: %w", "JSON 格式不符合此设置的要求：%w"), err)
+		}
+	}
+	return nil
+}
+
+// get returns the value as it is written in JSON.
+func (f field) get() any {
+	d, ok := f.value.Interface().(time.Duration)
+	if !ok {
+		return f.value.Interface()
+	}
+	for _, unit := range []struct {
+		size time.Duration
+		name string
+	}{{day, "d"}, {time.Hour, "h"}, {time.Minute, "m"}} {
+		if d > 0 && d%unit.size == 0 {
+			return strconv.Itoa(int(d/unit.size)) + unit.name
+		}
+	}
+	return d.String()
+}
+
+// parseDuration is [time.ParseDuration] with days, and without negative values.
+func parseDuration(text string) (time.Duration, error) {
+	text, scale := strings.ToLower(strings.ReplaceAll(text, " ", "")), time.Duration(1)
+	if count, ok := strings.CutSuffix(text, "d"); ok && !strings.ContainsAny(count, "hms") {
+		text, scale = count+"h", 24
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil || d < 0 || d > math.MaxInt64/scale {
+		return 0, errors.New("not a duration")
+	}
+	return d * scale, nil
+}

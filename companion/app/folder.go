@@ -1,0 +1,107 @@
+package app
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/natefinch/atomic"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The files of the data folder.
+const (
+	configName = "config.json"
+	tokenName  = "token.txt"
+	storeName  = "companion.db"
+	logName    = "companion.log"
+)
+
+const maxSettingsFile = 1 << 20
+
+// readText returns a small text file as UTF-8.
+func readText(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxSettingsFile+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(text) > maxSettingsFile:
+		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB", path)
+	case !utf8.Valid(text):
+		return nil, fmt.Errorf("%s is not UTF-8; save it again as UTF-8", path)
+	}
+	return text, nil
+}
+
+// writePrivate replaces a file in one step. A new file, or folder, is for its user only.
+func writePrivate(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(data))
+}
+
+// makeDir creates the data folder if it is missing.
+func (c *Config) makeDir() error {
+	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
+		return fmt.Errorf(c.Pick("cannot make the data folder (%w); name another with --data",
+			"无法创建数据目录（%w）；请用 --data 另选一个"), err)
+	}
+	return nil
+}
+
+// TokenPath returns the place of the file that holds the owner's bearer token.
+func (c *Config) TokenPath() string { return c.Path(tokenName) }
+
+// Token returns the owner's bearer token, and makes it if there is none.
+func (c *Config) Token() (string, error) {
+	if err := c.makeDir(); err != nil {
+		return "", err
+	}
+	text, err := readText(c.TokenPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = c.makeToken(); err == nil {
+			text, err = readText(c.TokenPath())
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	token := strings.TrimSpace(string(text))
+	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", fmt.Errorf(c.Pick("%s must hold one word of ASCII; delete it to get a new token",
+			"%s 的内容必须是一串不含空格的 ASCII 字符；删除该文件即可生成新令牌"), c.TokenPath())
+	}
+	return token, nil
+}
+
+// makeToken links a finished file into place, so that of two programs that start at
+// once, both read the same whole token.
+func (c *Config) makeToken() error {
+	f, err := os.CreateTemp(c.Dir, tokenName+".*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.WriteString(rand.Text() + "\n")
+	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	if err := os.Link(f.Name(), c.TokenPath()); err == nil || errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return os.Rename(f.Name(), c.TokenPath()) // FAT and some shares have no links
+}

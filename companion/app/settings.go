@@ -1,0 +1,79 @@
+package app
+
+import (
+	"time"
+
+	"github.com/companion-go/companion/memory"
+)
+
+// Settings is the content of config.json. A setting's key is the path of its JSON
+// names, such as "model.url". The tags of a field are all that [Load], [Set] and
+// [Config.List] need: "env" names its environment variable, "oneof" its choices and
+// "is" a rule in [rules].
+type Settings struct {
+	Model  Endpoint `json:"model"`  // the chat model
+	Aux    Endpoint `json:"aux"`    // a cheaper model for review and planning; without a URL, it is at the chat model's
+	Embed  Endpoint `json:"embed"`  // the embedder
+	Rerank Endpoint `json:"rerank"` // the reranker
+
+	Context  int    `json:"context" env:"COMPANION_CONTEXT"` // tokens that the chat model takes; 0 if not known
+	Zone     string `json:"zone" env:"COMPANION_TZ" is:"zone"`
+	Language string `json:"language" env:"COMPANION_LANG" oneof:"en zh"` // if empty, the system's
+	Listen   string `json:"listen" env:"COMPANION_LISTEN" is:"address"`
+	Store    string `json:"store" env:"COMPANION_STORE" is:"database"` // a PostgreSQL URL; if empty, SQLite in the data folder
+
+	Review    ReviewSettings     `json:"review"`
+	Retention time.Duration      `json:"retention"` // how long source messages are kept; 0 is for ever
+	Labels    []memory.LabelRule `json:"labels"`
+}
+
+// An Endpoint says where a model is served. It names the place of the key, never the key.
+type Endpoint struct {
+	Provider string `json:"provider" oneof:"openai anthropic ollama"`
+	URL      string `json:"url" is:"url"`
+	Name     string `json:"name"`
+	KeyEnv   string `json:"key_env" is:"variable"` // an environment variable that holds the key
+	KeyFile  string `json:"key_file"`              // a file that holds it, relative to the data folder
+}
+
+// ReviewSettings say when the reviewer runs and what it may do unasked.
+type ReviewSettings struct {
+	Batch       int           `json:"batch"`                              // messages that make a batch
+	Quiet       time.Duration `json:"quiet"`                              // silence after which a batch is reviewed
+	MaxWait     time.Duration `json:"max_wait"`                           // the longest that a batch waits for silence
+	Idle        time.Duration `json:"idle"`                               // silence after which less than a batch is reviewed
+	Confirm     string        `json:"confirm" oneof:"conflicts all none"` // which memories wait for the user
+	Workers     int           `json:"workers"`                            // reviews that run at once
+	FreezeAfter time.Duration `json:"freeze_after"`                       // disuse after which a memory is frozen; 0 is never
+	DailyTokens int           `json:"daily_tokens"`                       // the most that background calls use in a day; 0 is no cap
+}
+
+// The providers that an [Endpoint] can name.
+const (
+	providerOpenAI    = "openai"
+	providerAnthropic = "anthropic"
+	providerOllama    = "ollama"
+)
+
+func defaults() Settings {
+	return Settings{
+		Model:  Endpoint{Provider: providerOpenAI},
+		Listen: "127.0.0.1:8790",
+		Review: ReviewSettings{
+			Batch: 12, Quiet: 15 * time.Second, MaxWait: time.Minute, Idle: 5 * time.Minute,
+			Confirm: "conflicts", Workers: 2, FreezeAfter: 180 * day,
+		},
+	}
+}
+
+// endpointVariables names the environment variables of the endpoints, which share
+// a type and so cannot have tags. A group's own entry is the variable of its key.
+var endpointVariables = map[string]string{
+	"model": "COMPANION_API_KEY", "model.url": "COMPANION_MODEL_URL", "model.name": "COMPANION_MODEL", "model.provider": "COMPANION_PROVIDER",
+	"aux": "COMPANION_AUX_KEY", "aux.url": "COMPANION_AUX_URL", "aux.name": "COMPANION_AUX_MODEL", "aux.provider": "COMPANION_AUX_PROVIDER",
+	"embed": "COMPANION_EMBED_KEY", "embed.url": "COMPANION_EMBED_URL", "embed.name": "COMPANION_EMBED_MODEL",
+	"rerank": "COMPANION_RERANK_KEY", "rerank.url": "COMPANION_RERANK_URL", "rerank.name": "COMPANION_RERANK_MODEL",
+}
+
+// withoutChoice lists the fields that are no settings, since only one protocol exists for them.
+var withoutChoice = []string{"embed.provider", "rerank.provider"}
