@@ -1,0 +1,67 @@
+# Shared by the scripts in this folder. Source it; it sets $root and $cache.
+# Everything that is downloaded lands in $cache, which COMPANION_CACHE can move.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${COMPANION_CACHE:-$root/.cache}
+mkdir -p "$cache"
+
+die() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# conda_env NAME SPEC... installs conda-forge packages into $cache/NAME, once per list of specs.
+conda_env() {
+  local dir=$cache/$1
+  shift
+  [ "$(cat "$dir/.specs" 2>/dev/null)" = "$*" ] && return
+  command -v micromamba >/dev/null || die "micromamba is needed to install $*: https://mamba.readthedocs.io"
+  micromamba create --yes --quiet --prefix "$dir" --channel conda-forge "$@" >&2
+  echo "$*" >"$dir/.specs"
+}
+
+# need_node puts Node 24 or later on the PATH. DSH does not start on Node 20.
+need_node() {
+  local major
+  major=$(node -p 'parseInt(process.versions.node)' 2>/dev/null || echo 0)
+  [ "$major" -ge 24 ] && return
+  conda_env node 'nodejs=24'
+  export PATH=$cache/node/bin:$PATH
+}
+
+# npm_tree NAME installs .ci/NAME/package.json into $cache/NAME and puts its programs on the PATH.
+npm_tree() {
+  need_node
+  local from=$root/.ci/$1/package.json dir=$cache/$1
+  export PATH=$dir/node_modules/.bin:$PATH
+  cmp -s "$from" "$dir/.installed" && return
+  mkdir -p "$dir"
+  cp "$from" "$dir/"
+  # npm's peer solver does not finish on DSH, so each package.json names the peers itself.
+  (cd "$dir" && npm install --legacy-peer-deps --no-audit --no-fund --loglevel=error) >&2
+  cp "$from" "$dir/.installed"
+}
+
+# need_dsh installs DeepSeek Harness, dsh-pet and a browser driver for the integration tests.
+need_dsh() {
+  npm_tree dsh
+  export COMPANION_TEST_DSH=$cache/dsh
+}
+
+# need_chromium exports CHROMIUM, the path of a browser.
+need_chromium() {
+  if ! command -v chromium >/dev/null; then
+    local sudo=
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    $sudo apt-get update -qq >&2
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-wqy-microhei >/dev/null
+  fi
+  CHROMIUM=$(command -v chromium)
+  export CHROMIUM
+}
+
+# build_companion builds the binary and exports its path as COMPANION_BIN.
+build_companion() {
+  export COMPANION_BIN=$cache/bin/companion
+  (cd "$root" && go build -o "$COMPANION_BIN" ./cmd/companion)
+}
