@@ -1,0 +1,134 @@
+package call
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/companion-go/companion/companion/model"
+)
+
+const maxMessage = 500 // characters of a provider's explanation
+
+// BaseURL checks the address of a provider. Its error never quotes the address, which may hold a key.
+func BaseURL(address string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+		return nil, errors.New("the model's URL must begin with http:// or https:// and name a host")
+	}
+	u.Path = strings.TrimRight(u.Path, "/")
+	return u, nil
+}
+
+// A Transport adds headers to a request, and returns any outcome but a 2xx response as a typed error.
+// So no redirect is followed, and a key goes only where the user sent it.
+type Transport struct {
+	Base   http.RoundTripper // if nil, http.DefaultTransport
+	Header http.Header
+	Key    string // removed from every error
+}
+
+// RoundTrip sends one request.
+func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	for name, values := range t.Header {
+		req.Header[http.CanonicalHeaderKey(name)] = values
+	}
+	maps.Copy(req.Header, model.Header(req.Context()))
+	resp, err := cmp.Or(t.Base, http.DefaultTransport).RoundTrip(req)
+	if err != nil {
+		op, _ := errors.AsType[*net.OpError](err)
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || op != nil && (op.Op == "read" || op.Op == "write") {
+			return nil, fmt.Errorf("%w: %s closed the connection: %w", model.ErrCut, req.URL.Host, err)
+		}
+		return nil, fmt.Errorf("%w at %s: %w", model.ErrUnreachable, req.URL.Host, err)
+	}
+	if resp.StatusCode/100 == 2 {
+		return resp, nil
+	}
+	defer resp.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10)) // the status says enough if this fails
+	refusal := t.refusal(resp.StatusCode, body)
+	refusal.RetryAfter = retryAfter(resp.Header.Get("Retry-After"))
+	if to, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
+		refusal.Message = t.clean("the URL has moved to " + to.Scheme + "://" + to.Host + to.Path)
+	}
+	return nil, refusal
+}
+
+// Failure returns the error that a JSON body or event with status 200 reports, or nil.
+func (t *Transport) Failure(data []byte) error {
+	e := gjson.GetBytes(data, "error")
+	if !e.IsObject() && e.Str == "" && gjson.GetBytes(data, "object").Str != "error" {
+		return nil
+	}
+	status := int(e.Get("code").Int())
+	if status < 400 || status > 599 {
+		status = http.StatusBadGateway
+	}
+	return t.refusal(status, data)
+}
+
+// refusal reads the shapes of error that providers use.
+func (t *Transport) refusal(status int, body []byte) *model.StatusError {
+	text := strings.TrimSpace(string(body))
+	if !gjson.Valid(text) {
+		if strings.HasPrefix(text, "<") {
+			text = "a web page came in place of JSON; check the URL"
+		}
+		return &model.StatusError{Status: status, Message: t.clean(text)}
+	}
+	e := gjson.Parse(text)
+	if e.IsArray() {
+		e = e.Get("0")
+	}
+	if inner := e.Get("error"); inner.IsObject() {
+		e = inner
+	}
+	message := cmp.Or(e.Get("message").Str, e.Get("error").Str, e.Get("detail").Str, e.Str)
+	if first := e.Get("detail.0"); message == "" && first.IsObject() { // its "input" would quote the user
+		message = first.Get("msg").Str + " " + first.Get("loc").Raw
+	}
+	return &model.StatusError{
+		Status: status, Message: t.clean(message), Type: t.clean(e.Get("type").Str), Code: t.clean(e.Get("code").String()),
+	}
+}
+
+func (t *Transport) clean(text string) string {
+	secrets := []string{t.Key}
+	for _, values := range t.Header {
+		for _, value := range values {
+			secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
+		}
+	}
+	for _, secret := range secrets {
+		if len(secret) >= 8 { // a shorter one is a placeholder such as "none", and a word of many messages
+			text = strings.ReplaceAll(text, secret, "[key]")
+		}
+	}
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > maxMessage {
+		return string(runes[:maxMessage]) + "…"
+	}
+	return string(runes)
+}
+
+func retryAfter(value string) time.Duration {
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, 86400) * float64(time.Second))
+	}
+	if at, err := http.ParseTime(value); err == nil {
+		return max(time.Until(at), 0)
+	}
+	return 0
+}

@@ -1,0 +1,161 @@
+package langchain
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/model/internal/call"
+)
+
+// Options configures a [Model]. A nil *Options means all defaults.
+type Options struct {
+	FirstToken time.Duration // the wait for an answer to begin; if 0, three minutes
+	Idle       time.Duration // the wait for each further token; if 0, one minute
+	Retries    int           // further attempts after 429, 5xx or a cut; if 0, two; if negative, none
+
+	Transport http.RoundTripper // for [NewAnthropic] and [NewOllama]; if nil, http.DefaultTransport
+	Context   int               // for [NewOllama], the context size in tokens; if 0, the server's default
+}
+
+// A Model is a [model.Model] over a langchaingo model. It is as safe for concurrent use as that model is.
+type Model struct {
+	llm     llms.Model
+	runner  *call.Runner
+	dialect dialect
+}
+
+// A dialect holds what one langchaingo client needs done for it.
+type dialect struct {
+	binaryImages bool // images go as bytes, not as URLs
+	onePart      bool // only the first part of an assistant's message is read
+	textOnly     bool // tool calls and results are refused, so patch adds them
+
+	// patch corrects the request body, and observe reads each line of the answer.
+	patch   func(body map[string]any, req *model.Request)
+	observe func(line []byte, x *exchange) error
+}
+
+// New wraps llm.
+func New(llm llms.Model, opts *Options) *Model {
+	o := cmp.Or(opts, &Options{})
+	return &Model{llm: llm, dialect: dialectOf(llm), runner: &call.Runner{FirstToken: o.FirstToken, Idle: o.Idle, Retries: o.Retries}}
+}
+
+// An exchange is one attempt, as seen from the goroutines on which langchaingo runs it.
+type exchange struct {
+	request *model.Request
+	deltas  chan model.Delta // an empty delta is progress with nothing to show
+	gone    <-chan struct{}
+
+	// The wire sets these before the call returns.
+	failure error
+	done    bool
+	finish  model.Finish
+	calls   int
+}
+
+func (x *exchange) send(d model.Delta) error {
+	select {
+	case x.deltas <- d:
+		return nil
+	case <-x.gone:
+		return context.Canceled
+	}
+}
+
+type exchangeKey struct{}
+
+// Generate implements [model.Model].
+func (m *Model) Generate(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
+	prepared := *req
+	if req.JSON != nil {
+		prepared.Messages = call.AskForJSON(req.Messages, req.JSON)
+	}
+	prepared.Messages = call.OneSystem(prepared.Messages)
+	messages, err := m.dialect.messages(prepared.Messages)
+	if err != nil {
+		return nil, &model.StatusError{Status: http.StatusBadRequest, Message: err.Error()}
+	}
+	return m.runner.Generate(ctx, req, emit, func(ctx context.Context, answer *call.Answer) error {
+		return m.attempt(ctx, &prepared, messages, answer)
+	})
+}
+
+// attempt runs the call on its own goroutine, because clients stream from theirs and some ignore the context.
+func (m *Model) attempt(ctx context.Context, req *model.Request, messages []llms.MessageContent, answer *call.Answer) error {
+	x := &exchange{request: req, deltas: make(chan model.Delta), gone: ctx.Done()}
+	var resp *llms.ContentResponse
+	ended := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() {
+			if p := recover(); p != nil {
+				err = fmt.Errorf("the langchaingo model panicked: %v", p)
+			}
+			ended <- err
+		}()
+		resp, err = m.llm.GenerateContent(context.WithValue(ctx, exchangeKey{}, x), messages, m.callOptions(x)...)
+	}()
+	var streamed streamed
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case d := <-x.deltas:
+			answer.Alive()
+			streamed.note(d)
+			if err := answer.Add(d); err != nil {
+				return err
+			}
+		case err := <-ended:
+			if err = cmp.Or(ctx.Err(), m.outcome(x, resp, err)); err != nil {
+				return err
+			}
+			answer.Finish = x.finish
+			return streamed.complete(resp, answer)
+		}
+	}
+}
+
+// outcome returns the error of an attempt. The wire knows better than the client, which hides cuts.
+func (m *Model) outcome(x *exchange, resp *llms.ContentResponse, err error) error {
+	watched := m.dialect.observe != nil
+	switch {
+	case watched && x.failure != nil && !x.done:
+		return x.failure
+	case watched && x.done && emptyAnswer(err):
+		return nil
+	case err != nil:
+		return typed(err)
+	case resp == nil || len(resp.Choices) == 0:
+		return model.ErrCut
+	}
+	return nil
+}
+
+var statusInText = regexp.MustCompile(`(?i)(?:status(?: ?code)?|error|HTTP)[ :=]+([45]\d\d)\b`)
+
+// typed finds the HTTP status that langchaingo keeps only as a code or in its text.
+func typed(err error) error {
+	status := 0
+	if match := statusInText.FindStringSubmatch(err.Error()); match != nil {
+		status, _ = strconv.Atoi(match[1]) // three digits
+	} else if llms.IsRateLimitError(err) {
+		status = http.StatusTooManyRequests
+	} else if llms.IsProviderUnavailableError(err) {
+		status = http.StatusServiceUnavailable
+	}
+	if _, ok := errors.AsType[*model.StatusError](err); ok || status == 0 {
+		return err
+	}
+	return &model.StatusError{Status: status, Message: err.Error()}
+}

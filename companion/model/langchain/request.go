@@ -1,0 +1,149 @@
+package langchain
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/companion-go/companion/companion/model"
+)
+
+var roles = map[model.Role]llms.ChatMessageType{
+	model.System: llms.ChatMessageTypeSystem, model.User: llms.ChatMessageTypeHuman,
+	model.Assistant: llms.ChatMessageTypeAI, model.ToolResult: llms.ChatMessageTypeTool,
+}
+
+func (d dialect) messages(in []model.Message) ([]llms.MessageContent, error) {
+	var out []llms.MessageContent
+	toolNames := map[string]string{}
+	for i, m := range in {
+		role, ok := roles[m.Role]
+		if !ok {
+			return nil, fmt.Errorf("message %d has a role that this model does not take", i)
+		}
+		parts, err := d.content(m)
+		if err != nil {
+			return nil, fmt.Errorf("message %d: %w", i, err)
+		}
+		if !d.textOnly {
+			for _, c := range m.ToolCalls {
+				toolNames[c.ID] = c.Name
+				function := &llms.FunctionCall{Name: c.Name, Arguments: cmp.Or(c.Arguments, "{}")}
+				parts = append(parts, llms.ToolCall{ID: c.ID, Type: "function", FunctionCall: function})
+			}
+			if m.Role == model.ToolResult {
+				parts = []llms.ContentPart{llms.ToolCallResponse{ToolCallID: m.ToolCallID, Name: toolNames[m.ToolCallID], Content: m.Content()}}
+			}
+		}
+		switch {
+		case d.onePart && m.Role == model.Assistant:
+			for _, part := range parts {
+				out = append(out, llms.MessageContent{Role: role, Parts: []llms.ContentPart{part}})
+			}
+		case len(parts) > 0 || d.textOnly:
+			out = append(out, llms.MessageContent{Role: role, Parts: parts})
+		}
+	}
+	return out, nil
+}
+
+// content returns a message's images and then its text, as one part, which is all that some clients take.
+func (d dialect) content(m model.Message) (parts []llms.ContentPart, err error) {
+	for _, p := range m.Parts {
+		switch {
+		case p.Type == model.TextPart:
+		case p.Type != model.ImagePart:
+			return nil, errors.New("this model takes only text and images")
+		case !d.binaryImages:
+			parts = append(parts, llms.ImageURLPart(p.ImageURL))
+		default:
+			head, encoded, _ := strings.Cut(p.ImageURL, ";base64,")
+			mediaType, ok := strings.CutPrefix(head, "data:")
+			data, err := base64.StdEncoding.DecodeString(encoded)
+			if !ok || err != nil || len(data) == 0 {
+				return nil, errors.New("this model takes an image only as a base64 data URL")
+			}
+			parts = append(parts, llms.BinaryPart(mediaType, data))
+		}
+	}
+	if text := m.Content(); text != "" {
+		parts = append(parts, llms.TextPart(text))
+	}
+	return parts, nil
+}
+
+var thinkingModes = map[model.Effort]llms.ThinkingMode{
+	"minimal": llms.ThinkingModeLow, model.EffortLow: llms.ThinkingModeLow, model.EffortMedium: llms.ThinkingModeMedium,
+	model.EffortHigh: llms.ThinkingModeHigh, "xhigh": llms.ThinkingModeHigh, model.EffortMax: llms.ThinkingModeHigh,
+}
+
+func (m *Model) callOptions(x *exchange) []llms.CallOption {
+	req := x.request
+	opts := []llms.CallOption{llms.WithStreamingFunc(func(_ context.Context, chunk []byte) error {
+		// langchaingo's OpenAI client streams its tool calls here too.
+		if len(chunk) == 0 || len(req.Tools) > 0 && len(chunk) > 1 && chunk[0] == '[' && gjson.GetBytes(chunk, "0.function").IsObject() {
+			return nil
+		}
+		return x.send(model.Delta{Text: string(chunk)})
+	}), llms.WithStreamingReasoningFunc(func(_ context.Context, reasoning, _ []byte) error {
+		if len(reasoning) == 0 {
+			return nil
+		}
+		return x.send(model.Delta{Reasoning: string(reasoning)})
+	})}
+	if req.Model != "" {
+		opts = append(opts, llms.WithModel(req.Model))
+	}
+	if req.Temperature != nil {
+		opts = append(opts, llms.WithTemperature(*req.Temperature))
+	}
+	if req.TopP != nil {
+		opts = append(opts, llms.WithTopP(*req.TopP))
+	}
+	if req.MaxTokens > 0 {
+		opts = append(opts, llms.WithMaxTokens(req.MaxTokens))
+	}
+	if req.JSON != nil {
+		opts = append(opts, llms.WithJSONMode())
+	}
+	if mode, ok := thinkingModes[req.Effort]; ok && m.dialect.patch == nil {
+		opts = append(opts, llms.WithThinkingMode(mode))
+	}
+	var stops []string
+	for _, stop := range gjson.ParseBytes(req.Extra["stop"]).Array() {
+		stops = append(stops, stop.String())
+	}
+	if stops != nil {
+		opts = append(opts, llms.WithStopWords(stops))
+	}
+	if tools := toolsOf(req); tools != nil {
+		opts = append(opts, llms.WithTools(tools))
+		var choice any
+		if json.Unmarshal(req.Extra["tool_choice"], &choice) == nil && choice != nil {
+			opts = append(opts, llms.WithToolChoice(choice))
+		}
+	}
+	return opts
+}
+
+func toolsOf(req *model.Request) (tools []llms.Tool) {
+	for _, t := range req.Tools {
+		if t.Name == "" {
+			continue
+		}
+		schema, ok := gjson.ParseBytes(t.Parameters).Value().(map[string]any) // several clients insist on a map
+		if !ok {
+			schema = map[string]any{"type": "object", "properties": map[string]any{}}
+		}
+		function := &llms.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: schema}
+		tools = append(tools, llms.Tool{Type: "function", Function: function})
+	}
+	return tools
+}
