@@ -1,0 +1,5 @@
+# The binary against the real DeepSeek Harness and a real browser.
+need_dsh
+need_chromium
+build_companion
+go test -tags integration -count=1 -timeout 10m -v ./internal/e2e/...
