@@ -1,0 +1,107 @@
+// Package prompt builds the messages of a turn, from stable to volatile, so that a provider's
+// prefix cache hits. It does no I/O.
+package prompt
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/companion-go/companion/companion/model"
+)
+
+// A Conversation is a list of messages, cut where the newest turn starts.
+type Conversation struct {
+	System  string          // the client's leading system text
+	Past    []model.Message // all before the newest turn
+	Turn    []model.Message // the newest user messages, and the tool steps that follow them
+	Carrier int             // the message of Turn that the notes ride with; -1 if it has no user message
+
+	Earlier []model.Message // of Past, the human's own messages and the finished replies
+	Said    []model.Message // of Turn, the human's own messages
+}
+
+// Split reads a client's messages. Injected reports text that the client wrote under the user role.
+func Split(messages []model.Message, injected func(text string) bool) Conversation {
+	var system []string
+	for len(messages) > 0 && messages[0].Role == model.System {
+		system, messages = append(system, messages[0].Content()), messages[1:]
+	}
+	c := Conversation{System: Join(system...), Carrier: carrier(messages, injected)}
+	if c.Carrier < 0 {
+		c.Turn = messages
+		return c
+	}
+	start := c.Carrier
+	for start > 0 && (messages[start-1].Role == model.User || messages[start-1].Role == model.System) {
+		start--
+	}
+	c.Past, c.Turn, c.Carrier = messages[:start], messages[start:], c.Carrier-start
+	for i, m := range messages {
+		own, ok := human(m, injected)
+		switch {
+		case ok && i >= start:
+			c.Said = append(c.Said, own)
+		case ok:
+			c.Earlier = append(c.Earlier, own)
+		case i < start && finished(m) && !Blank(m.Content()):
+			c.Earlier = append(c.Earlier, m)
+		}
+	}
+	return c
+}
+
+// carrier finds the human's message that is still unanswered, or else the last user message.
+func carrier(messages []model.Message, injected func(string) bool) int {
+	last := -1
+	for i, m := range slices.Backward(messages) {
+		if _, ok := human(m, injected); ok {
+			return i
+		}
+		if m.Role == model.User && last < 0 {
+			last = i
+		}
+		// A reply with no user message after it is one that the client wants continued.
+		if finished(m) && last >= 0 {
+			break
+		}
+	}
+	return last
+}
+
+func finished(m model.Message) bool { return m.Role == model.Assistant && len(m.ToolCalls) == 0 }
+
+// human returns the part of m that a person wrote, if there is one.
+func human(m model.Message, injected func(string) bool) (model.Message, bool) {
+	if m.Role != model.User {
+		return m, false
+	}
+	if m.Parts == nil {
+		return m, !Blank(m.Text) && !injected(m.Text)
+	}
+	byHost := false
+	m.Parts = slices.DeleteFunc(slices.Clone(m.Parts), func(p model.Part) bool {
+		host := p.Type == model.TextPart && injected(p.Text)
+		byHost = byHost || host
+		return host || p.Type == model.TextPart && Blank(p.Text)
+	})
+	// Pictures that come with nothing but the host's words are the host's too.
+	return m, len(m.Parts) > 0 && (!byHost || !Blank(m.Content()))
+}
+
+// Steps counts the assistant's messages in the newest turn.
+func (c Conversation) Steps() (n int) {
+	for _, m := range c.Turn {
+		if m.Role == model.Assistant {
+			n++
+		}
+	}
+	return n
+}
+
+// Blank reports whether text is only white space.
+func Blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// Join puts blank lines between the texts that are not blank.
+func Join(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(texts), Blank), "\n\n")
+}

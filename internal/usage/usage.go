@@ -1,0 +1,213 @@
+// Package usage keeps a ledger of model calls and tokens, by owner, day and purpose.
+package usage
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/memory"
+)
+
+const (
+	recordKind = "usage"
+	// maxWaiting bounds the owner-days held while the store is away.
+	maxWaiting = 100_000
+)
+
+// A Purpose says why a model was called.
+type Purpose string
+
+// The purposes.
+const (
+	Reply   Purpose = "reply"
+	Planner Purpose = "planner"
+	Replyer Purpose = "replyer"
+	Review  Purpose = "review"
+	Care    Purpose = "care"
+	Vision  Purpose = "vision"
+	Side    Purpose = "side" // passed through for a client
+)
+
+// A Total sums some calls.
+type Total struct {
+	Calls int `json:"calls"`
+	model.Usage
+}
+
+// Add returns the sum of t and u.
+func (t Total) Add(u Total) Total { return Total{t.Calls + u.Calls, t.Usage.Add(u.Usage)} }
+
+// A Day is one owner's usage on one date.
+type Day struct {
+	Date     string            `json:"date"` // as 2006-01-02
+	Purposes map[Purpose]Total `json:"purposes"`
+}
+
+// Tokens returns the input and output tokens spent on the purposes, or on all if none is named.
+func (d Day) Tokens(purposes ...Purpose) (n int) {
+	for p, t := range d.Purposes {
+		if len(purposes) == 0 || slices.Contains(purposes, p) {
+			n += t.Input + t.Output
+		}
+	}
+	return n
+}
+
+// A Ledger counts in memory and writes on [Ledger.Flush]. It is safe for concurrent
+// use, and several ledgers over one store add up.
+type Ledger struct {
+	store *memory.Store
+
+	writing sync.Mutex // held while a count is on its way from waiting to the store
+	mu      sync.Mutex
+	waiting map[ownerDay]map[Purpose]Total
+}
+
+type ownerDay struct{ owner, date string }
+
+// New returns a ledger over store.
+func New(store *memory.Store) *Ledger {
+	return &Ledger{store: store, waiting: map[ownerDay]map[Purpose]Total{}}
+}
+
+// Add counts one call, on the date that at has in its own zone. It never waits for the store.
+func (l *Ledger) Add(owner string, at time.Time, p Purpose, u model.Usage) {
+	if l.store != nil {
+		l.add(ownerDay{owner, at.Format(time.DateOnly)}, map[Purpose]Total{p: {1, u}})
+	}
+}
+
+func (l *Ledger) add(key ownerDay, totals map[Purpose]Total) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.waiting[key] == nil {
+		if len(l.waiting) >= maxWaiting {
+			return
+		}
+		l.waiting[key] = map[Purpose]Total{}
+	}
+	merge(l.waiting[key], totals)
+}
+
+func merge(into, from map[Purpose]Total) {
+	for p, t := range from {
+		into[p] = into[p].Add(t)
+	}
+}
+
+// Flush writes what was counted. What it cannot write is kept for the next call.
+func (l *Ledger) Flush(ctx context.Context) (err error) {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	l.mu.Lock()
+	batch := l.waiting
+	l.waiting = map[ownerDay]map[Purpose]Total{}
+	l.mu.Unlock()
+	for key, totals := range batch {
+		if err == nil {
+			err = l.write(ctx, key, totals)
+		}
+		if errors.Is(err, memory.ErrInvalid) || errors.Is(err, memory.ErrNoScope) {
+			err = nil // such an owner can never be stored
+		}
+		if err != nil {
+			l.add(key, totals)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("write usage: %w", err)
+	}
+	return nil
+}
+
+func (l *Ledger) write(ctx context.Context, key ownerDay, totals map[Purpose]Total) error {
+	for {
+		stored, version, err := l.read(ctx, key)
+		if err != nil {
+			return err
+		}
+		merge(stored, totals)
+		data, err := json.Marshal(stored)
+		if err != nil {
+			return err
+		}
+		_, err = l.store.PutRecord(ctx, view(key.owner), memory.Record{Kind: recordKind, Key: key.date, Version: version, Data: data})
+		if !errors.Is(err, memory.ErrStale) {
+			return err
+		}
+	}
+}
+
+func view(owner string) memory.View { return memory.Scope{Owner: owner}.View() }
+
+func (l *Ledger) read(ctx context.Context, key ownerDay) (map[Purpose]Total, int64, error) {
+	totals := map[Purpose]Total{}
+	r, err := l.store.Record(ctx, view(key.owner), recordKind, key.date)
+	if errors.Is(err, memory.ErrNotFound) {
+		return totals, 0, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(r.Data, &totals)
+	}
+	return totals, r.Version, err
+}
+
+// Day returns the usage on at's date, with what this ledger has not written yet.
+func (l *Ledger) Day(ctx context.Context, owner string, at time.Time) (Day, error) {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	key := ownerDay{owner, at.Format(time.DateOnly)}
+	totals, _, err := l.read(ctx, key)
+	if err != nil {
+		return Day{}, fmt.Errorf("read usage: %w", err)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	merge(totals, l.waiting[key])
+	return Day{key.date, totals}, nil
+}
+
+// Days returns each day with usage from since's date on, oldest first, with what this ledger has not written yet.
+func (l *Ledger) Days(ctx context.Context, owner string, since time.Time) ([]Day, error) {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	byDate := map[string]map[Purpose]Total{}
+	count := func(date string, totals map[Purpose]Total) {
+		if date < since.Format(time.DateOnly) {
+			return
+		}
+		if byDate[date] == nil {
+			byDate[date] = map[Purpose]Total{}
+		}
+		merge(byDate[date], totals)
+	}
+	for r, err := range l.store.Records(ctx, view(owner), memory.RecordQuery{Kind: recordKind}) {
+		var totals map[Purpose]Total
+		if err == nil {
+			err = json.Unmarshal(r.Data, &totals)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read usage: %w", err)
+		}
+		count(r.Key, totals)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for key, totals := range l.waiting {
+		if key.owner == owner {
+			count(key.date, totals)
+		}
+	}
+	days := []Day{}
+	for _, date := range slices.Sorted(maps.Keys(byDate)) {
+		days = append(days, Day{date, byDate[date]})
+	}
+	return days, nil
+}
