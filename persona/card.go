@@ -43,6 +43,8 @@ type Card struct {
 	Fiction       bool            `json:"fiction,omitempty"`        // its talk is a story, kept out of the user's real profile
 	NoTime        bool            `json:"no_time,omitempty"`        // is not told the time or the gap since the last talk
 	NoRawRecall   bool            `json:"no_raw_recall,omitempty"`  // recalls reviewed memories only, no raw messages
+	NoMood        bool            `json:"no_mood,omitempty"`        // has no mood
+	Baseline      Feeling         `json:"baseline,omitzero"`        // the mood that it settles back to
 	Planner       *bool           `json:"planner,omitempty"`        // see [Card.UsesPlanner]
 	Replyer       *bool           `json:"replyer,omitempty"`        // see [Card.UsesReplyer]
 	Skills        map[string]bool `json:"skills,omitempty"`         // see [Card.AllowsSkill]
