@@ -1,0 +1,342 @@
+package recall
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/companion-go/companion/memory"
+)
+
+// A search is one plan at work on one index. Its methods need the index's read lock.
+type search struct {
+	*index
+	*plan
+	weights weights
+
+	allowed  []bool          // by access
+	barred   flags           // items with any of these are left out
+	live     map[uint64]bool // hashes of the texts that the model sees anyway
+	regulars map[string]bool // the name terms of those who say much of all that is said
+	named    []bool          // by speaker; nil unless the query singles some out
+
+	terms   []term
+	topical bool // the query has a topic besides names and dates
+	norm    [2]float32
+
+	cutter      cutter
+	termWeights map[string]float32 // for cutting passages
+
+	*scratch
+	found []candidate
+}
+
+// weights holds [Options.Weights] for the built-in signals.
+type weights struct{ words, neighbours, speaker, time, graph, vectors float32 }
+
+// A candidate is an item that some signal has brought up.
+type candidate struct {
+	slot  slot
+	num   int64
+	flags flags // with its standing
+
+	// What each signal adds, and by what it multiplies.
+	words, neighbours, graph, vectors, dated, added float32
+	speaker, time, manner                           float32
+	score                                           float32
+
+	proof, share float32 // see [term]
+	cosine       float32
+	relevant     bool
+}
+
+// scratch holds an entry per slot. All are zero between searches.
+type scratch struct {
+	sums    []float32
+	places  []int32 // one more than the index in found
+	touched []slot
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func newSearch(ix *index, p *plan, w weights) *search {
+	s := &search{index: ix, plan: p, weights: w, barred: dead}
+	if p.NoMemories {
+		s.barred |= isMemory
+	}
+	if p.forModel {
+		s.barred |= withheld
+		if !p.direct {
+			s.barred |= frozen
+		}
+		s.live = map[uint64]bool{}
+		for _, text := range p.History {
+			s.live[hashOf(text)] = true
+		}
+		if !p.Asked {
+			s.live[hashOf(p.Text)] = true
+		}
+	}
+	return s
+}
+
+// look brings the view's verdicts up to date with the index.
+func (s *search) look() {
+	for _, a := range s.accesses.values[len(s.allowed):] {
+		s.allowed = append(s.allowed, s.view.Allows(a))
+	}
+}
+
+// usable reports whether an item may take part in the search, if only as a neighbour or a hop.
+func (s *search) usable(at slot) bool {
+	b := s.briefs[at]
+	switch {
+	case !s.allowed[b.access], b.flags&s.barred != 0:
+		return false
+	case b.flags&isMemory != 0:
+		return true
+	case s.NoMessages, len(s.Kinds) > 0:
+		return false
+	case !s.forModel:
+		return true
+	case s.ReviewedOnly && b.flags&unreviewed != 0 && (s.Session == "" || s.sessions.values[s.items[at].session].name != s.Session):
+		return false
+	}
+	return s.standingOf(at)&s.barred == 0
+}
+
+// wanted reports whether a usable item may be a hit.
+func (s *search) wanted(at slot) bool {
+	if s.briefs[at].flags&isMemory == 0 {
+		return len(s.live) == 0 || !s.live[s.items[at].hash]
+	}
+	n := s.notes[at]
+	switch {
+	case len(s.Kinds) > 0:
+		return slices.Contains(s.Kinds, n.kind)
+	case !s.forModel:
+		return true
+	case n.kind == memory.Expression, slices.Contains(s.Shown, n.id), s.inBackground(at):
+		return false
+	}
+	// A memory of the live turns alone repeats them, unless it has a warning to add.
+	return s.briefs[at].flags&standing != 0 || slices.ContainsFunc(n.quotes, func(num int64) bool {
+		quoted, ok := s.slots[num]
+		return !ok || !s.live[s.items[quoted].hash]
+	})
+}
+
+// inBackground reports whether a usable memory is shown whatever the query.
+func (s *search) inBackground(at slot) bool {
+	n := s.notes[at]
+	return s.core[at] && s.forModel && !s.Asked && n.own == 0 && n.speakerID == s.SpeakerID &&
+		n.kind != memory.Profile && n.kind != memory.Expression && !slices.Contains(s.Shown, n.id)
+}
+
+// candidate returns an item's entry, which it adds if need be. The pointer holds until the next call.
+func (s *search) candidate(at slot) *candidate {
+	if s.places[at] == 0 {
+		s.found = append(s.found, candidate{slot: at, num: s.items[at].num, flags: s.briefs[at].flags | s.standingOf(at)})
+		s.places[at] = int32(len(s.found))
+	}
+	return &s.found[s.places[at]-1]
+}
+
+// outside holds what the signals that do not need the index's lock have found, by Num.
+type outside struct {
+	similar    map[int64]float32                    // the nearest vectors
+	similarity func(nums []int64) map[int64]float32 // nil without a vector of the query
+	added      []addedScores
+	least      float32 // see [Options.MinSimilarity]
+}
+
+type addedScores struct {
+	name   string
+	weight float32
+	scores map[int64]float64
+}
+
+// rank returns at most limit candidates, best first.
+func (s *search) rank(out outside, limit int) []candidate {
+	s.look()
+	s.scratch = scratches.Get().(*scratch)
+	if n := len(s.items); len(s.sums) < n {
+		s.sums, s.places = make([]float32, n+n/8), make([]int32, n+n/8)
+	}
+	s.findSpeakers()
+	s.weigh()
+	hops := s.walk()
+	s.trimTerms()
+
+	s.gather(max(seeds, 2*limit))
+	if !s.topical || len(s.found) == 0 {
+		s.gatherByTime(limit)
+	}
+	for num := range out.similar {
+		if at, ok := s.slots[num]; ok && s.usable(at) {
+			s.candidate(at)
+		}
+	}
+	s.surround()
+	for at := range hops {
+		s.candidate(at)
+	}
+	for _, a := range out.added {
+		for num, score := range a.scores {
+			if at, ok := s.slots[num]; ok && score > 0 && s.usable(at) {
+				c := s.candidate(at)
+				c.added += a.weight * float32(min(score, 1))
+				c.relevant = c.relevant || score >= 0.5
+			}
+		}
+	}
+	slices.SortFunc(s.found, func(a, b candidate) int { return int(a.slot - b.slot) })
+	for i, c := range s.found {
+		s.places[c.slot] = int32(i + 1)
+	}
+	around := s.surroundings()
+	s.match(around)
+	s.fuse(out, hops, around)
+	if s.forModel {
+		s.judge(out.least, around)
+	}
+	for _, c := range s.found {
+		s.places[c.slot] = 0
+	}
+	scratches.Put(s.scratch)
+
+	found := slices.DeleteFunc(s.found, func(c candidate) bool {
+		return !(c.score > 0) || s.forModel && !c.relevant || !s.wanted(c.slot)
+	})
+	found = best(found, limit, func(a, b *candidate) bool { return a.score > b.score || a.score == b.score && a.num > b.num })
+	if s.forModel && len(found) > 0 {
+		least := found[0].score * enoughScore
+		found = slices.DeleteFunc(found, func(c candidate) bool { return c.score < least })
+	}
+	return found
+}
+
+// best returns the first n of all in the order that before gives. It reorders all.
+func best[T any](all []T, n int, before func(a, b *T) bool) []T {
+	// Quickselect leaves the n best in front.
+	for low, high := 0, len(all)-1; n < len(all) && low < high; {
+		pivot, i, j := all[(low+high)/2], low, high
+		for i <= j {
+			for before(&all[i], &pivot) {
+				i++
+			}
+			for before(&pivot, &all[j]) {
+				j--
+			}
+			if i <= j {
+				all[i], all[j] = all[j], all[i]
+				i, j = i+1, j-1
+			}
+		}
+		if n <= j {
+			high = j
+		} else {
+			low = i
+			if n < i {
+				break
+			}
+		}
+	}
+	all = all[:min(n, len(all))]
+	slices.SortFunc(all, func(a, b T) int {
+		if before(&a, &b) {
+			return -1
+		}
+		return 1
+	})
+	return all
+}
+
+// fuse puts the signals on one scale, on which the best match by words is 1, and sets each score.
+func (s *search) fuse(out outside, hops map[slot]float32, around []surrounding) {
+	var top float32
+	for _, c := range s.found {
+		top = max(top, c.words+c.neighbours+c.graph)
+	}
+	top = cmp.Or(top, 1)
+	s.compare(out, around)
+	mean := float32(s.length) / float32(max(len(s.items), 1))
+	for i := range s.found {
+		c := &s.found[i]
+		c.words *= s.weights.words / top
+		c.neighbours *= s.weights.neighbours / top
+		c.graph = (c.graph/top + hops[c.slot]*graphWeight) * s.weights.graph
+		c.relevant = c.relevant || hops[c.slot] >= enoughHop
+		c.speaker, c.time = s.speakerFactor(c.slot), s.timeFactor(c.slot)*s.ageFactor(c.slot)
+		c.manner = s.mannerFactor(c, mean)
+		c.score = (c.words + c.neighbours + c.graph + c.vectors + c.dated + c.added) * c.speaker * c.time * c.manner
+	}
+}
+
+// mannerFactor prefers what tends to hold a fact, whatever the query.
+func (s *search) mannerFactor(c *candidate, meanLength float32) float32 {
+	f := float32(1)
+	if c.flags&outdated != 0 && !s.past && len(s.spans) == 0 {
+		f = staleWeight
+	}
+	if c.flags&isMemory != 0 {
+		return f * (1 + memoryBoost)
+	}
+	if c.flags&asks != 0 {
+		f *= asksWeight
+	}
+	if c.flags&firstPerson != 0 {
+		f *= 1 + tellsBoost
+	}
+	if s.items[c.slot].prev == none {
+		f *= 1 + openerBoost
+	}
+	return f * pow(min(float32(s.briefs[c.slot].length+1)/(meanLength+1), 4), lengthPower)
+}
+
+func pow(x, y float32) float32 { return float32(math.Pow(float64(x), float64(y))) }
+
+// judge settles which candidates are relevant in themselves, or stand right beside one that is.
+func (s *search) judge(leastCosine float32, around []surrounding) {
+	for i := range s.found {
+		c := &s.found[i]
+		worded := s.weights.words > 0 && (c.proof >= enoughProof || c.share >= enoughShare)
+		c.relevant = c.relevant || worded || c.cosine >= leastCosine || c.dated > 0
+	}
+	var beside []int32
+	for i, c := range s.found {
+		if c.relevant && s.direct && s.weights.neighbours > 0 && s.wanted(c.slot) {
+			beside = append(beside, around[i][0].place, around[i][1].place, around[i][reach].place, around[i][reach+1].place)
+		}
+	}
+	for _, place := range beside {
+		if place > 0 {
+			s.found[place-1].relevant = true
+		}
+	}
+}
+
+// shares splits a candidate's score among the signals. A factor takes the part of the score that it added.
+func (s *search) shares(c candidate, added []addedScores) []Share {
+	speaker, time := max(c.speaker, 1), max(c.time, 1)
+	sum := c.words + c.neighbours + c.graph + c.vectors + c.dated + c.added
+	scale := 1 / (sum * speaker * time)
+	boost := (1 - 1/(speaker*time)) / max(speaker+time-2, 1e-6)
+	shares := []Share{{Words, float64(c.words * scale)}, {Neighbours, float64(c.neighbours * scale)},
+		{Speaker, float64(boost * (speaker - 1))}, {Time, float64(c.dated*scale + boost*(time-1))},
+		{Graph, float64(c.graph * scale)}, {Vectors, float64(c.vectors * scale)}}
+	for _, a := range added {
+		shares = append(shares, Share{a.name, float64(a.weight*scale) * min(a.scores[c.num], 1)})
+	}
+	return tidy(shares)
+}
+
+func tidy(shares []Share) []Share {
+	for i := range shares {
+		shares[i].Share = math.Round(shares[i].Share*1e4) / 1e4
+	}
+	shares = slices.DeleteFunc(shares, func(s Share) bool { return !(s.Share > 0) })
+	slices.SortStableFunc(shares, func(a, b Share) int { return cmp.Compare(b.Share, a.Share) })
+	return shares
+}

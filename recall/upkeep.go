@@ -1,0 +1,275 @@
+package recall
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/companion-go/companion/memory"
+)
+
+const (
+	idleAfter = 30 * time.Minute // an index unused for so long is dropped
+	keepWarm  = 4                // but never those of the last few owners
+	pollEvery = time.Second      // how often Run looks at the owners in use
+	scanEvery = 5 * time.Minute  // and at all the others
+
+	embedBatch    = 32
+	embedDeadline = 2 * time.Minute // for one batch
+)
+
+// index returns the owner's index, up to date.
+func (r *Ranker) index(ctx context.Context, owner string) (*index, error) {
+	if owner == "" {
+		return nil, memory.ErrNoScope
+	}
+	for {
+		now := r.opts.Now()
+		r.mu.Lock()
+		ix := r.indexes[owner]
+		if ix == nil {
+			ix = newIndex(owner)
+			ix.used.Store(now.Unix())
+			r.indexes[owner] = ix
+		}
+		r.mu.Unlock()
+		r.sweep(now, ix)
+		if ok, err := ix.catchUp(ctx, r.store); err != nil || ok {
+			return ix, err
+		}
+		r.replace(ix, nil)
+	}
+}
+
+// replace puts fresh, or nothing, in the place of old.
+func (r *Ranker) replace(old, fresh *index) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.indexes[old.owner] != old {
+		return
+	}
+	if delete(r.indexes, old.owner); fresh != nil {
+		fresh.used.Store(old.used.Load())
+		r.indexes[old.owner] = fresh
+	}
+}
+
+// loaded returns the indexes in memory, the last used first.
+func (r *Ranker) loaded() []*index {
+	r.mu.Lock()
+	all := slices.Collect(maps.Values(r.indexes))
+	r.mu.Unlock()
+	slices.SortFunc(all, func(a, b *index) int { return cmp.Compare(b.used.Load(), a.used.Load()) })
+	return all
+}
+
+// sweep drops idle indexes other than busy, at most once a minute.
+func (r *Ranker) sweep(now time.Time, busy *index) {
+	r.mu.Lock()
+	due := now.Sub(r.swept).Abs() >= time.Minute
+	if due {
+		r.swept = now
+	}
+	r.mu.Unlock()
+	if !due {
+		return
+	}
+	for i, ix := range r.loaded() {
+		if i >= keepWarm && ix != busy && now.Sub(time.Unix(ix.used.Load(), 0)) > idleAfter {
+			r.replace(ix, nil)
+		}
+	}
+}
+
+// Sync loads an owner's index and embeds all that lacks a vector. If it fails, searches
+// still work, on words and on the vectors that exist, and the next call goes on from there.
+func (r *Ranker) Sync(ctx context.Context, owner string) error {
+	ix, err := r.index(ctx, owner)
+	if err == nil && r.opts.Embedder != nil {
+		err = errors.Join(r.backfill(ctx, owner, 0), r.loadVectors(ctx, ix))
+	}
+	if err != nil {
+		return fmt.Errorf("update the search index: %w", err)
+	}
+	return nil
+}
+
+// Run works in the background until ctx ends, and then returns nil. It loads the indexes of the owners
+// who spoke last, makes the vectors that any owner lacks, and keeps both up to date. Failures show in
+// [Ranker.Health] and the log, and are tried again.
+func (r *Ranker) Run(ctx context.Context) error {
+	ticker := time.NewTicker(pollEvery)
+	defer ticker.Stop()
+	var failures, wait int // after each failure the wait doubles, up to a minute
+	for tick := 0; ; tick++ {
+		if wait--; wait < 0 {
+			scan := tick%int(scanEvery/pollEvery) == 0 || failures > 0
+			err := r.tend(ctx, scan, tick == 0)
+			if err == nil {
+				failures = 0
+			} else if ctx.Err() == nil {
+				if failures == 0 {
+					r.opts.Logger.Warn("recall is degraded", "error", err)
+				}
+				failures++
+				wait = 1 << min(failures-1, 6)
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+	}
+}
+
+// tend does one round of Run's work: for the owners in use, and with scan for all.
+func (r *Ranker) tend(ctx context.Context, scan, warm bool) error {
+	var owners []string
+	if warm || scan && r.opts.Embedder != nil {
+		scopes, err := r.store.Scopes(ctx)
+		if err != nil {
+			return err
+		}
+		slices.SortStableFunc(scopes, func(a, b memory.ScopeInfo) int { return b.Last.Compare(a.Last) })
+		var seen interned[string]
+		for _, scope := range scopes {
+			seen.id(scope.Owner)
+		}
+		owners = seen.values
+	}
+	for i := 0; warm && i < min(len(owners), keepWarm); i++ {
+		if _, err := r.index(ctx, owners[i]); err != nil {
+			return err
+		}
+	}
+	r.sweep(r.opts.Now(), nil)
+	var errs []error
+	for _, ix := range r.loaded() {
+		errs = append(errs, r.refresh(ctx, ix))
+	}
+	for _, owner := range owners {
+		if r.opts.Embedder == nil || errors.Is(cmp.Or(errs...), errEmbedder) {
+			break
+		}
+		errs = append(errs, r.backfill(ctx, owner, 0))
+	}
+	return cmp.Or(errs...)
+}
+
+// refresh brings a loaded index and its vectors up to date. One that is mostly gone is built anew, beside the searches.
+func (r *Ranker) refresh(ctx context.Context, ix *index) error {
+	ok, err := ix.catchUp(ctx, r.store)
+	if err != nil {
+		return err
+	}
+	if !ok || ix.wasteful() {
+		fresh := newIndex(ix.owner)
+		if _, err := fresh.catchUp(ctx, r.store); err != nil {
+			return err
+		}
+		r.replace(ix, fresh)
+		ix = fresh
+	}
+	if r.opts.Embedder == nil || r.store.Replying(ix.owner) {
+		return nil
+	}
+	after := ix.embedAfter.Swap(math.MaxInt64)
+	if after == math.MaxInt64 {
+		return nil
+	}
+	if err = r.loadVectors(ctx, ix); err == nil {
+		err = errors.Join(r.backfill(ctx, ix.owner, after), r.loadVectors(ctx, ix))
+	}
+	if err != nil && !errors.Is(err, errRefused) {
+		ix.needsVector(after + 1)
+	}
+	return err
+}
+
+var (
+	errEmbedder = errors.New("the embedder failed")
+	errRefused  = errors.New("the embedder refused some texts, which wait for their vectors")
+)
+
+// backfill makes the missing vectors of an owner's items after a Num. A text that the embedder refuses holds up no other.
+func (r *Ranker) backfill(ctx context.Context, owner string, after int64) error {
+	var refused error
+	for {
+		items, err := r.store.Unembedded(ctx, owner, r.opts.EmbedModel, after, embedBatch)
+		if err != nil || len(items) == 0 {
+			return cmp.Or(err, refused)
+		}
+		after = items[len(items)-1].Num
+		if err = r.embedItems(ctx, owner, items); !errors.Is(err, errEmbedder) {
+			if err != nil {
+				return err
+			}
+			continue
+		}
+		// An embedder that takes a plain word is up, and the fault lies with a text.
+		if _, down := r.embedTexts(ctx, []string{"hello"}); down != nil {
+			return err
+		}
+		for i := range items {
+			if err := r.embedItems(ctx, owner, items[i:i+1]); errors.Is(err, errEmbedder) {
+				refused = fmt.Errorf("%w: %v", errRefused, err) //nolint:errorlint // the embedder itself is up
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (r *Ranker) embedTexts(ctx context.Context, texts []string) ([][]float32, error) {
+	vectors, err := within(ctx, embedDeadline, func(ctx context.Context) ([][]float32, error) { return r.embed(ctx, texts) })
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if r.embedder.note(err, r.opts.Now()); err != nil {
+		return nil, fmt.Errorf("%w: %w", errEmbedder, err)
+	}
+	return vectors, nil
+}
+
+func (r *Ranker) embedItems(ctx context.Context, owner string, items []memory.Unembedded) error {
+	texts := make([]string, len(items))
+	for i, it := range items {
+		if texts[i] = forEmbedding(it.Text); it.Speaker != "" && !it.IsMemory {
+			texts[i] = it.Speaker + ": " + texts[i]
+		}
+		texts[i] = cmp.Or(texts[i], "(attachment)") // services refuse an empty text
+	}
+	vectors, err := r.embedTexts(ctx, texts)
+	if err != nil {
+		return err
+	}
+	if _, err = r.store.PutVectors(ctx, owner, r.opts.EmbedModel, items, vectors); errors.Is(err, memory.ErrVectorWidth) {
+		r.embedder.note(err, r.opts.Now())
+	}
+	return err
+}
+
+// Health reports the state of the embedder and the reranker. It reads nothing from the store.
+func (r *Ranker) Health() (h Health) {
+	if err := r.embedder.failure(); err != nil {
+		h.Embedder = err.Error()
+	}
+	if err := r.reranker.failure(); err != nil {
+		h.Reranker = err.Error()
+	}
+	for _, ix := range r.loaded() {
+		ix.mu.RLock()
+		items := len(ix.slots)
+		ix.mu.RUnlock()
+		if h.Items += items; r.opts.Embedder != nil {
+			h.Waiting += max(items-ix.vectors.Len(), 0)
+		}
+	}
+	return h
+}

@@ -1,0 +1,233 @@
+package recall
+
+// A search by words has two steps. The first adds up plain BM25 scores, and keeps the best items as
+// seeds. The second scores the seeds and the turns around them in full.
+
+// seeds is how many items the first step keeps.
+var seeds = 64
+
+// postingBudget bounds the first step: once it has enough items, it leaves common terms to the second.
+var postingBudget = 24_000
+
+// reach is how many turns on each side a match counts for.
+const reach = 4
+
+// strength is BM25's measure of how much an item is about a term.
+func (s *search) strength(p posting) float32 {
+	count := float32(p.count())
+	return count * (saturation + 1) / (count + s.norm[0] + s.norm[1]*float32(s.briefs[p.slot()].length))
+}
+
+// gather makes candidates of the n items that match best.
+func (s *search) gather(n int) {
+	s.norm = [2]float32{saturation * (1 - lengthNorm), saturation * lengthNorm * float32(len(s.items)) / float32(max(s.length, 1))}
+	touched, sums := s.touched[:0], s.sums
+	spent, usable := 0, 0
+	for _, t := range s.terms {
+		if spent+len(t.list) > postingBudget && usable >= n {
+			continue
+		}
+		spent += len(t.list)
+		for _, p := range t.list {
+			at := p.slot()
+			if sums[at] == 0 {
+				touched = append(touched, at)
+				if !s.usable(at) || !s.wanted(at) {
+					sums[at] = -1e30
+					continue
+				}
+				usable++
+			}
+			sums[at] += t.weight * s.strength(p)
+		}
+	}
+	type seed struct {
+		slot  slot
+		score float32
+	}
+	before := func(a, b *seed) bool {
+		return a.score > b.score || a.score == b.score && s.items[a.slot].num > s.items[b.slot].num
+	}
+	// Whenever the list fills up it is cut back to the best, whose last then bars most of the rest.
+	kept, least := make([]seed, 0, 4*n), float32(0)
+	most := s.mostFactor()
+	for _, at := range touched {
+		score := sums[at]
+		if sums[at] = 0; score <= 0 || score*most < least {
+			continue
+		}
+		if score *= s.speakerFactor(at) * s.timeFactor(at); s.briefs[at].flags&isMemory != 0 {
+			score *= 1 + memoryBoost
+		}
+		if score < least {
+			continue
+		}
+		if kept = append(kept, seed{at, score}); len(kept) == cap(kept) {
+			kept = best(kept, n, before)
+			least = kept[n-1].score
+		}
+	}
+	for _, seed := range best(kept, n, before) {
+		s.candidate(seed.slot)
+	}
+	s.touched = touched
+}
+
+// mostFactor bounds what gather multiplies a score by.
+func (s *search) mostFactor() float32 {
+	most := 1 + selfBoost*s.weights.speaker
+	if s.named != nil {
+		most = 1 + speakerBoost*s.weights.speaker
+	}
+	if len(s.notes) > 0 {
+		most *= 1 + memoryBoost
+	}
+	if s.when {
+		most *= 1 + whenBoost*s.weights.time
+	}
+	if len(s.spans) > 0 {
+		most *= 1 + timeBoost*s.weights.time
+	}
+	return most * 1.001
+}
+
+// surround makes candidates of the turns around the present ones.
+func (s *search) surround() {
+	if s.weights.neighbours == 0 {
+		return
+	}
+	for i := range len(s.found) {
+		it := &s.items[s.found[i].slot]
+		for step, prev, next := 0, it.prev, it.next; step < reach; step++ {
+			if prev != none {
+				if s.usable(prev) {
+					s.candidate(prev)
+				}
+				prev = s.items[prev].prev
+			}
+			if next != none {
+				if s.usable(next) {
+					s.candidate(next)
+				}
+				next = s.items[next].next
+			}
+		}
+	}
+}
+
+// A surrounding lists the candidates after a turn and then those before it, nearest first.
+type surrounding [2 * reach]struct {
+	place  int32   // as in [scratch]; 0 if there is none
+	weight float32 // how much a match in the turn counts there
+}
+
+func (s *search) surroundings() []surrounding {
+	around := make([]surrounding, len(s.found))
+	if s.weights.neighbours == 0 {
+		return around
+	}
+	for i, c := range s.found {
+		it := &s.items[c.slot]
+		for side, weight := range [2]float32{nextWeight, previousWeight} {
+			other := it
+			for step := range reach {
+				at := other.next
+				if side == 1 {
+					at = other.prev
+				}
+				if at == none {
+					break
+				}
+				other = &s.items[at]
+				w := weight
+				if other.speaker == it.speaker && (s.briefs[at].flags^c.flags)&byAssistant == 0 {
+					w *= sameWeight
+				} else if side+step == 0 && c.flags&asks != 0 {
+					w += answerWeight
+				}
+				hours := float32(max(other.time-it.time, it.time-other.time)) / 3600
+				around[i][side*reach+step].place = s.places[at]
+				around[i][side*reach+step].weight = w / (1 + hours/pauseHours)
+				weight *= stepWeight
+			}
+		}
+	}
+	return around
+}
+
+// match scores the candidates, which must be in order of slot. Each term counts once
+// for a turn, by its best match there or nearby, so that turns which complete each other win.
+func (s *search) match(around []surrounding) {
+	type tally struct{ own, best, sum float32 }
+	tallies := make([]tally, len(s.found))
+	var reached []int32
+	count := func(i int32, strength float32) {
+		t := &tallies[i]
+		if t.sum == 0 {
+			reached = append(reached, i)
+		}
+		t.best, t.sum = max(t.best, strength), t.sum+strength
+	}
+	var ids interned[int32]
+	sessionOf := make([]int32, len(s.found))
+	for i, c := range s.found {
+		sessionOf[i] = ids.id(s.items[c.slot].session)
+	}
+	sessions, sessionBest := make([]float32, len(ids.values)), make([]float32, len(ids.values))
+
+	for _, t := range s.terms {
+		s.eachMatch(t.list, func(i int32, p posting) {
+			c, strength := &s.found[i], t.weight*s.strength(p)
+			c.proof, c.share = c.proof+t.proof, c.share+t.share
+			if t.linked {
+				c.graph += strength
+				return
+			}
+			tallies[i].own = strength
+			count(i, strength)
+			sessionBest[sessionOf[i]] = max(sessionBest[sessionOf[i]], strength)
+			for _, n := range &around[i] {
+				if n.place > 0 && n.weight > 0 {
+					count(n.place-1, strength*n.weight)
+				}
+			}
+		})
+		for _, i := range reached {
+			t, c := tallies[i], &s.found[i]
+			c.words += t.own
+			c.neighbours += t.best - t.own + restWeight*(t.sum-t.best)
+			tallies[i] = tally{}
+		}
+		reached = reached[:0]
+		for i, strength := range sessionBest {
+			sessions[i], sessionBest[i] = sessions[i]+strength, 0
+		}
+	}
+	for i := range s.found {
+		if c := &s.found[i]; c.flags&isMemory == 0 && c.words+c.neighbours > 0 {
+			c.neighbours += sessionWeight * (sessions[sessionOf[i]] - c.words)
+			c.words *= 1 + sessionWeight
+		}
+	}
+}
+
+// eachMatch calls f for each candidate that list holds, walking whichever of the two is cheaper.
+func (s *search) eachMatch(list []posting, f func(i int32, p posting)) {
+	if len(list) < 12*len(s.found) {
+		for _, p := range list {
+			if place := s.places[p.slot()]; place > 0 {
+				f(place-1, p)
+			}
+		}
+		return
+	}
+	for i := 0; i < len(s.found) && len(list) > 0; i++ {
+		at := s.found[i].slot
+		if list[0].slot() < at {
+			list = seek(list, at)
+		}
+		if len(list) > 0 && list[0].slot() == at {
+			f(int32(i), list[0])
+		}
+	}
+}
