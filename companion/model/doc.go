@@ -18,5 +18,5 @@
 // # Errors
 //
 // A provider's refusal is a [*StatusError]. Other failures match [ErrCut],
-// [ErrTimeout], [ErrUnreachable], [ErrBlank] or the context's error.
+// [ErrTimeout], [ErrUnreachable], [ErrUnreadable], [ErrBlank] or the context's error.
 package model

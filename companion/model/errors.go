@@ -16,6 +16,8 @@ var (
 	ErrTimeout = errors.New("the model timed out")
 	// ErrUnreachable means that no connection to the provider could be made.
 	ErrUnreachable = errors.New("cannot reach the model")
+	// ErrUnreadable means that something came which is no answer, such as a web page.
+	ErrUnreadable = errors.New("cannot read the model's answer")
 	// ErrBlank means that JSON was asked for and only white space came.
 	ErrBlank = errors.New("the model's answer was blank")
 )

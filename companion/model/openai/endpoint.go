@@ -100,7 +100,7 @@ func (e *endpoint) exchange(ctx context.Context, body, answer any) error {
 	})
 }
 
-var errForeign = errors.New("the answer is not in OpenAI's shape; check the model's URL, which usually ends in /v1")
+var errForeign = fmt.Errorf("%w: it is not in OpenAI's shape; check the model's URL, which usually ends in /v1", model.ErrUnreadable)
 
 // decode reads one JSON body or event, which may report an error in spite of its status.
 func (e *endpoint) decode(data []byte, v any) error {
@@ -115,7 +115,7 @@ func (e *endpoint) decode(data []byte, v any) error {
 		return err
 	}
 	if err := json.Unmarshal(data, v); err != nil {
-		return fmt.Errorf("read the model's answer: %w", err)
+		return fmt.Errorf("%w: %w", model.ErrUnreadable, err)
 	}
 	return nil
 }

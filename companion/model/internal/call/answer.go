@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"maps"
 	"strings"
 	"time"
@@ -16,7 +16,7 @@ import (
 const MaxAnswer = 16 << 20
 
 // ErrTooLong refuses an answer that is over [MaxAnswer].
-var ErrTooLong = errors.New("the model's answer is longer than 16 MiB")
+var ErrTooLong = fmt.Errorf("%w: it is longer than 16 MiB", model.ErrUnreadable)
 
 // An Answer assembles pieces into a response while it passes them on.
 type Answer struct {

@@ -81,7 +81,7 @@ func (r *Runner) retry(ctx context.Context, attempt func(context.Context, *watch
 			return err
 		}
 		select {
-		case <-time.After(max(wait, pause-rand.N(pause/4))): //nolint:gosec // jitter needs no secrecy
+		case <-time.After(max(wait, pause-rand.N(pause/4))):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
