@@ -19,6 +19,10 @@ var version string
 // commands lists the commands in the order of the help text.
 func (sh *shell) commands() []*cli.Command {
 	return []*cli.Command{
+		sh.importCommand(),
+		sh.exportCommand(),
+		sh.recallCommand(),
+		sh.scopeCommand(),
 		sh.configCommand(),
 	}
 }

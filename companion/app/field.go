@@ -96,6 +96,13 @@ func (f field) set(text string, l lang.Lang) (err error) {
 		if *target, err = strconv.Atoi(text); err != nil || *target < 0 {
 			return wrong("a whole number, 0 or more", "大于等于 0 的整数")
 		}
+	case *[]string:
+		*target = strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(", ", r) })
+		if strings.HasPrefix(text, `["`) || text == "[]" {
+			if json.Unmarshal([]byte(text), target) != nil {
+				return wrong("a list of texts", "文本列表")
+			}
+		}
 	case *bool:
 		if *target, err = strconv.ParseBool(text); err != nil {
 			return wrong("true or false", " true 或 false")

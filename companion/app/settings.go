@@ -13,14 +13,17 @@ import (
 type Settings struct {
 	Model  Endpoint `json:"model"`  // the chat model
 	Aux    Endpoint `json:"aux"`    // a cheaper model for review and planning; without a URL, it is at the chat model's
+	Vision Endpoint `json:"vision"` // a model that describes pictures; likewise
 	Embed  Endpoint `json:"embed"`  // the embedder
 	Rerank Endpoint `json:"rerank"` // the reranker
 
-	Context  int    `json:"context" env:"COMPANION_CONTEXT"` // tokens that the chat model takes; 0 if not known
-	Zone     string `json:"zone" env:"COMPANION_TZ" is:"zone"`
-	Language string `json:"language" env:"COMPANION_LANG" oneof:"en zh"` // if empty, the system's
-	Listen   string `json:"listen" env:"COMPANION_LISTEN" is:"address"`
-	Store    string `json:"store" env:"COMPANION_STORE" is:"database"` // a PostgreSQL URL; if empty, SQLite in the data folder
+	Context  int      `json:"context" env:"COMPANION_CONTEXT"` // tokens that the chat model takes; 0 if not known
+	Zone     string   `json:"zone" env:"COMPANION_TZ" is:"zone"`
+	Language string   `json:"language" env:"COMPANION_LANG" oneof:"en zh"` // if empty, the system's
+	Listen   string   `json:"listen" env:"COMPANION_LISTEN" is:"address"`
+	Hosts    []string `json:"hosts" env:"COMPANION_HOSTS"`               // names besides localhost under which the server is reached
+	Origins  []string `json:"origins" env:"COMPANION_ORIGINS"`           // web pages that may call it
+	Store    string   `json:"store" env:"COMPANION_STORE" is:"database"` // a PostgreSQL URL; if empty, SQLite in the data folder
 
 	Review    ReviewSettings     `json:"review"`
 	Retention time.Duration      `json:"retention"` // how long source messages are kept; 0 is for ever
@@ -71,6 +74,7 @@ func defaults() Settings {
 var endpointVariables = map[string]string{
 	"model": "COMPANION_API_KEY", "model.url": "COMPANION_MODEL_URL", "model.name": "COMPANION_MODEL", "model.provider": "COMPANION_PROVIDER",
 	"aux": "COMPANION_AUX_KEY", "aux.url": "COMPANION_AUX_URL", "aux.name": "COMPANION_AUX_MODEL", "aux.provider": "COMPANION_AUX_PROVIDER",
+	"vision": "COMPANION_VISION_KEY", "vision.url": "COMPANION_VISION_URL", "vision.name": "COMPANION_VISION_MODEL",
 	"embed": "COMPANION_EMBED_KEY", "embed.url": "COMPANION_EMBED_URL", "embed.name": "COMPANION_EMBED_MODEL",
 	"rerank": "COMPANION_RERANK_KEY", "rerank.url": "COMPANION_RERANK_URL", "rerank.name": "COMPANION_RERANK_MODEL",
 }

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/companion/importer"
+)
+
+func (sh *shell) importCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "import",
+		Usage:     "Add chat history from files, folders or archives",
+		ArgsUsage: "FILE...",
+		Description: `Reads JSON Lines of {"id","session","scene","speaker","role","time","text"}, where only text is required,
+and also our own export, OpenAI-style message lists, ChatGPT's export, SillyTavern chats and user folders,
+DSH session logs and dsh-zhushou's data. "-" is standard input.
+Everything is checked first, and a second import adds only what is new.`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "persona", Usage: "the chats were with the persona `NAME`"},
+			&cli.BoolFlag{Name: "fiction", Usage: "the chats are a story, not real life"},
+			&cli.StringFlag{Name: "zone", Usage: "read times that name no zone in `ZONE`, such as Asia/Shanghai or +08:00", DefaultText: "yours"},
+			&cli.StringFlag{Name: "dates", Usage: "read 01/02/2024 in `ORDER` dmy or mdy"},
+			&cli.StringFlag{Name: "encoding", Usage: "read text that has no byte order mark as `NAME`, such as gbk", DefaultText: "utf-8"},
+			&cli.BoolFlag{Name: "dry-run", Usage: "check and count, but store nothing"},
+			&cli.BoolFlag{Name: "skip-bad", Usage: "name each bad line and import the rest"},
+			jsonFlag(),
+		},
+		Action: sh.withApp(sh.importFiles),
+	}
+}
+
+func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	paths, err := sh.files(cmd)
+	if err != nil {
+		return err
+	}
+	bar := sh.progress(sh.pick("importing", "正在导入"), 1000)
+	opts := &importer.Options{
+		Zone: a.Now().Location(), Dates: importer.DateOrder(cmd.String("dates")), Encoding: cmd.String("encoding"),
+		Persona: cmd.String("persona"), Fiction: cmd.Bool("fiction"), DryRun: cmd.Bool("dry-run"), Stdin: sh.stdin,
+		Progress: func(done, total int64) { _ = bar.Set64(done * 999 / max(total, 1)) },
+	}
+	if cmd.IsSet("zone") {
+		if opts.Zone, err = app.ParseZone(cmd.String("zone")); err != nil {
+			return usagef(cmd, "--zone: %w", err)
+		}
+	}
+	if cmd.Bool("skip-bad") {
+		opts.SkipBad = func(bad *importer.LineError) {
+			_ = bar.Clear()
+			sh.warnf("%v", bad)
+		}
+	}
+	report, err := importer.Import(ctx, a.Store, a.Scope(), paths, opts)
+	_ = bar.Finish()
+	var bad *importer.LineError
+	switch {
+	case errors.Is(err, importer.ErrOption):
+		return usagef(cmd, "%w", err)
+	case err != nil && report.Added > 0:
+		sh.notef(sh.pick("%d messages were stored; import again to add the rest", "已存入 %d 条消息；再次导入即可补上其余部分"), report.Added)
+		return err
+	case errors.As(err, &bad):
+		return fmt.Errorf("%w\n%s", err, sh.pick("Nothing was imported. Correct this, or leave out what is bad with --skip-bad.",
+			"没有导入任何内容。请先改正，或用 --skip-bad 跳过有问题的部分。"))
+	case err != nil:
+		return err
+	}
+	for _, warning := range report.Warnings {
+		sh.warnf("%s", warning)
+	}
+	if cmd.Bool("json") {
+		sh.printJSON(report)
+	} else {
+		sh.printf("%s", sh.importSummary(report, opts.DryRun))
+	}
+	return nil
+}
+
+func (sh *shell) importSummary(r importer.Report, dryRun bool) string {
+	text := fmt.Sprintf(sh.pick("messages imported: %d", "导入消息：%d"), r.Added)
+	if dryRun {
+		text = fmt.Sprintf(sh.pick("dry run; messages to import: %d", "试运行；将导入消息：%d"), r.Added)
+	}
+	for _, count := range []struct {
+		n                int
+		english, chinese string
+	}{
+		{r.Memories, "memories", "记忆"}, {r.Personas, "personas", "角色"}, {r.Books, "world books", "世界书"}, {r.Records, "records", "其他记录"},
+		{r.Known, "already there", "已存在"}, {r.Forgotten, "forgotten before", "此前已遗忘"},
+		{r.Skipped, "not conversation", "非对话内容"}, {r.Bad, "bad", "有问题"},
+	} {
+		if count.n > 0 {
+			text += fmt.Sprintf(sh.pick(", %s: %d", "，%s：%d"), sh.pick(count.english, count.chinese), count.n)
+		}
+	}
+	return text
+}

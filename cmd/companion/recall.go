@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/recall"
+)
+
+func (sh *shell) recallCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "recall",
+		Usage:     "Search memories and messages",
+		ArgsUsage: "(QUERY | --queries FILE)",
+		Flags: []cli.Flag{
+			jsonFlag(),
+			&cli.IntFlag{Name: "limit", Aliases: []string{"k"}, Usage: "print at most `N` hits for a query", Value: recall.DefaultLimit},
+			&cli.StringFlag{Name: "at", Usage: "count \"yesterday\" and the like from `TIME`", DefaultText: "now"},
+			&cli.StringFlag{Name: "queries", Usage: "read lines of {\"id\",\"query\"} from `FILE`, or - for standard input", TakesFile: true},
+			&cli.StringFlag{Name: "encoding", Usage: "read that file as `NAME`, such as gbk", DefaultText: "utf-8"},
+			&cli.BoolFlag{Name: "explain", Usage: "show each signal's share of a hit's score"},
+		},
+		Action: sh.withApp(sh.recall),
+	}
+}
+
+func (sh *shell) recall(ctx context.Context, cmd *cli.Command, a *app.App) (err error) {
+	q := recall.Query{Limit: cmd.Int("limit"), Now: a.Now()}
+	if q.Limit < 1 || q.Limit > recall.MaxLimit {
+		return usagef(cmd, sh.pick("--limit must be from 1 to %d", "--limit 必须在 1 到 %d 之间"), recall.MaxLimit)
+	}
+	if cmd.IsSet("at") {
+		if q.Now, err = a.ParseTime(cmd.String("at")); err != nil {
+			return usagef(cmd, "--at: %w", err)
+		}
+	}
+	queries, err := sh.queries(cmd)
+	if err != nil {
+		return err
+	}
+	warned := map[string]bool{}
+	degraded := func(why string) {
+		if !warned[why] {
+			warned[why] = true
+			sh.warnf(sh.pick("recall is degraded: %s", "检索已降级（degraded）：%s"), why)
+		}
+	}
+	if err := a.SyncRecall(ctx); err != nil && ctx.Err() == nil {
+		degraded(err.Error())
+	}
+	for _, query := range queries {
+		q.Text = query.Text
+		result, err := a.Ranker().Search(ctx, a.View(), q)
+		if err = cmp.Or(err, sh.writeErr); err != nil {
+			return err
+		}
+		for _, why := range result.Degraded {
+			degraded(why)
+		}
+		if cmd.Bool("json") {
+			result.Hits = append([]recall.Hit{}, result.Hits...)
+			sh.printJSON(struct {
+				ID any `json:"id"`
+				recall.Result
+			}{query.ID, result})
+			continue
+		}
+		if cmd.IsSet("queries") {
+			sh.printf("# %s", oneLine(query.Text))
+		}
+		sh.printHits(a, result.Hits, cmd.Bool("explain"))
+	}
+	return nil
+}
+
+// queries returns the query of the command line, or those of the --queries file.
+func (sh *shell) queries(cmd *cli.Command) ([]app.Query, error) {
+	text := strings.Join(cmd.Args().Slice(), " ")
+	if cmd.IsSet("queries") == (strings.TrimSpace(text) != "") {
+		return nil, usagef(cmd, sh.pick("expected: %s %s", "应为：%s %s"), cmd.FullName(), cmd.ArgsUsage)
+	}
+	if !cmd.IsSet("queries") {
+		return []app.Query{{ID: "", Text: text}}, nil
+	}
+	return app.ReadQueries(cmd.String("queries"), sh.stdin, cmd.String("encoding"))
+}
+
+func (sh *shell) printHits(a *app.App, hits []recall.Hit, explain bool) {
+	if len(hits) == 0 {
+		sh.notef("%s", sh.pick("nothing found", "没有找到"))
+	}
+	for i, hit := range hits {
+		about := []string{hit.Mentioned.In(a.Now().Location()).Format("2006-01-02 15:04"), cmp.Or(hit.Speaker, string(hit.Role)), strings.Join(hit.Sources, ",")}
+		if hit.Memory != "" {
+			about[1], about[2] = string(hit.Kind), hit.Memory
+		}
+		for _, mark := range hit.Marks {
+			about = append(about, "["+string(mark)+"]")
+		}
+		sh.printf("%2d. %s\n    %s", i+1, oneLine(hit.Text), strings.Join(about, "  "))
+		if explain {
+			shares := make([]string, len(hit.Why))
+			for i, why := range hit.Why {
+				shares[i] = fmt.Sprintf("%s %.0f%%", why.Signal, 100*why.Share)
+			}
+			sh.printf("    %s %.3f = %s", sh.pick("score", "得分"), hit.Score, strings.Join(shares, " + "))
+		}
+	}
+}

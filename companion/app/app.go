@@ -1,0 +1,159 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/companion/importer"
+	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/recall"
+)
+
+// Options configures an [App]. A nil *Options means all defaults.
+type Options struct {
+	// Degraded lets the app start without a store that cannot be opened. [App.Store] is then nil.
+	Degraded bool
+	Logger   *slog.Logger // if nil, nothing is logged
+	Version  string       // of the program, for /health
+}
+
+// An App is the program's parts, put together. It is safe for concurrent use. What
+// its methods return is replaced by [App.Reload], so ask again instead of keeping it.
+type App struct {
+	Store    *memory.Store
+	Personas *catalog.Catalog
+
+	opts     Options
+	storeErr error
+	owner    memory.Owner // as it was at the start
+
+	parts   atomic.Pointer[parts]
+	mu      sync.Mutex // guards what follows, and orders changes of the settings
+	retired []*parts   // their engines may have turns under way, or exchanges to save
+	loadErr error      // why config.json is not in force
+}
+
+// Open opens the store that config names, and builds the rest on it. It calls no model,
+// and a model that is set wrongly is no error until it is needed. Close the App after use.
+func Open(ctx context.Context, config *Config, opts *Options) (*App, error) {
+	a := &App{}
+	if opts != nil {
+		a.opts = *opts
+	}
+	a.opts.Logger = cmp.Or(a.opts.Logger, slog.New(slog.DiscardHandler))
+	if a.Store, a.storeErr = config.OpenStore(ctx, memory.Options{}); a.storeErr == nil {
+		a.owner, a.storeErr = a.Store.Owner(ctx, memory.Scope{Owner: config.Owner}.View())
+	}
+	a.Personas = catalog.New(a.Store, nil)
+	p, err := a.build(config, nil)
+	if !a.opts.Degraded {
+		err = cmp.Or(a.storeErr, err)
+	}
+	if err != nil {
+		return nil, errors.Join(err, a.closeStore())
+	}
+	a.parts.Store(p)
+	return a, nil
+}
+
+// StorePath returns the place of the SQLite store, which is in use unless Settings.Store is set.
+func (c *Config) StorePath() string { return c.Path(storeName) }
+
+// OpenStore opens the store that the settings name, with their label rules.
+func (c *Config) OpenStore(ctx context.Context, opts memory.Options) (*memory.Store, error) {
+	if err := c.makeDir(); err != nil {
+		return nil, err
+	}
+	if c.Store != "" {
+		return nil, errors.New("store: this version has no PostgreSQL back end; unset COMPANION_STORE")
+	}
+	opts.Rules = c.Labels
+	store, err := memory.Open(ctx, c.StorePath(), &opts)
+	if err != nil {
+		return nil, fmt.Errorf(c.Pick("%w", "无法打开记忆库：%w"), err)
+	}
+	return store, nil
+}
+
+// closeTimeout is how long the last writes may take.
+const closeTimeout = 10 * time.Second
+
+// Close saves what is still to be saved, and closes the store.
+func (a *App) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
+	return errors.Join(a.Flush(ctx), a.closeStore())
+}
+
+func (a *App) closeStore() error {
+	if a.Store == nil {
+		return nil
+	}
+	return a.Store.Close()
+}
+
+// Config returns the settings in force.
+func (a *App) Config() *Config { return a.parts.Load().config }
+
+// Scope returns the owner's default pool.
+func (a *App) Scope() memory.Scope { return memory.Scope{Owner: a.Config().Owner} }
+
+// View returns the owner's own view, of every pool.
+func (a *App) View() memory.View { return a.Scope().Everything() }
+
+// Now returns the time in the owner's zone or, if they have none, in that of the settings.
+func (a *App) Now() time.Time { return time.Now().In(a.owner.Location(a.Config().Location)) }
+
+// ParseTime reads a date as [importer.ParseTime] does. It is returned in the user's zone if one is set.
+func (a *App) ParseTime(text string) (time.Time, error) {
+	zone := a.Now().Location()
+	t, err := importer.ParseTime(text, zone, "")
+	if zone != time.Local {
+		t = t.In(zone)
+	}
+	return t, err
+}
+
+// Language returns the user's language: "en" or "zh".
+func (a *App) Language() string { return string(a.Config().lang) }
+
+// Engine returns the engine. It exists with no model too; see [App.NeedModel].
+func (a *App) Engine() *companion.Engine { return a.parts.Load().engine }
+
+// Ranker returns the ranker, which is nil only if there is no store.
+func (a *App) Ranker() *recall.Ranker { return a.parts.Load().ranker }
+
+// NeedModel returns nil if there is a chat model, and else says what to set.
+func (a *App) NeedModel() error { return a.parts.Load().needModel() }
+
+// Reviewer returns the reviewer, or says what it lacks.
+func (a *App) Reviewer() (*review.Reviewer, error) {
+	p := a.parts.Load()
+	if err := cmp.Or(a.storeErr, p.problems["aux"]); err != nil {
+		return nil, err
+	}
+	if p.aux == nil && p.chat == nil {
+		return nil, p.needModel()
+	}
+	return p.reviewer, nil
+}
+
+// SyncRecall gives a vector to whatever of the owner's lacks one, for a command that does not stay
+// to do so in the background. An error means that recall is degraded, not that it cannot be used.
+func (a *App) SyncRecall(ctx context.Context) error {
+	p := a.parts.Load()
+	err := errors.Join(p.problems["embed"], p.problems["rerank"])
+	if p.embedder != nil && p.ranker != nil {
+		err = errors.Join(err, p.ranker.Sync(ctx, p.config.Owner))
+	}
+	return err
+}

@@ -1,0 +1,114 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/model/langchain"
+	"github.com/companion-go/companion/companion/model/openai"
+	"github.com/companion-go/companion/recall"
+)
+
+// models are the clients that the settings ask for. One that is not set, or set wrongly, is nil.
+type models struct {
+	chat, aux, vision model.Model
+	embedder          recall.Embedder
+	reranker          recall.Reranker
+	problems          map[string]error // by the settings' group: why one that was asked for is missing
+	searchKeys        [2]string        // of the embedder and the reranker
+}
+
+// connect makes the clients. It makes no call. A key goes only to the address that it was set for.
+func (c *Config) connect() models {
+	m := models{problems: map[string]error{}}
+	note := func(group string, err error) {
+		if err != nil {
+			m.problems[group] = err
+		}
+	}
+	var err error
+	m.chat, err = c.chatModel("model", c.Model)
+	note("model", err)
+	m.aux, err = c.chatModel("aux", c.Aux)
+	note("aux", err)
+	m.vision, err = c.chatModel("vision", c.Vision)
+	note("vision", err)
+	m.embedder, m.searchKeys[0], err = searchClient[recall.Embedder](c, "embed", c.Embed, openai.NewEmbedder)
+	note("embed", err)
+	m.reranker, m.searchKeys[1], err = searchClient[recall.Reranker](c, "rerank", c.Rerank, openai.NewReranker)
+	note("rerank", err)
+	return m
+}
+
+// providerURLs are the addresses that choosing a provider stands for.
+var providerURLs = map[string]string{providerAnthropic: "https://api.anthropic.com/v1", providerOllama: "http://127.0.0.1:11434"}
+
+func (e Endpoint) address() string { return cmp.Or(e.URL, providerURLs[e.Provider]) }
+
+func (c *Config) chatModel(group string, e Endpoint) (model.Model, error) {
+	if e.URL == "" && e.Name == "" {
+		return nil, nil
+	}
+	key, err := c.key(group, e)
+	if err == nil && group != "model" && (e.address() == "" || e.address() == c.Model.address()) {
+		e.URL, e.Provider = c.Model.URL, cmp.Or(e.Provider, c.Model.Provider)
+		if key == "" {
+			key, err = c.key("model", c.Model)
+		}
+	}
+	if err = cmp.Or(err, c.complete(group, e)); err != nil {
+		return nil, err
+	}
+	var m model.Model
+	switch e.Provider {
+	case providerAnthropic:
+		m, err = langchain.NewAnthropic(e.address(), e.Name, key, nil)
+	case providerOllama:
+		m, err = langchain.NewOllama(e.address(), e.Name, &langchain.Options{Context: c.Context})
+	default:
+		m, err = openai.New(e.URL, e.Name, &openai.Options{Key: key})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", group, err)
+	}
+	return m, nil
+}
+
+// searchClient makes the embedder or the reranker, as the interface I that *C implements.
+func searchClient[I, C any](c *Config, group string, e Endpoint, connect func(url, name string, opts *openai.Options) (*C, error)) (none I, key string, err error) {
+	if e.URL == "" && e.Name == "" {
+		return none, "", nil
+	}
+	key, err = c.key(group, e)
+	if err = cmp.Or(err, c.complete(group, e)); err != nil {
+		return none, "", err
+	}
+	client, err := connect(e.URL, e.Name, &openai.Options{Key: key})
+	if err != nil {
+		return none, "", fmt.Errorf("%s: %w", group, err)
+	}
+	return any(client).(I), key, nil
+}
+
+// complete names the half of an endpoint that is missing.
+func (c *Config) complete(group string, e Endpoint) error {
+	missing := group + ".url"
+	if e.address() != "" {
+		if missing = group + ".name"; e.Name != "" {
+			return nil
+		}
+	}
+	return fmt.Errorf(c.Pick("%[1]s is not set: set %[2]s, or run `companion config set %[1]s VALUE`",
+		"还没有设置 %[1]s：请设置环境变量 %[2]s，或运行 `companion config set %[1]s 值`"), missing, endpointVariables[missing])
+}
+
+// noModel says what to set when there is no chat model.
+func (c *Config) noModel() error {
+	return errors.New(c.Pick(
+		"no chat model is set: set COMPANION_MODEL_URL (such as https://api.deepseek.com/v1), COMPANION_MODEL and COMPANION_API_KEY, "+
+			"or run `companion config set` for model.url, model.name and model.key_env",
+		"还没有设置聊天模型：请设置环境变量 COMPANION_MODEL_URL（例如 https://api.deepseek.com/v1）、COMPANION_MODEL 和 COMPANION_API_KEY，"+
+			"或用 `companion config set` 设置 model.url、model.name 和 model.key_env"))
+}

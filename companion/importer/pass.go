@@ -1,0 +1,204 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+
+	"github.com/companion-go/companion/internal/jsonfile"
+	"github.com/companion-go/companion/memory"
+)
+
+// A batch ends at either limit.
+const (
+	batchMessages = 500
+	batchBytes    = 4 << 20
+)
+
+// A pass goes through all sources once, either to check them or to store them.
+type pass struct {
+	*job
+	writing bool
+	report  Report
+
+	file  string // the place being read
+	line  int
+	batch []memory.Message // all of one pool and one file
+	lines []int
+	bytes int
+
+	memories []heldMemory
+	tavern   tavernFolder
+	partners map[string]partner // by the name that the sources know a persona by
+
+	// A check has stored nothing that a later batch could be compared with, so it keeps hashes.
+	seed maphash.Seed
+	seen map[uint64]fingerprint
+}
+
+// A fingerprint is the content of a message. Its time is 0 if it has none.
+type fingerprint struct{ content, time uint32 }
+
+func newPass(j *job, writing bool) *pass {
+	return &pass{job: j, writing: writing, partners: map[string]partner{}, tavern: newTavernFolder(),
+		seed: maphash.MakeSeed(), seen: map[uint64]fingerprint{}}
+}
+
+func (p *pass) run(ctx context.Context) error {
+	for _, s := range p.sources.list {
+		p.file, p.line = s.title, 0
+		if err := s.read(p, ctx, s); err != nil {
+			return err
+		}
+		if err := p.flush(ctx); err != nil {
+			return err
+		}
+		var err error
+		if p.writing {
+			err = p.storeMemories(ctx)
+		} else {
+			err = p.checkMemories(ctx, s)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return p.shareWorlds(ctx)
+}
+
+// values calls each for every JSON value of a source. An error that each wraps in
+// [badInput] is that line's; any other ends the import.
+func (p *pass) values(ctx context.Context, s source, each func(object) error) error {
+	r, err := s.open(p.job)
+	if err != nil {
+		return p.reject(0, err)
+	}
+	defer r.Close()
+	for value, err := range jsonfile.Values(r, p.encoding, "conversations") {
+		if p.line = value.Line; ctx.Err() != nil {
+			return ctx.Err()
+		}
+		var o object
+		if err == nil {
+			o, err = parseObject(value.JSON)
+		}
+		if err == nil {
+			var bad badInput
+			if err = each(o); err != nil && !errors.As(err, &bad) {
+				return err
+			}
+		}
+		if err == nil {
+			continue
+		}
+		// An earlier line may be bad too, and comes first.
+		if p.SkipBad == nil && !p.writing {
+			if err := p.flush(ctx); err != nil {
+				return err
+			}
+		}
+		if err := p.reject(p.line, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// badInput marks an error as the fault of what was read.
+type badInput struct{ error }
+
+func (b badInput) Unwrap() error { return b.error }
+
+func badf(format string, args ...any) error { return badInput{fmt.Errorf(format, args...)} }
+
+// reject deals with a bad line of the current file. It returns nil if the import goes on.
+func (p *pass) reject(line int, err error) error {
+	var bad badInput
+	if errors.As(err, &bad) {
+		err = bad.error
+	}
+	lineErr := &LineError{p.file, line, err}
+	if p.SkipBad == nil {
+		return lineErr
+	}
+	p.report.Bad++
+	p.SkipBad(lineErr)
+	return nil
+}
+
+func (p *pass) warnf(format string, args ...any) {
+	p.report.Warnings = append(p.report.Warnings, p.file+": "+fmt.Sprintf(format, args...))
+}
+
+// add queues a message that has its id and its pool.
+func (p *pass) add(ctx context.Context, m memory.Message) error {
+	if len(p.batch) >= batchMessages || p.bytes >= batchBytes || len(p.batch) > 0 && p.batch[0].Pool != m.Pool {
+		if err := p.flush(ctx); err != nil {
+			return err
+		}
+	}
+	if !p.writing {
+		if again, err := p.repeats(m); err != nil {
+			return err
+		} else if again {
+			p.report.Known++
+			return nil
+		}
+	}
+	p.batch, p.lines, p.bytes = append(p.batch, m), append(p.lines, p.line), p.bytes+len(m.Text)
+	return nil
+}
+
+// repeats reports whether m has come before in this pass. Its id with other content is an error.
+func (p *pass) repeats(m memory.Message) (bool, error) {
+	if m.State == memory.Erased {
+		return false, nil
+	}
+	key := maphash.Comparable(p.seed, [...]string{m.Pool, m.Session, m.ID})
+	now := fingerprint{content: uint32(maphash.Comparable(p.seed, [...]string{m.Text, string(m.Role), m.Speaker, m.SpeakerID, m.Scene}))}
+	if !m.Time.IsZero() {
+		now.time = uint32(maphash.Comparable(p.seed, m.Time.UnixMicro())) | 1
+	}
+	before, seen := p.seen[key]
+	if !seen {
+		p.seen[key] = now
+	} else if before.content != now.content || before.time != now.time && before.time != 0 && now.time != 0 {
+		return false, badf("message %.60q: %w, earlier in this import", m.ID, memory.ErrConflict)
+	}
+	return seen, nil
+}
+
+// flush checks or stores the queued messages.
+func (p *pass) flush(ctx context.Context) error {
+	batch, lines := p.batch, p.lines
+	p.batch, p.lines, p.bytes = nil, nil, 0
+	return p.put(ctx, batch, lines)
+}
+
+func (p *pass) put(ctx context.Context, batch []memory.Message, lines []int) error {
+	if len(batch) == 0 {
+		return nil
+	}
+	put := p.store.CheckMessages
+	if p.writing {
+		put = p.store.Append
+	}
+	counts, err := put(ctx, p.view(batch[0].Pool), batch...)
+	var item *memory.ItemError
+	if !errors.As(err, &item) {
+		p.report.Added += counts.Added
+		p.report.Known += counts.Known
+		p.report.Forgotten += counts.Forgotten
+		return err
+	}
+	if len(batch) == 1 {
+		return p.reject(lines[0], item.Err)
+	}
+	// Halving finds the bad lines in their order, and keeps the good ones in few transactions.
+	half := len(batch) / 2
+	if err := p.put(ctx, batch[:half], lines[:half]); err != nil {
+		return err
+	}
+	return p.put(ctx, batch[half:], lines[half:])
+}
