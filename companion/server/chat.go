@@ -1,0 +1,141 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/memory"
+)
+
+// sessionHeader lets a client name its conversation, which is otherwise matched by its history.
+const sessionHeader = "X-Companion-Session"
+
+// A completion is one client's request, and how it wants the answer.
+type completion struct {
+	request       model.Request
+	stream, usage bool
+	model         string
+	stamp         model.Extra // the id and time of the answer
+}
+
+func (s *Server) chat(w http.ResponseWriter, r *http.Request) error {
+	var c completion
+	body, err := readJSON(w, r, &c.request)
+	if err != nil {
+		return err
+	}
+	if err := c.parse(); err != nil {
+		return err
+	}
+	c.stamp = model.Extra{
+		"id":      strconv.AppendQuote(nil, "chatcmpl-"+rand.Text()),
+		"created": strconv.AppendInt(nil, s.options.Now().Unix(), 10),
+	}
+	view, session := ViewOf(r.Context()), r.Header.Get(sessionHeader)
+	if len(session) > memory.MaxName {
+		return malformed("%s has %d bytes; the limit is %d", sessionHeader, len(session), memory.MaxName)
+	}
+	key := flightKey{view.Scope.Owner, view.Key(), session, sha256.Sum256(body)}
+	f, err := s.flights.join(r.Context(), key, func(ctx context.Context, emit func(model.Delta) error) (*companion.Reply, error) {
+		if !c.stream {
+			emit = nil // with nothing sent on, a cut answer can still be retried
+		}
+		return s.turn(ctx, companion.Input{View: &view, Session: session, Request: &c.request}, emit)
+	})
+	if err != nil {
+		return err
+	}
+	defer s.flights.leave(f)
+	if c.stream {
+		return s.stream(w, r, &c, f)
+	}
+	for {
+		state, changed := f.watch()
+		if state.err != nil {
+			return state.err
+		}
+		if state.done {
+			response := *state.reply.Response
+			response.Model, response.Extra = c.model, c.closing(state.reply)
+			WriteJSON(w, http.StatusOK, response)
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-r.Context().Done():
+			return nil
+		}
+	}
+}
+
+// turn runs the engine, and adds to its errors what the client can do about them.
+func (s *Server) turn(ctx context.Context, in companion.Input, emit func(model.Delta) error) (*companion.Reply, error) {
+	reply, err := s.backend().Engine.Chat(ctx, in, emit)
+	switch {
+	case errors.Is(err, companion.ErrNoModel):
+		return nil, &Error{Status: http.StatusServiceUnavailable, Code: "no_model", Message: s.options.NoModel}
+	case errors.Is(err, catalog.ErrNotFound):
+		return nil, errNoPersona
+	}
+	return reply, err
+}
+
+// parse checks the request and takes out the fields that concern only this hop.
+func (c *completion) parse() error {
+	extra := c.request.Extra
+	var options struct {
+		Usage bool `json:"include_usage"`
+	}
+	choices := 1
+	for _, field := range []struct {
+		name, want string
+		into       any
+	}{{"stream", "true or false", &c.stream}, {"stream_options", "an object", &options}, {"n", "1", &choices}} {
+		if raw, ok := extra[field.name]; ok && json.Unmarshal(raw, field.into) != nil {
+			return malformed("%s must be %s", field.name, field.want)
+		}
+		delete(extra, field.name)
+	}
+	c.usage, c.model = options.Usage, cmp.Or(strings.TrimSpace(c.request.Model), defaultModel)
+	switch {
+	case choices != 1:
+		return malformed("n must be 1: a companion gives one answer, which it remembers")
+	case len(c.request.Messages) == 0:
+		return malformed("messages must hold at least one message")
+	case len(c.model) > memory.MaxName:
+		return malformed("model has %d bytes; the limit is %d", len(c.model), memory.MaxName)
+	}
+	for i, m := range c.request.Messages {
+		switch m.Role {
+		case model.System, model.User, model.Assistant, model.ToolResult, "function":
+		default:
+			return malformed("messages[%d].role must be system, developer, user, assistant or tool", i)
+		}
+	}
+	return nil
+}
+
+// closing returns the extra fields of a whole answer, or of a stream's finish event.
+func (c *completion) closing(reply *companion.Reply) model.Extra {
+	extra := model.Extra{}
+	maps.Copy(extra, reply.Response.Extra)
+	maps.Copy(extra, c.stamp)
+	delete(extra, "usage") // its further counts are of one call, and a turn may make several
+	extra["companion"], _ = json.Marshal(struct {
+		Session string `json:"session,omitempty"`
+		Persona string `json:"persona,omitempty"`
+		Unsaved bool   `json:"unsaved,omitempty"`
+	}{reply.Session, reply.Persona, reply.Unsaved}) // plain fields always encode
+	return extra
+}

@@ -1,0 +1,104 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/companion-go/companion/companion/importer"
+	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/recall"
+)
+
+const (
+	maxHits      = 100
+	tokensPerHit = 400 // room enough that k, not the budget, ends the list
+	maxIngest    = 10_000
+)
+
+var errNoMemory = refuse(http.StatusServiceUnavailable, "no_memory", "the memory is not available; GET /health says why")
+
+func (s *Server) recall(w http.ResponseWriter, r *http.Request) error {
+	var body struct {
+		Query string `json:"query"`
+		K     int    `json:"k"`
+	}
+	if err := ReadJSON(w, r, &body); err != nil {
+		return err
+	}
+	ranker := s.backend().Ranker
+	switch {
+	case strings.TrimSpace(body.Query) == "":
+		return malformed("query is required")
+	case body.K < 0 || body.K > maxHits:
+		return malformed("k must be from 1 to %d", maxHits)
+	case ranker == nil:
+		return errNoMemory
+	}
+	ctx, view, k := r.Context(), ViewOf(r.Context()), cmp.Or(body.K, recall.DefaultLimit)
+	result, err := ranker.Recall(ctx, view, recall.Query{
+		Text: body.Query, Limit: k, Tokens: k * tokensPerHit, Asked: true, ReviewedOnly: s.options.ReviewedOnly,
+		Now: s.options.Now().In(s.owner(ctx, view).Location(s.options.Zone)),
+	})
+	if err != nil {
+		return err
+	}
+	WriteJSON(w, http.StatusOK, struct {
+		Hits     []recall.Hit `json:"hits"`
+		Text     string       `json:"text"`
+		Degraded []string     `json:"degraded,omitempty"`
+	}{append([]recall.Hit{}, result.Hits...), result.Text, result.Degraded})
+	return nil
+}
+
+func (s *Server) ingest(w http.ResponseWriter, r *http.Request) error {
+	var body struct {
+		Messages []json.RawMessage `json:"messages"`
+	}
+	if err := ReadJSON(w, r, &body); err != nil {
+		return err
+	}
+	store := s.backend().Store
+	switch {
+	case body.Messages == nil:
+		return malformed("messages is required")
+	case len(body.Messages) > maxIngest:
+		return malformed("messages has %d items; the limit is %d", len(body.Messages), maxIngest)
+	case store == nil:
+		return errNoMemory
+	}
+	ctx, view := r.Context(), ViewOf(r.Context())
+	zone := s.owner(ctx, view).Location(s.options.Zone)
+	messages := make([]memory.Message, len(body.Messages))
+	for i, raw := range body.Messages {
+		m, err := importer.ParseMessage(raw, zone)
+		if err != nil {
+			return malformed("messages[%d]: %v", i, err)
+		}
+		m.Review = memory.Waiting // unlike an import, this is current talk, so it is learned from
+		messages[i] = m
+	}
+	counts, err := store.Append(ctx, view, messages...)
+	if item, ok := errors.AsType[*memory.ItemError](err); ok {
+		return fmt.Errorf("messages[%d]: %w", item.Index, item.Err)
+	}
+	if err != nil {
+		return err
+	}
+	WriteJSON(w, http.StatusOK, counts)
+	return nil
+}
+
+// owner returns what is known of the view's owner. A broken store knows nothing, and the next step reports it.
+func (s *Server) owner(ctx context.Context, view memory.View) memory.Owner {
+	if store := s.backend().Store; store != nil {
+		if owner, err := store.Owner(ctx, view); err == nil {
+			return owner
+		}
+	}
+	return memory.Owner{}
+}

@@ -1,0 +1,149 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/recall"
+)
+
+// DefaultMaxBody is the default limit on a request's body, in bytes.
+const DefaultMaxBody = 32 << 20
+
+// A Backend is what a [Server] serves. Only Engine is required.
+type Backend struct {
+	Engine   *companion.Engine
+	Store    *memory.Store    // if nil, /v1/ingest answers 503
+	Ranker   *recall.Ranker   // if nil, /v1/recall answers 503
+	Personas *catalog.Catalog // if nil, /v1/models lists the personas in Store and the built-in ones
+}
+
+// Options configures a [Server]. A nil *Options means all defaults.
+type Options struct {
+	// Hosts are the names that a Host header may have, besides localhost, loopback
+	// addresses and the address at which the request arrived. Ports are ignored.
+	Hosts []string
+	// Origins are the web origins, such as "https://chat.example.com", that may call besides the server's own.
+	Origins []string
+	// Checks are run by /health. They join the built-in "model" and "memory", or replace them by name.
+	Checks map[string]Check
+	// NoModel tells a client what to set when the engine has no model.
+	NoModel string
+
+	Version      string           // shown by /health
+	Context      int              // the model's context in tokens, shown by /v1/models if not 0
+	MaxBody      int64            // if 0, [DefaultMaxBody]
+	ReviewedOnly bool             // /v1/recall leaves out messages that review has yet to read
+	Zone         *time.Location   // for owners who have none; if nil, the local one
+	Logger       *slog.Logger     // if nil, nothing is logged
+	Now          func() time.Time // if nil, time.Now
+}
+
+// A Server is an [http.Handler] for a companion. It is safe for concurrent use.
+type Server struct {
+	backend func() Backend
+	auth    Authenticator
+	options Options
+	id      string // marks the model calls made on this server's behalf
+	mux     *http.ServeMux
+	flights flights
+}
+
+// New returns a server. It calls backend for each request, so the parts can be replaced while it runs.
+func New(backend func() Backend, auth Authenticator, opts *Options) *Server {
+	s := &Server{backend: backend, auth: auth, options: *cmp.Or(opts, &Options{}), id: rand.Text(), mux: http.NewServeMux()}
+	o := &s.options
+	o.MaxBody = cmp.Or(o.MaxBody, DefaultMaxBody)
+	o.Zone = cmp.Or(o.Zone, time.Local)
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	o.NoModel = cmp.Or(o.NoModel, "no chat model is set: give companion.New a model")
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	s.mux.HandleFunc("GET /health", s.health)
+	s.route("GET /v1/models", s.models)
+	s.route("GET /v1/models/{name...}", s.model)
+	s.route("POST /v1/chat/completions", s.chat)
+	s.route("POST /v1/recall", s.recall)
+	s.route("POST /v1/ingest", s.ingest)
+	return s
+}
+
+// Handle mounts h at an [http.ServeMux] pattern, behind every guard. [ViewOf] gives it the caller's view.
+func (s *Server) Handle(pattern string, h http.Handler) { s.mux.Handle(pattern, s.authenticated(h)) }
+
+// HandleOpen mounts h with no authentication. The Host and Origin guards and the body limit still hold.
+func (s *Server) HandleOpen(pattern string, h http.Handler) { s.mux.Handle(pattern, h) }
+
+// route mounts a handler that returns an error in place of answering.
+func (s *Server) route(pattern string, h func(http.ResponseWriter, *http.Request) error) {
+	s.Handle(pattern, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := h(w, r); err != nil && r.Context().Err() == nil {
+			s.log(r, err)
+			WriteError(w, err)
+		}
+	}))
+}
+
+// log records a failure. It leaves out messages from elsewhere, which may quote the request.
+func (s *Server) log(r *http.Request, err error) {
+	e := errorOf(err)
+	attrs := []any{"route", r.Pattern, "status", e.Status, "code", e.Code}
+	if e.Status >= http.StatusInternalServerError && !e.upstream {
+		attrs = append(attrs, "error", e.Message)
+	}
+	s.options.Logger.WarnContext(r.Context(), "request failed", attrs...)
+}
+
+// ServeHTTP implements [http.Handler].
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if err := s.admit(w, r); err != nil {
+		WriteError(w, err)
+		return
+	}
+	if r.Method == http.MethodOptions && r.Header.Get("Access-Control-Request-Method") != "" {
+		preflight(w, r)
+		return
+	}
+	r = r.WithContext(s.mark(r.Context(), r.Header.Values(viaHeader)))
+	r.Body = http.MaxBytesReader(w, r.Body, s.options.MaxBody)
+	if _, pattern := s.mux.Handler(r); pattern == "" {
+		s.authenticated(http.HandlerFunc(s.noRoute)).ServeHTTP(w, r)
+		return
+	}
+	s.mux.ServeHTTP(w, r)
+}
+
+// noRoute answers in OpenAI's shape where the mux would answer in plain text.
+func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		other := r.WithContext(r.Context())
+		other.Method = method
+		if _, pattern := s.mux.Handler(other); pattern != "" {
+			allowed = append(allowed, method)
+		}
+	}
+	if allowed == nil {
+		WriteError(w, refuse(http.StatusNotFound, "not_found", "no such route; chat is at POST /v1/chat/completions, so a client's base URL ends in /v1"))
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	WriteError(w, refuse(http.StatusMethodNotAllowed, "method_not_allowed", "this route takes %s", strings.Join(allowed, " or ")))
+}
+
+// Close cancels the chat calls in flight, waits for them and refuses new ones. It does not close the [Backend].
+func (s *Server) Close() { s.flights.close() }
+
+// Mark returns a context under which model calls are marked as this server's own, so that one
+// which leads back here is refused. Requests have such a context already; give one to background work.
+func (s *Server) Mark(ctx context.Context) context.Context { return s.mark(ctx, nil) }
