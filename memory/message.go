@@ -99,6 +99,12 @@ func (m Message) holds(quote string) bool {
 		slices.ContainsFunc(m.Attachments, func(a Attachment) bool { return strings.Contains(a.Description, quote) })
 }
 
+// erase leaves of m only where and when it stood.
+func (m *Message) erase() {
+	m.Text, m.SpeakerID, m.Speaker, m.Attachments = "", "", "", nil
+	m.State, m.Review = Erased, Reviewed
+}
+
 // normal returns m as v would store it, with every default but the time filled in.
 func (m Message) normal(v View, rules []LabelRule) (Message, error) {
 	m.Pool, m.Num = v.Scope.Pool, 0
@@ -112,7 +118,7 @@ func (m Message) normal(v View, rules []LabelRule) (Message, error) {
 	m.Review = cmp.Or(fold(m.Review), Held)
 	m.Time = m.Time.Truncate(time.Microsecond)
 	if m.State == Erased {
-		m.Text, m.Speaker, m.Attachments, m.Review = "", "", nil, Reviewed
+		m.erase()
 	}
 	for _, r := range rules {
 		if (r.Scene == "" || r.Scene == m.Scene) && (r.Pool == "" || r.Pool == m.Pool) {

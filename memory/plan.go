@@ -17,7 +17,11 @@ type Plan struct {
 	// the plan touches has changed since, the plan is stale. [Store.Preview] fills it in.
 	Versions map[string]int64 `json:"versions,omitempty"`
 	// Reviewed lists, by Num, the messages that applying the plan takes off the review queue.
+	// If one has been reviewed, replaced or erased since, a plan that changes anything is stale.
 	Reviewed []int64 `json:"reviewed,omitempty"`
+	// Forgets is [Owner.Forgets] from before the author read those messages. If part of
+	// one has been forgotten since, the plan is stale. If nil, [Store.Preview] fills it in.
+	Forgets *int64 `json:"forgets,omitempty"`
 }
 
 // Author says who made a plan, and so how far it is trusted.
@@ -35,8 +39,9 @@ const (
 // An Op is one step of a [Plan].
 type Op struct {
 	Op OpKind `json:"op"`
-	// ID is the memory acted on. For OpAdd it is optional: a name by which later steps refer to the new memory.
+	// ID is the memory acted on. For OpAdd it is optional, and means the same as As.
 	ID   string   `json:"id,omitempty"`
+	As   string   `json:"as,omitempty"`   // a name by which later steps refer to the memory that OpAdd or OpSupersede writes
 	With []string `json:"with,omitempty"` // further memories, for OpMerge, OpSupersede and OpLink
 	Content
 	Core    bool   `json:"core,omitempty"`    // the memory that the step writes is a core one
@@ -55,7 +60,7 @@ const (
 	OpAdd OpKind = "add"
 	// OpRefine overwrites the fields of ID that the step sets, and adds its evidence and keywords.
 	OpRefine OpKind = "refine"
-	// OpMerge refines ID, and folds the memories in With into it.
+	// OpMerge refines ID, and folds the memories in With into it: it gains their evidence, and they go.
 	OpMerge OpKind = "merge"
 	// OpSupersede stores a new memory in place of ID and With, which stay as history. Kind,
 	// subject and attribute default to ID's. If Pending, the old ones stay active until it is accepted.

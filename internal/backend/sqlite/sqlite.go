@@ -1,0 +1,206 @@
+// Package sqlite keeps the memory store in one SQLite file.
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"zombiezen.com/go/sqlite"
+	"zombiezen.com/go/sqlite/sqlitex"
+
+	"github.com/companion-go/companion/internal/backend"
+)
+
+const (
+	readers = 4
+	// lockWait bounds the wait for another process's transaction.
+	lockWait = 30 * time.Second
+)
+
+var errClosed = errors.New("the store is closed")
+
+// DB is a [backend.DB] on a file. Several processes may have the file open at once.
+type DB struct {
+	// Each channel holds the idle connections, and serves waiters in turn.
+	writer, readers chan *sqlite.Conn
+	opened          int
+	closed          chan struct{}
+	close           func() error
+}
+
+// Open opens the file at path, creating it and its folder, private to the user, if need be.
+func Open(ctx context.Context, path string) (*DB, error) {
+	if err := create(path); err != nil {
+		return nil, err
+	}
+	db := &DB{writer: make(chan *sqlite.Conn, 1), readers: make(chan *sqlite.Conn, readers), closed: make(chan struct{})}
+	db.close = sync.OnceValue(db.closeAll)
+	for _, idle := range []chan *sqlite.Conn{db.writer, db.readers} {
+		for range cap(idle) {
+			conn, err := whileBusy(ctx, func() (*sqlite.Conn, error) { return connect(path) })
+			if err != nil {
+				return nil, errors.Join(err, db.Close())
+			}
+			idle <- conn
+			db.opened++
+		}
+	}
+	return db, nil
+}
+
+// create makes the file ourselves, because SQLite gives the log the mode of the file.
+// It never opens an existing one: closing any handle drops the process's POSIX locks.
+func create(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+func connect(path string) (_ *sqlite.Conn, err error) {
+	conn, err := sqlite.OpenConn(path, sqlite.OpenReadWrite)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, conn.Close())
+		}
+	}()
+	// SQLite's own waits ignore the context and grow long, so whileBusy does most of the waiting.
+	conn.SetBusyTimeout(20 * time.Millisecond)
+	version, err := formatOf(conn)
+	if err != nil {
+		return nil, err
+	}
+	for _, pragma := range []string{"journal_mode = WAL", "synchronous = FULL", "secure_delete = ON",
+		"temp_store = MEMORY", "cache_size = -8000", "journal_size_limit = 16777216"} {
+		if err := sqlitex.ExecuteTransient(conn, "PRAGMA "+pragma, nil); err != nil {
+			return nil, err
+		}
+	}
+	if version < len(migrations) {
+		err = migrate(conn)
+	}
+	return conn, err
+}
+
+var errBusy = errors.New("another process holds the store's lock")
+
+// whileBusy repeats try for as long as another connection holds the lock that it needs.
+func whileBusy[T any](ctx context.Context, try func() (T, error)) (T, error) {
+	return backoff.Retry(ctx, func() (T, error) {
+		result, err := try()
+		if sqlite.ErrCode(err).ToPrimary() == sqlite.ResultBusy {
+			err = errBusy
+		}
+		if err != nil && !errors.Is(err, errBusy) {
+			err = backoff.Permanent(err)
+		}
+		return result, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(time.Millisecond)), backoff.WithMaxElapsedTime(lockWait))
+}
+
+// with lends fn a connection that ctx interrupts.
+func (db *DB) with(ctx context.Context, idle chan *sqlite.Conn, fn func(*sqlite.Conn) error) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-db.closed:
+		return errClosed
+	case conn := <-idle:
+		conn.SetInterrupt(ctx.Done())
+		defer func() {
+			conn.SetInterrupt(nil)
+			if !conn.AutocommitEnabled() {
+				_ = sqlitex.Execute(conn, "ROLLBACK", nil) // fn's own error says what went wrong
+			}
+			idle <- conn
+		}()
+		err := fn(conn)
+		if sqlite.ErrCode(err) == sqlite.ResultInterrupt && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return err
+	}
+}
+
+// Read implements [backend.DB].
+func (db *DB) Read(ctx context.Context, fn func(backend.Tx) error) error {
+	return db.with(ctx, db.readers, func(conn *sqlite.Conn) error {
+		// The first read takes the snapshot, and is the only one that can find the file busy.
+		if err := sqlitex.Execute(conn, "BEGIN", nil); err != nil {
+			return err
+		}
+		if err := execWhileBusy(ctx, conn, "SELECT 1 FROM owners LIMIT 0"); err != nil {
+			return err
+		}
+		return fn(tx{conn})
+	})
+}
+
+// Write implements [backend.DB]. SQLite has one lock for all owners.
+func (db *DB) Write(ctx context.Context, _ string, fn func(backend.Tx) error) error {
+	return db.with(ctx, db.writer, func(conn *sqlite.Conn) error {
+		// Lock now: a reader that turns writer fails at once if another process wrote first.
+		if err := execWhileBusy(ctx, conn, "BEGIN IMMEDIATE"); err != nil {
+			return err
+		}
+		if err := fn(tx{conn}); err != nil {
+			return err
+		}
+		conn.SetInterrupt(nil) // so that an error always means that nothing was committed
+		return sqlitex.Execute(conn, "COMMIT", nil)
+	})
+}
+
+func execWhileBusy(ctx context.Context, conn *sqlite.Conn, statement string) error {
+	_, err := whileBusy(ctx, func() (any, error) { return nil, sqlitex.Execute(conn, statement, nil) })
+	return err
+}
+
+// Scrub implements [backend.DB]. Deletion zeroes data in the newest copy of a
+// page; this moves those copies into the file and empties the log of the older ones.
+func (db *DB) Scrub(ctx context.Context) error {
+	_, err := whileBusy(ctx, func() (any, error) {
+		return nil, db.with(ctx, db.writer, func(conn *sqlite.Conn) error {
+			busy, err := sqlitex.ResultBool(conn.Prep("PRAGMA wal_checkpoint(TRUNCATE)"))
+			if busy {
+				return errBusy
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return fmt.Errorf("empty the write-ahead log: %w", err)
+	}
+	return nil
+}
+
+// Close waits for the transactions in progress, and closes the file.
+func (db *DB) Close() error { return db.close() }
+
+func (db *DB) closeAll() (err error) {
+	close(db.closed)
+	for range db.opened {
+		select {
+		case conn := <-db.writer:
+			err = errors.Join(err, conn.Close())
+		case conn := <-db.readers:
+			err = errors.Join(err, conn.Close())
+		}
+	}
+	return err
+}

@@ -1,0 +1,278 @@
+package memory
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// A History is a conversation as a client presents it, up to the user's newest words.
+type History struct {
+	// Session names the conversation. If it is empty, Before is matched against what is stored.
+	Session string
+	// Resent says that the client keeps the history and sent it as Before. Otherwise
+	// Said follows the newest message of Session, and never replaces anything.
+	Resent bool
+	Before []Line    // the earlier turns, oldest first, without tool steps and host text
+	Said   []Message // the user's messages since the last reply; at least one
+}
+
+// A Line is one earlier turn of a [History].
+type Line struct {
+	Role Role
+	Text string
+}
+
+const (
+	// regenerateWindow is how long after a reply the same request still means "try again".
+	regenerateWindow = 10 * time.Minute
+	// unansweredWindow is how long a message with no reply, as during tool steps, is still the one being answered.
+	unansweredWindow = 6 * time.Hour
+	// A match looks at this many messages with the same text, and this far up from each.
+	matchCandidates, matchDepth = 32, 8
+)
+
+// Place finds where the newest words of h belong: which conversation they continue,
+// and whether they repeat or edit a stored turn. It stores nothing. Only Said is ever
+// saved, never Before, so resent history cannot bring back what was forgotten.
+//
+// The same words at the same point are a regenerate only while the reply is minutes old
+// and has no follow-up; otherwise they are new. Other words at that point are an edit
+// if the turn is as fresh, or if they resemble it. Shortened history replaces nothing.
+func (s *Store) Place(ctx context.Context, v View, h History) (x Exchange, err error) {
+	err = s.read(ctx, v, func(t *tx) error {
+		if len(h.Said) == 0 {
+			return invalid("there is no message from the user")
+		}
+		p := placer{tx: t, History: h}
+		p.Said = slices.Clone(h.Said)
+		for i, m := range p.Said {
+			if m.Time.IsZero() {
+				m.Time = t.now
+			}
+			m.Role, m.Session, m.Review = User, h.Session, Waiting
+			if p.Said[i], err = m.normal(v, s.rules); err != nil {
+				return err
+			}
+		}
+		x = p.place()
+		return nil
+	})
+	return x, wrap("place turn", err)
+}
+
+type placer struct {
+	*tx
+	History
+}
+
+func (p placer) place() Exchange {
+	x := Exchange{Session: p.Session, ReplyID: p.newID(), Said: p.Said}
+	if n := len(p.Before); n > 0 {
+		x.Preceded = p.digest(p.Before[n-1].Role, p.Before[n-1].Text)
+	}
+	parent, sure := p.anchor()
+	if parent != nil {
+		x.Session = parent.Session
+	}
+	known := p.known(parent, x.Preceded)
+	if sure && (len(known) == 0 || known[0].State == Replaced) {
+		x.Replaces = p.edited(parent)
+	}
+	if len(known) > 0 {
+		x.Session, parent = known[0].Session, &known[len(known)-1]
+	}
+	if x.Session == "" {
+		x.Session = p.newID()
+	}
+	previous := ""
+	if parent != nil {
+		previous = parent.ID
+	}
+	for i := range x.Said {
+		m := &x.Said[i]
+		if i < len(known) {
+			m.ID, m.Parent, m.Time, m.Num = known[i].ID, known[i].Parent, known[i].Time, known[i].Num
+		} else {
+			if m.ID == "" {
+				m.ID = p.newID()
+			}
+			m.Parent, previous = previous, m.ID
+		}
+		m.Session = x.Session
+	}
+	return x
+}
+
+// alike returns the newest messages with the given digest that were said in the same place as this turn.
+func (p placer) alike(digest int64) []messageRow {
+	var f filter
+	f.and("digest = ? AND pool = ? AND scene = ? AND persona = ?", digest, p.view.Scope.Pool, p.Said[0].Scene, p.Said[0].Persona)
+	if p.Session != "" {
+		f.and("session = ?", p.Session)
+	}
+	rows := p.messages(f.sql+" ORDER BY num DESC LIMIT ?", append(f.args, matchCandidates)...)
+	return slices.DeleteFunc(rows, func(m messageRow) bool { return !p.view.Allows(m.Access()) })
+}
+
+// anchor returns the stored message that the turn follows, and whether the history proves that it does.
+func (p placer) anchor() (parent *messageRow, sure bool) {
+	if p.Resent && len(p.Before) > 0 {
+		if m, agrees := p.match(p.Before); m != nil {
+			return m, agrees
+		}
+		// Some clients alter the reply, so try the message that it answered.
+		if m, _ := p.match(p.Before[:len(p.Before)-1]); m != nil {
+			if reply := first(slices.DeleteFunc(p.repliesTo(m), notLive)); reply != nil {
+				return reply, false
+			}
+			return m, false
+		}
+	}
+	if p.Session == "" || p.Resent && len(p.Before) == 0 {
+		return nil, false
+	}
+	return first(p.messages(`AND session = ? AND pool = ? AND state <> 'replaced' ORDER BY num DESC LIMIT 1`, p.Session, p.view.Scope.Pool)), false
+}
+
+func notLive(m messageRow) bool { return m.State != Live }
+
+// match returns the stored message whose chain of parents agrees longest with the end of
+// lines, the newest among equals, and whether the line before it agrees too.
+func (p placer) match(lines []Line) (best *messageRow, agrees bool) {
+	var digests []int64
+	for _, l := range slices.Backward(lines[max(0, len(lines)-matchDepth):]) {
+		digests = append(digests, p.digest(l.Role, l.Text))
+	}
+	if len(digests) == 0 {
+		return nil, false
+	}
+	longest := 0
+	for _, candidate := range p.alike(digests[0]) {
+		n := 1
+		for m := &candidate; n < len(digests) && m.Parent != ""; n++ {
+			if m = p.messageByID(m.Pool, m.Session, m.Parent); m == nil || m.digest != digests[n] {
+				break
+			}
+		}
+		if n > longest {
+			best, longest = &candidate, n
+		}
+		if longest == len(digests) {
+			break
+		}
+	}
+	return best, longest > 1
+}
+
+// known returns the stored messages that the first of Said repeat: after a retry, a regenerate or a tool step.
+func (p placer) known(parent *messageRow, preceded int64) []messageRow {
+	if id := p.Said[0].ID; id != "" && p.Session != "" {
+		if m := p.messageByID(p.view.Scope.Pool, p.Session, id); m != nil {
+			return []messageRow{*m}
+		}
+		return nil
+	}
+	if !p.Resent {
+		return nil
+	}
+	for _, m := range p.alike(p.digest(User, p.Said[0].Text)) {
+		follows := parent != nil && m.Session == parent.Session && m.Parent == parent.ID
+		// Without a parent in common, the same line before it in the client's history must do.
+		if !follows && (m.preceded != preceded || m.dated && m.Review == Held || preceded == 0 && m.Parent != "" || p.provenElsewhere(parent, preceded)) {
+			continue
+		}
+		if m.cut != 0 || m.State == Erased {
+			if follows {
+				return []messageRow{m} // forgotten words, sent again as history
+			}
+			continue
+		}
+		if chain := p.chain(m); p.sameSaying(m, p.Said[0]) && p.open(&chain[len(chain)-1]) {
+			return chain
+		}
+	}
+	return nil
+}
+
+// provenElsewhere reports whether parent is the very line that the client's history ends with.
+func (p placer) provenElsewhere(parent *messageRow, preceded int64) bool {
+	return parent != nil && parent.digest == preceded
+}
+
+func (placer) sameSaying(stored messageRow, m Message) bool {
+	return stored.SpeakerID == m.SpeakerID && slices.EqualFunc(stored.Attachments, m.Attachments, func(a, b Attachment) bool { return a.Hash == b.Hash })
+}
+
+// chain extends a stored copy of the first of Said by stored copies of the next ones.
+func (p placer) chain(m messageRow) []messageRow {
+	chain := []messageRow{m}
+	for _, next := range p.Said[1:] {
+		digest := p.digest(User, next.Text)
+		children := p.children(&chain[len(chain)-1])
+		i := slices.IndexFunc(children, func(c messageRow) bool { return c.digest == digest })
+		if i < 0 {
+			break
+		}
+		chain = append(chain, children[i])
+	}
+	return chain
+}
+
+// open reports whether a user's message is the last turn of its branch, and recent enough to be answered again.
+func (p placer) open(m *messageRow) bool {
+	newest, window := m.Time, unansweredWindow
+	for _, child := range p.children(m) {
+		if child.Role == User || slices.ContainsFunc(p.children(&child), func(c messageRow) bool { return c.State != Replaced }) {
+			return false
+		}
+		if window = regenerateWindow; child.Time.After(newest) {
+			newest = child.Time
+		}
+	}
+	return p.now.Sub(newest) <= window
+}
+
+// edited returns the turns after parent that the new words take the place of.
+func (p placer) edited(parent *messageRow) (nums []int64) {
+	said := p.Said[0]
+	for _, m := range p.children(parent) {
+		if m.State != Live || m.Role != User || m.SpeakerID != said.SpeakerID || oneLine(m.Text) == oneLine(said.Text) && p.sameSaying(m, said) {
+			continue
+		}
+		if p.open(&m) && p.now.Sub(m.Time) <= regenerateWindow || resemble(m.Text, said.Text) {
+			nums = append(nums, m.Num)
+		}
+	}
+	return nums
+}
+
+// resemble reports whether two texts share most of their words, each Chinese character counting as one.
+func resemble(a, b string) bool {
+	count := map[string]int{}
+	wordsA, wordsB := words(a), words(b)
+	for _, w := range wordsA {
+		count[w]++
+	}
+	shared := 0
+	for _, w := range wordsB {
+		if count[w]--; count[w] >= 0 {
+			shared++
+		}
+	}
+	return shared > 0 && 2*shared*10 >= 6*(len(wordsA)+len(wordsB))
+}
+
+func words(text string) (all []string) {
+	var spaced strings.Builder
+	for _, r := range strings.ToLower(text) {
+		if unicode.Is(unicode.Han, r) {
+			spaced.WriteString(" " + string(r) + " ")
+		} else {
+			spaced.WriteRune(r)
+		}
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !isWord(r) })
+}

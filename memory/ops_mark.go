@@ -1,0 +1,191 @@
+package memory
+
+import "slices"
+
+// This file has the operations that change a memory's standing, not its words.
+
+func (x *executor) flag(op Op) error {
+	m, err := x.target(op.ID)
+	if err != nil {
+		return err
+	}
+	switch on := !op.Off; op.Op {
+	case OpFreeze:
+		if m.Frozen = on; on && m.Protected {
+			return invalid("memory %s is protected", m.ID)
+		}
+	case OpRelease:
+		m.Detail = ""
+		return x.mayRewrite(m)
+	case OpCore:
+		if m.Core = on; !on {
+			return x.mayRewrite(m)
+		}
+	case OpProtect:
+		m.Protected, m.Frozen = on, m.Frozen && !on
+		return x.userOnly("protect a memory, or stop protecting it")
+	case OpClose:
+		if m.Closed = on; m.Kind != Thread {
+			return invalid("memory %s is not a thread", m.ID)
+		}
+	case OpHide:
+		if x.hide(m, on); !on {
+			return x.userOnly("decline an erasure")
+		}
+	case OpForget:
+		if x.hide(m, true); x.by == ByUser {
+			x.forget = union(x.forget, m.ID)
+		}
+	}
+	return nil
+}
+
+// hide sets or clears Forgetting on m and on all that derives from it.
+func (x *executor) hide(m *Memory, on bool) {
+	m.Forgetting = on
+	for _, derived := range x.derivedFrom(m) {
+		if derived.Forgetting != on {
+			x.hide(x.edit(derived.ID), on)
+		}
+	}
+}
+
+func (x *executor) link(op Op) error {
+	m, err := x.target(op.ID)
+	if err != nil {
+		return err
+	}
+	if len(op.With) == 0 {
+		return invalid("with is missing: name the memories to link")
+	}
+	for _, name := range op.With {
+		other, err := x.target(name)
+		switch {
+		case err != nil:
+			return err
+		case other.ID == m.ID || other.Pool != m.Pool:
+			return invalid("a link joins two memories of one pool")
+		case op.Off:
+			m.Links, other.Links = without(m.Links, other.ID), without(other.Links, m.ID)
+		default:
+			m.Links, other.Links = union(m.Links, other.ID), union(other.Links, m.ID)
+			if max(len(m.Links), len(other.Links)) > MaxItems {
+				return invalid("a memory has at most %d links", MaxItems)
+			}
+		}
+	}
+	return nil
+}
+
+func (x *executor) label(op Op) error {
+	if op.Labels == 0 {
+		return invalid("labels is missing: use sensitive or work")
+	}
+	if err := x.userOnly("remove a label"); op.Off && err != nil {
+		return err
+	}
+	var m *Memory
+	var sources []*messageRow
+	if op.ID != "" || len(op.Evidence) == 0 {
+		var err error
+		if m, err = x.target(op.ID); err != nil {
+			return err
+		}
+		for _, e := range m.Evidence {
+			sources = append(sources, x.messageByNum(e.Num))
+		}
+	}
+	for _, e := range op.Evidence {
+		source, err := x.source(e)
+		if err != nil {
+			return err
+		}
+		sources = append(sources, source)
+	}
+	for _, source := range without(sources, nil) {
+		x.labelMessage(source, op)
+		// A reply is apt to repeat what it answers.
+		for _, reply := range x.repliesTo(source) {
+			x.labelMessage(&reply, op)
+		}
+	}
+	switch {
+	case m == nil:
+	case !op.Off:
+		m.Labels |= op.Labels
+		x.spread(m)
+	case slices.ContainsFunc(m.DerivedFrom, func(id string) bool { o := x.get(id); return o != nil && o.Labels&op.Labels != 0 }):
+		return invalid("memory %s derives from one that has the label", m.ID)
+	default:
+		m.Labels &^= op.Labels
+	}
+	return nil
+}
+
+func (x *executor) labelMessage(source *messageRow, op Op) {
+	if op.Off {
+		x.step.labels[source.Num] = x.labelsOf(source) &^ op.Labels
+		return
+	}
+	x.step.labels[source.Num] = x.labelsOf(source) | op.Labels
+	for _, m := range x.quoting(source.Num) {
+		if m.Labels&op.Labels != op.Labels {
+			m = x.edit(m.ID)
+			m.Labels |= op.Labels
+			x.spread(m)
+		}
+	}
+}
+
+func (x *executor) accept(op Op) error {
+	m, err := x.target(op.ID)
+	switch {
+	case err != nil:
+		return err
+	case x.by != ByUser:
+		return x.userOnly("accept a memory")
+	case m.Forgetting:
+		x.forget = union(x.forget, m.ID)
+		return nil
+	case m.Status == Superseded:
+		return invalid("memory %s is superseded: correct the one that replaced it", m.ID)
+	}
+	conflicts := m.Conflicts
+	m.Status, m.Conflicts = Active, nil
+	for _, id := range conflicts {
+		if old := x.get(id); old != nil && !op.Keep && (old.Status == Active || old.Status == Pending) {
+			x.retire(x.edit(id), m)
+		}
+	}
+	return nil
+}
+
+func (x *executor) reject(op Op) error {
+	m, err := x.target(op.ID)
+	switch {
+	case err != nil:
+		return err
+	case x.by != ByUser:
+		return x.userOnly("reject a memory")
+	case m.Forgetting:
+		x.hide(m, false)
+	default:
+		x.turnDown(m)
+	}
+	return nil
+}
+
+// turnDown rejects m and all that derives from it. What it replaced counts again.
+func (x *executor) turnDown(m *Memory) {
+	if m.Status == Rejected {
+		return
+	}
+	x.reinstate(m)
+	if heir := x.edit(m.SupersededBy); heir != nil {
+		heir.Supersedes = without(heir.Supersedes, m.ID)
+	}
+	m.Status, m.Supersedes, m.SupersededBy, m.Conflicts = Rejected, nil, "", nil
+	for _, derived := range x.derivedFrom(m) {
+		x.turnDown(x.edit(derived.ID))
+	}
+}

@@ -1,0 +1,59 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// NoteSession is the session of the messages that hold text added by hand.
+const NoteSession = "notes"
+
+// Remember stores text as a fact. Like any memory it has evidence: the text is
+// saved as a message of the user's, and quoted. It can be undone.
+func (s *Store) Remember(ctx context.Context, v View, text string) (m Memory, err error) {
+	err = s.write(ctx, v, func(t *tx) error {
+		m, err = t.note(Message{Text: text}, Op{Op: OpAdd})
+		return err
+	})
+	return m, wrap("remember", err)
+}
+
+// Correct supersedes a memory with text, which is saved and quoted as by
+// [Store.Remember], and returns the new memory. The old one stays as history.
+func (s *Store) Correct(ctx context.Context, v View, id, text string) (m Memory, err error) {
+	err = s.write(ctx, v, func(t *tx) error {
+		old := t.memoryByID(id)
+		if old == nil || !v.Allows(old.Access()) || !v.writes(old.Pool) {
+			return ErrNotFound
+		}
+		t.view.Scope.Pool = old.Pool
+		m, err = t.note(Message{Text: text, Labels: old.Labels, Fiction: old.Fiction, Persona: old.Persona}, Op{Op: OpSupersede, ID: id})
+		return err
+	})
+	return m, wrap(fmt.Sprintf("correct memory %.40q", id), err)
+}
+
+// note saves a message and applies op with its text as summary and evidence.
+func (t *tx) note(source Message, op Op) (Memory, error) {
+	source.ID, source.Session, source.Review, source.Text = t.newID(), NoteSession, Reviewed, strings.TrimSpace(source.Text)
+	source, err := source.normal(t.view, t.store.rules)
+	if err != nil {
+		return Memory{}, err
+	}
+	source = t.insertMessage(source, 0)
+	op.Summary, op.Evidence = oneLine(source.Text), []Evidence{{Num: source.Num, Quote: source.Text}}
+	if runes := []rune(op.Summary); len(runes) > MaxSummary {
+		op.Summary, op.Detail = string(runes[:MaxSummary-1])+"…", source.Text
+	}
+	if _, _, err := t.apply(Plan{Ops: []Op{op}}); err != nil {
+		if item, ok := err.(*ItemError); ok { //nolint:errorlint // only apply's own wrapper is to go
+			err = item.Err
+		}
+		return Memory{}, err
+	}
+	if m := first(t.restingOn(source.Num)); m != nil {
+		return *m, nil
+	}
+	return Memory{}, invalid("that is remembered already, with all the evidence that a memory can hold")
+}

@@ -1,0 +1,86 @@
+package memory
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/backend/sqlite"
+)
+
+// Options configures a [Store]. A nil *Options means all defaults.
+type Options struct {
+	Rules []LabelRule      // labels for new messages, by scene or pool
+	Now   func() time.Time // if nil, time.Now
+	Rand  io.Reader        // the source of ids and hash keys; if nil, crypto/rand
+}
+
+// A Store holds messages, memories and records for any number of owners. It is
+// safe for concurrent use, and several processes may open the same one. A write
+// that returns nil is durable.
+type Store struct {
+	db      backend.DB
+	rules   []LabelRule
+	now     func() time.Time
+	replies replies
+
+	randMu sync.Mutex
+	rand   io.Reader
+}
+
+// Open opens the SQLite store in the file at path. A missing file and its folder
+// are created, private to the user. A file from a newer version gives [ErrNewer].
+func Open(ctx context.Context, path string, opts *Options) (*Store, error) {
+	db, err := sqlite.Open(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("open store %s: %w", path, err)
+	}
+	return newStore(db, opts), nil
+}
+
+func init() {
+	backend.NewStore = func(db backend.DB, opts any) any { return newStore(db, opts.(*Options)) }
+}
+
+func newStore(db backend.DB, opts *Options) *Store {
+	if opts == nil {
+		opts = &Options{}
+	}
+	s := &Store{db: db, rules: slices.Clone(opts.Rules), now: opts.Now, rand: opts.Rand}
+	if s.now == nil {
+		s.now = time.Now
+	}
+	if s.rand == nil {
+		s.rand = rand.Reader
+	}
+	return s
+}
+
+// Close waits for the calls in progress and releases the store.
+func (s *Store) Close() error { return s.db.Close() }
+
+// Ping returns an error if the store cannot be read.
+func (s *Store) Ping(ctx context.Context) error {
+	return wrap("read store", s.readAll(ctx, func(t *tx) error {
+		t.int(`SELECT num FROM messages LIMIT 1`)
+		return nil
+	}))
+}
+
+// random returns n random bytes.
+func (t *tx) random(n int) []byte {
+	t.store.randMu.Lock()
+	defer t.store.randMu.Unlock()
+	data := make([]byte, n)
+	_, err := io.ReadFull(t.store.rand, data)
+	t.fail(err)
+	return data
+}
+
+func (t *tx) newID() string { return hex.EncodeToString(t.random(6)) }
