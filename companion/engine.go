@@ -1,61 +1,139 @@
 package companion
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"crypto/rand"
+	"fmt"
 	"log/slog"
+	"strings"
+	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/persona"
+	"github.com/companion-go/companion/recall"
 )
 
-// Options configures an [Engine].
+// Options configures an [Engine]. A nil *Options means all defaults.
 type Options struct {
-	Aux, Vision model.Model
-	Hosts       []Host
-	Context     int
-	Zone        *time.Location
-	Language    string
-	Logger      *slog.Logger
-	Now         func() time.Time
+	Ranker   *recall.Ranker   // if nil, one over the store that matches on words alone
+	Personas *catalog.Catalog // if nil, one over the store
+	Aux      model.Model      // a cheaper model for the planner; if nil, the chat model
+	Vision   model.Model      // describes pictures; if nil, only the fact that one was sent is kept
+	Hosts    []Host           // the client programs whose side calls and injected text are known
 
-	ReviewedOnly, NoTools, NoMood, NoContinuity, NoPictures, NoTrace, NoTraceText bool
+	// Context is the model's context size in tokens, to which prompts are trimmed. If it is 0, a client's
+	// request is trimmed only once the provider refuses it, and loaded history is kept within 16,000 tokens.
+	Context  int
+	Zone     *time.Location // for owners who have none; if nil, that of Now
+	Language string         // of the built-in persona, for owners who have none; if empty, that of a session's first message
+
+	ReviewedOnly bool // keep other sessions' messages out of prompts until review has read them
+	NoTools      bool // do not offer recall_memory and read_memory
+	NoMood       bool
+	NoContinuity bool // show neither the end of other sessions nor open threads
+	NoPictures   bool // keep no picture, even with Vision
+	NoTrace      bool // store no traces; a [Reply] still has its own
+	NoTraceText  bool // traces show no message, memory or provider's text
+
+	Logger *slog.Logger     // if nil, nothing is logged
+	Now    func() time.Time // if nil, time.Now
 }
 
-// An Engine runs turns.
-type Engine struct{}
+// An Engine runs turns, for any number of users. It is safe for concurrent use.
+// It has nothing to close, for no goroutine of its own outlives a call; see [Engine.Flush].
+type Engine struct {
+	model model.Model
+	store *memory.Store
+	opts  Options
+	usage *usage.Ledger
 
-// New returns an engine.
-func New(m model.Model, store *memory.Store, opts *Options) *Engine { return &Engine{} }
+	sessions sessionLocks
+	unsaved  queue[*exchange]
+	chores   queue[*chore]
+	lost     atomic.Int64
+	swept    atomic.Int64 // when old records were last removed, in Unix seconds
 
-// Chat answers.
-func (e *Engine) Chat(ctx context.Context, in Input, emit func(model.Delta) error) (*Reply, error) {
-	return nil, errors.ErrUnsupported
+	tag   string // sets this engine's trace ids apart from another's
+	turns atomic.Uint32
+
+	snapshots *lru.Cache[[32]byte, *snapshot]
+	states    *lru.Cache[string, cachedState]
+	feelings  *lru.Cache[string, cachedFeeling]
+	renderers *lru.Cache[*persona.Card, *persona.Renderer]
+	habits    *lru.Cache[string, habits]  // by model name
+	counted   *lru.Cache[string, []Stage] // by trace id: the prepared turns whose calls are in the ledger
+	traced    *lru.Cache[string, int]     // by view: the traces written since old ones were removed
 }
 
-// Prepare prepares.
-func (e *Engine) Prepare(ctx context.Context, in Input) (*Turn, error) {
-	return nil, errors.ErrUnsupported
+// New returns an engine that answers with m and remembers in store.
+// Without a store the persona answers with no memory. Without a model, all works but replying.
+func New(m model.Model, store *memory.Store, opts *Options) *Engine {
+	e := &Engine{
+		model: m, store: store, usage: usage.New(store), tag: strings.ToLower(rand.Text()[:4]),
+		snapshots: cache[[32]byte, *snapshot](256),
+		states:    cache[string, cachedState](4096),
+		feelings:  cache[string, cachedFeeling](4096),
+		renderers: cache[*persona.Card, *persona.Renderer](64),
+		habits:    cache[string, habits](64),
+		counted:   cache[string, []Stage](4096),
+		traced:    cache[string, int](4096),
+	}
+	e.unsaved.init(maxUnsaved)
+	e.chores.init(maxChores)
+	if opts != nil {
+		e.opts = *opts
+	}
+	o := &e.opts
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	if o.Aux == nil {
+		o.Aux = m
+	}
+	if o.Personas == nil {
+		o.Personas = catalog.New(store, nil)
+	}
+	if o.Ranker == nil && store != nil {
+		o.Ranker, _ = recall.New(store, &recall.Options{Logger: o.Logger, Now: o.Now}) // these options are valid
+	}
+	return e
 }
 
-// Record records.
-func (e *Engine) Record(ctx context.Context, t *Turn, seen *model.Response) (*Reply, error) {
-	return nil, errors.ErrUnsupported
+func cache[K comparable, V any](size int) *lru.Cache[K, V] {
+	c, _ := lru.New[K, V](size) // fails only for a size below 1
+	return c
 }
 
-// Rewrite rewrites.
-func (e *Engine) Rewrite(ctx context.Context, t *Turn, draft *model.Response, ranTools bool, emit func(model.Delta) error) (*model.Response, error) {
-	return nil, errors.ErrUnsupported
+// Health reports what is missing or failing. It asks the store, and calls no model.
+func (e *Engine) Health(ctx context.Context) Health {
+	h := Health{Model: e.model != nil, Unsaved: e.unsaved.len(), Lost: int(e.lost.Load())}
+	var problems []string
+	if !h.Model {
+		problems = append(problems, ErrNoModel.Error())
+	}
+	err := errNoStore
+	if e.store != nil {
+		ctx, cancel := context.WithTimeout(ctx, readTimeout)
+		defer cancel()
+		err = e.store.Ping(ctx)
+	}
+	if h.Memory = err == nil; err != nil {
+		problems = append(problems, "memory is unavailable: "+err.Error())
+	}
+	if h.Unsaved > 0 {
+		problems = append(problems, fmt.Sprintf("exchanges waiting to be saved: %d", h.Unsaved))
+	}
+	if h.Lost > 0 {
+		problems = append(problems, fmt.Sprintf("exchanges that could not be saved: %d", h.Lost))
+	}
+	h.Degraded = strings.Join(problems, "; ")
+	return h
 }
-
-// Greet greets.
-func (e *Engine) Greet(ctx context.Context, in Input) (string, error) {
-	return "", errors.ErrUnsupported
-}
-
-// Flush flushes.
-func (e *Engine) Flush(ctx context.Context) error { return nil }
-
-// Health reports.
-func (e *Engine) Health(ctx context.Context) Health { return Health{} }

@@ -1,6 +1,7 @@
 package companion
 
 import (
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -87,7 +88,7 @@ type Reply struct {
 	Session  string          `json:"session,omitempty"`
 	Persona  string          `json:"persona,omitempty"` // the ID of the persona that answered
 	Unsaved  bool            `json:"unsaved,omitempty"` // not stored yet; [Engine.Flush] tries again
-	Trace    *Trace          `json:"trace,omitempty"`   // nil for a side call
+	Trace    *Trace          `json:"trace,omitempty"`   // nil for a side call, or with no persona
 }
 
 // A Turn is a prepared turn, for a caller that makes the model call itself.
@@ -98,11 +99,16 @@ type Turn struct {
 	Context string         `json:"context,omitempty"` // all that changes from turn to turn, without the user's text
 	// Passive marks a side call, or a session that chose no persona: Request is the client's, and nothing is recorded.
 	Passive bool `json:"passive,omitempty"`
+	// Rewrite says that the draft is to go through [Engine.Rewrite]. If not, it can be streamed as it comes.
+	Rewrite bool         `json:"rewrite,omitempty"`
+	Tools   []model.Tool `json:"tools,omitempty"` // those that [Engine.RunTool] runs
 
 	Persona string      `json:"persona,omitempty"` // the persona's ID
 	Session string      `json:"session,omitempty"`
 	View    memory.View `json:"view"`
 	Trace   *Trace      `json:"trace,omitempty"`
+
+	State json.RawMessage `json:"state,omitempty"` // for the engine alone
 }
 
 // Health says how the engine is doing.

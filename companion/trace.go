@@ -1,30 +1,60 @@
 package companion
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/secret"
+	"github.com/companion-go/companion/internal/tokens"
+	"github.com/companion-go/companion/recall"
 )
 
-// A Trace says what each stage of one turn did.
+// The bounds of one trace.
+const (
+	maxStages    = 64
+	reasonTokens = 100
+)
+
+// A Trace says what each stage of one turn did. It is stored without anyone's words:
+// [Engine.Trace] looks them up, so it shows only what its caller's view may see at that time.
 type Trace struct {
 	ID      string        `json:"id"` // sorts by time
 	Time    time.Time     `json:"time"`
-	Status  Status        `json:"status"` // [OK], [Degraded] or [Failed]
+	Status  Status        `json:"status"`           // [OK], [Degraded] or [Failed]
+	Reason  string        `json:"reason,omitempty"` // of the stage that decided a status other than OK
 	Session string        `json:"session,omitempty"`
 	Persona string        `json:"persona,omitempty"`
 	Took    time.Duration `json:"took_ns"`
 	Usage   model.Usage   `json:"usage"`
 	Stages  []Stage       `json:"stages"`
+
+	Input string `json:"input,omitempty"` // the start of what was said
+	Reply string `json:"reply,omitempty"` // the start of the answer
 }
 
-// A Stage is one step of a turn.
+// A Stage is one step of a turn: persona, input, plan, recall, mood, continuity,
+// prompt, model, tools, replyer, delivery, save or review. Some come more than once.
 type Stage struct {
-	Name   string        `json:"name"`
-	Status Status        `json:"status"`
-	Reason string        `json:"reason,omitempty"` // never holds message text
-	Took   time.Duration `json:"took_ns,omitempty"`
-	Usage  model.Usage   `json:"usage,omitzero"`
+	Name       string        `json:"name"`
+	Status     Status        `json:"status"`
+	Reason     string        `json:"reason,omitempty"`
+	Took       time.Duration `json:"took_ns,omitempty"`
+	Usage      model.Usage   `json:"usage,omitzero"`
+	Candidates []Candidate   `json:"candidates,omitempty"` // what recall put in the prompt
+}
+
+// A Candidate is a message or a memory that was recalled.
+type Candidate struct {
+	Num    int64          `json:"num"`
+	Memory string         `json:"memory,omitempty"` // the memory's id; empty for a message
+	Score  float64        `json:"score"`
+	Why    []recall.Share `json:"why,omitempty"`
+	Text   string         `json:"text,omitempty"`
 }
 
 // Status says how a turn or a stage went.
@@ -39,3 +69,93 @@ const (
 	Pending  Status = "pending" // not done yet
 	Unknown  Status = "unknown"
 )
+
+// errOff marks a stage that did not run.
+var errOff = errors.New("switched off")
+
+func (e *Engine) newTrace() *Trace {
+	now := e.opts.Now()
+	return &Trace{ID: fmt.Sprintf("%s-%04x%s", now.UTC().Format("20060102-150405.000"), e.turns.Add(1)&0xffff, e.tag), Time: now}
+}
+
+// add appends a stage and returns it, to be filled in before the next is added.
+func (tr *Trace) add(s Stage) *Stage {
+	if len(tr.Stages) >= maxStages {
+		return &s
+	}
+	s.Reason = tokens.Head(s.Reason, reasonTokens)
+	tr.Stages = append(tr.Stages, s)
+	return &tr.Stages[len(tr.Stages)-1]
+}
+
+func (tr *Trace) total() (u model.Usage) {
+	for _, s := range tr.Stages {
+		u = u.Add(s.Usage)
+	}
+	return u
+}
+
+// close sums up the stages.
+func (tr *Trace) close(now time.Time) {
+	tr.Took, tr.Usage, tr.Status, tr.Reason = now.Sub(tr.Time), tr.total(), OK, ""
+	for _, status := range []Status{Degraded, Failed} {
+		if i := slices.IndexFunc(tr.Stages, func(s Stage) bool { return s.Status == status }); i >= 0 {
+			tr.Status, tr.Reason = status, tr.Stages[i].Name+": "+tr.Stages[i].Reason
+		}
+	}
+}
+
+// note adds a stage that began then and ended with err. The turn goes on whatever err is.
+func (t *turn) note(name string, began time.Time, err error, detail string) *Stage {
+	s := Stage{Name: name, Status: OK, Reason: detail, Took: t.e.opts.Now().Sub(began)}
+	switch {
+	case errors.Is(err, errOff):
+		s.Status = Skipped
+	case err != nil:
+		s.Status, s.Reason = Degraded, t.reason(err)
+	}
+	return t.trace.add(s)
+}
+
+// fail ends the turn with err, and keeps its trace.
+func (t *turn) fail(name string, err error) error {
+	if !slices.ContainsFunc(t.trace.Stages, func(s Stage) bool { return s.Status == Failed }) {
+		t.trace.add(Stage{Name: name, Status: Failed, Reason: t.reason(err)})
+	}
+	t.trace.Session = t.session
+	t.trace.close(t.e.opts.Now())
+	t.e.storeTrace(t.view, t.owner.Forgets, t.trace, nil)
+	return err
+}
+
+func (t *turn) reason(err error) string {
+	said, _ := t.userTexts()
+	if t.snapshot != nil {
+		said = strings.Join(append([]string{said, t.layout.Pinned}, t.style.Memories...), "\n")
+	}
+	return t.e.reason(err, said)
+}
+
+// reason words err for a trace. A provider may quote the request back, and then its words are left out.
+func (e *Engine) reason(err error, sent string) string {
+	status, ok := errors.AsType[*model.StatusError](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return "cancelled"
+	case ok && (e.opts.NoTraceText || echoes(status.Message, sent)):
+		return strings.TrimSpace(fmt.Sprintf("the provider answered %d %s", status.Status, status.Code))
+	}
+	return secret.Mask(err.Error())
+}
+
+// echoes reports whether message holds a run of sent, or a whole short line of it.
+func echoes(message, sent string) bool {
+	const run = 12 // bytes: four Chinese characters
+	for i := 0; i+run <= len(message); i++ {
+		if strings.Contains(sent, message[i:i+run]) {
+			return true
+		}
+	}
+	first, _, _ := strings.Cut(sent, "\n")
+	return len(first) > 3 && strings.Contains(message, first)
+}

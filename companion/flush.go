@@ -1,0 +1,179 @@
+package companion
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/companion-go/companion/memory"
+)
+
+const (
+	maxChores     = 4096
+	choreAttempts = 5
+	sweepInterval = time.Hour
+	sweepBatch    = 200
+)
+
+// A queue holds work for later, in order, up to a limit.
+type queue[T comparable] struct {
+	limit   int
+	working chan struct{} // held by the one caller that drains it
+
+	mu    sync.Mutex
+	items []T
+}
+
+func (q *queue[T]) init(limit int) { q.limit, q.working = limit, make(chan struct{}, 1) }
+
+func (q *queue[T]) push(item T) (ok bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if ok = len(q.items) < q.limit; ok {
+		q.items = append(q.items, item)
+	}
+	return ok
+}
+
+func (q *queue[T]) len() int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.items)
+}
+
+func (q *queue[T]) all() []T {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return slices.Clone(q.items)
+}
+
+// drain does the items that are queued now. One that fails stays at the head, and ends the call.
+func (q *queue[T]) drain(ctx context.Context, do func(T) error) error {
+	select {
+	case q.working <- struct{}{}:
+		defer func() { <-q.working }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for _, item := range q.all() {
+		if err := do(item); err != nil {
+			return err
+		}
+		q.mu.Lock()
+		clear(q.items[:1])
+		q.items = q.items[1:]
+		q.mu.Unlock()
+	}
+	return nil
+}
+
+// A chore is a write that no reply waits for. Doing it twice does no harm.
+type chore struct {
+	do       func(context.Context) error
+	failures int
+}
+
+func (e *Engine) later(do func(context.Context) error) {
+	if e.store != nil && !e.chores.push(&chore{do: do}) {
+		e.opts.Logger.Warn("bookkeeping was dropped: call Flush more often")
+	}
+}
+
+// Flush saves the exchanges that are marked unsaved, and writes what no reply waits for: traces, usage, mood,
+// pictures, and which memories were used. Each turn does this for the earlier ones while it waits for the
+// model. Call Flush before closing the store and, in a server, every second or two. What fails is kept for the next call.
+func (e *Engine) Flush(ctx context.Context) error {
+	if e.store == nil {
+		return nil
+	}
+	if err := e.saveUnsaved(ctx); err != nil {
+		return err
+	}
+	err := e.chores.drain(ctx, func(c *chore) error {
+		err := c.do(ctx)
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		if c.failures++; c.failures < choreAttempts && !refused(err) {
+			return err
+		}
+		e.opts.Logger.Warn("bookkeeping was given up", "error", err)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := e.usage.Flush(ctx); err != nil {
+		return err
+	}
+	return e.sweep(ctx)
+}
+
+// catchUp flushes until stop is called, so that a program that never does stays at most a turn behind.
+func (e *Engine) catchUp(ctx context.Context) (stop func()) {
+	if e.chores.len()+e.unsaved.len() == 0 {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { _ = e.Flush(ctx) }) // what is left stays queued, and Health counts it
+	return func() { cancel(); running.Wait() }
+}
+
+// put stores value in r, over whatever its key holds. It stores nothing that rests on something
+// forgotten, and nothing without sources once anything was, for that may have been the whole owner.
+func (e *Engine) put(ctx context.Context, v memory.View, forgets int64, r memory.Record, value any) (err error) {
+	if r.Data == nil {
+		if r.Data, err = json.Marshal(value); err != nil {
+			return err
+		}
+	}
+	if len(r.Sources) == 0 {
+		if owner, err := e.store.Owner(ctx, v); err != nil || owner.Forgets != forgets {
+			return err
+		}
+	}
+	if r.Version, err = e.store.RecordVersion(ctx, v, r.Kind, r.Key); err != nil {
+		return err
+	}
+	if _, err = e.store.PutRecord(ctx, v, r); errors.Is(err, memory.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// sweep removes the engine's records that have outlived their use.
+func (e *Engine) sweep(ctx context.Context) error {
+	now := e.opts.Now()
+	if now.Sub(time.Unix(e.swept.Load(), 0)) < sweepInterval {
+		return nil
+	}
+	more := false
+	for _, kind := range []string{traceKind, sessionKind, moodChangeKind} {
+		old, err := e.store.DueRecords(ctx, kind, now, sweepBatch)
+		if err != nil {
+			return err
+		}
+		for _, r := range old {
+			if err := e.remove(ctx, r); err != nil {
+				return err
+			}
+		}
+		more = more || len(old) == sweepBatch
+	}
+	if !more {
+		e.swept.Store(now.Unix())
+	}
+	return nil
+}
+
+func (e *Engine) remove(ctx context.Context, r memory.Record) error {
+	err := e.store.DeleteRecord(ctx, r.Scope.Everything(), r.Kind, r.Key, r.Version)
+	if errors.Is(err, memory.ErrNotFound) || errors.Is(err, memory.ErrStale) {
+		return nil // another process came first
+	}
+	return err
+}

@@ -1,0 +1,112 @@
+package companion
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/planner"
+	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/tools"
+	"github.com/companion-go/companion/internal/usage"
+	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/recall"
+)
+
+// A search holds the rules for every search of one turn.
+type search struct {
+	Session    string `json:"session,omitempty"`
+	SpeakerID  string `json:"speaker_id,omitempty"`
+	NoMessages bool   `json:"no_messages,omitempty"`
+	Tokens     int    `json:"tokens"`
+	Language   string `json:"language"`
+}
+
+func (e *Engine) query(s search, now time.Time) recall.Query {
+	return recall.Query{Now: now, Session: s.Session, SpeakerID: s.SpeakerID, NoMessages: s.NoMessages,
+		ReviewedOnly: e.opts.ReviewedOnly, Tokens: s.Tokens, Language: s.Language}
+}
+
+// plan asks the planner what kind of message this is, and what to search for.
+func (t *turn) plan(ctx context.Context, said string) (plan planner.Result) {
+	began := t.e.opts.Now()
+	if !t.card.UsesPlanner(t.in.Agent) || t.card.MemoryOnly || t.e.opts.Aux == nil || prompt.Blank(said) {
+		t.note("plan", began, errOff, "")
+		return plan
+	}
+	plan = planner.Plan(ctx, t.e.opts.Aux, planner.Input{Message: said, Recent: t.style.Recent})
+	t.count(usage.Planner, plan.Usage)
+	t.style.Task = plan.Intent == planner.Task
+	var err error
+	if plan.Failure != "" {
+		err = errors.New(plan.Failure)
+	}
+	t.note("plan", began, err, fmt.Sprintf("%s; queries: %d", plan.Intent, len(plan.Queries))).Usage = plan.Usage
+	return plan
+}
+
+// recall returns what memory holds on the message, worded for the model.
+func (t *turn) recall(ctx context.Context, said string, also, shown []string) string {
+	began := t.e.opts.Now()
+	if t.down != nil {
+		t.note("recall", began, t.down, "")
+		return ""
+	}
+	q := t.e.query(t.search, t.now)
+	q.Text, q.Also, q.Shown = said, also, shown
+	// A replaced turn stays in the store until this one is saved, and must not be recalled into its own edit.
+	q.History = t.replaced(ctx)
+	for _, m := range t.talk.Past[t.start:] {
+		if isUser(m) && !t.e.injected(m.Content()) || m.Role == model.Assistant {
+			q.History = append(q.History, m.Content())
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, recallTimeout)
+	defer cancel()
+	found, err := t.e.opts.Ranker.Recall(ctx, t.view, q)
+	if err == nil && len(found.Degraded) > 0 {
+		err = errors.New(strings.Join(found.Degraded, "; "))
+	}
+	stage := t.note("recall", began, err, fmt.Sprintf("hits: %d; core facts: %d", len(found.Hits), len(found.Background)))
+	t.recalled = map[int64]bool{}
+	for _, hit := range found.Hits {
+		t.recalled[hit.Num] = true
+		stage.Candidates = append(stage.Candidates, Candidate{Num: hit.Num, Memory: hit.Memory, Score: hit.Score, Why: hit.Why})
+		if hit.Memory != "" {
+			t.keep.Used = append(t.keep.Used, hit.Memory)
+		}
+	}
+	if found.Text != "" {
+		t.style.Memories = []string{found.Text}
+	}
+	return found.Text
+}
+
+// runTool answers one call to a memory tool. A failure is worded for the model too, so that it can go on.
+func (e *Engine) runTool(ctx context.Context, v memory.View, q recall.Query, call model.ToolCall) (string, error) {
+	err := errNoStore
+	if e.store != nil {
+		ctx, cancel := context.WithTimeout(ctx, recallTimeout)
+		defer cancel()
+		var result tools.Result
+		result, err = tools.Box{Store: e.store, Ranker: e.opts.Ranker, View: v, Query: q}.Run(ctx, call.Name, call.Arguments)
+		if err == nil {
+			e.touch(v, result.Used)
+			return result.Text, nil
+		}
+	}
+	if errors.Is(err, tools.ErrCall) {
+		return err.Error(), err
+	}
+	return "Memory is unavailable just now. Answer without it.", err
+}
+
+// touch marks memories as used, later.
+func (e *Engine) touch(v memory.View, ids []string) {
+	if len(ids) > 0 {
+		e.later(func(ctx context.Context) error { return e.store.Touch(ctx, v, ids...) })
+	}
+}

@@ -1,0 +1,196 @@
+package companion
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/secret"
+	"github.com/companion-go/companion/internal/tokens"
+	"github.com/companion-go/companion/memory"
+)
+
+const (
+	traceKind     = "trace"
+	traceLife     = 30 * 24 * time.Hour
+	keptTraces    = 500 // of a scope
+	pruneInterval = 50  // traces written between two looks at how many there are
+	shownTokens   = 200 // of each text in a trace
+)
+
+// storeTrace writes a trace later. It goes when one of the turn's messages is forgotten.
+func (e *Engine) storeTrace(v memory.View, forgets int64, trace *Trace, saved []memory.Message) {
+	if e.opts.NoTrace || trace == nil {
+		return
+	}
+	r := memory.Record{Kind: traceKind, Key: trace.ID, Scene: sceneOf(v), Due: trace.Time.Add(traceLife)}
+	for _, m := range saved {
+		r.Sources = append(r.Sources, m.Num)
+	}
+	e.later(func(ctx context.Context) error {
+		if err := e.put(ctx, v, forgets, r, trace); err != nil {
+			return err
+		}
+		return e.prune(ctx, v.Scope)
+	})
+}
+
+func sceneOf(v memory.View) string {
+	if v.Scene == "" {
+		return memory.MainScene
+	}
+	return v.Scene
+}
+
+// prune keeps a scope's newest traces.
+func (e *Engine) prune(ctx context.Context, scope memory.Scope) error {
+	key := scope.View().Key()
+	if n, ok := e.traced.Get(key); ok && n < pruneInterval {
+		e.traced.Add(key, n+1)
+		return nil
+	}
+	kept := 0
+	for r, err := range e.store.Records(ctx, scope.Everything(), memory.RecordQuery{Kind: traceKind, Descending: true}) {
+		if err == nil && r.Scope == scope {
+			if kept++; kept > keptTraces {
+				err = e.remove(ctx, r)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	e.traced.Add(key, 1)
+	return nil
+}
+
+// Traces returns the newest stored traces that v may see, newest first, at most limit if that is positive.
+// A scope keeps about 500, for 30 days. The newest turns appear after [Engine.Flush].
+func (e *Engine) Traces(ctx context.Context, v memory.View, limit int) ([]Trace, error) {
+	records, err := e.traceRecords(ctx, v, "")
+	if err != nil {
+		return nil, err
+	}
+	if limit > 0 {
+		records = records[:min(len(records), limit)]
+	}
+	traces := make([]Trace, len(records))
+	for i, r := range records {
+		if traces[i], err = e.show(ctx, v, r); err != nil {
+			return nil, err
+		}
+	}
+	return traces, nil
+}
+
+// Trace returns one stored trace. One that v may not see gives [memory.ErrNotFound], as an unknown one does.
+func (e *Engine) Trace(ctx context.Context, v memory.View, id string) (Trace, error) {
+	records, err := e.traceRecords(ctx, v, id)
+	if err != nil {
+		return Trace{}, err
+	}
+	if len(records) == 0 || records[0].Key != id {
+		return Trace{}, fmt.Errorf("trace %.60q: %w", id, memory.ErrNotFound)
+	}
+	return e.show(ctx, v, records[0])
+}
+
+func (e *Engine) traceRecords(ctx context.Context, v memory.View, prefix string) (records []memory.Record, err error) {
+	if e.store == nil {
+		return nil, errNoStore
+	}
+	for r, err := range e.store.Records(ctx, v, memory.RecordQuery{Kind: traceKind, Prefix: prefix}) {
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, r)
+	}
+	slices.SortFunc(records, func(a, b memory.Record) int { return strings.Compare(b.Key, a.Key) })
+	return records, nil
+}
+
+// show fills a stored trace in with what v may see now.
+func (e *Engine) show(ctx context.Context, v memory.View, r memory.Record) (tr Trace, err error) {
+	if err := json.Unmarshal(r.Data, &tr); err != nil {
+		return tr, fmt.Errorf("trace %.60q: %w", r.Key, err)
+	}
+	nums := slices.Clone(r.Sources)
+	for _, s := range tr.Stages {
+		for _, c := range s.Candidates {
+			nums = append(nums, c.Num)
+		}
+	}
+	messages, memories, err := e.store.Fetch(ctx, v, nums)
+	if err != nil {
+		return tr, err
+	}
+	text := func(text string) string {
+		if e.opts.NoTraceText {
+			return ""
+		}
+		return tokens.Head(secret.Mask(tokens.Head(text, 2*shownTokens)), shownTokens)
+	}
+	for i, s := range tr.Stages {
+		tr.Stages[i].Candidates = nil
+		for _, c := range s.Candidates {
+			if c.Text = messages[c.Num].Text + memories[c.Num].Summary; c.Text != "" {
+				c.Text = text(c.Text)
+				tr.Stages[i].Candidates = append(tr.Stages[i].Candidates, c)
+			}
+		}
+	}
+	review := Stage{Name: "review", Status: Skipped}
+	for _, num := range r.Sources {
+		if m, ok := messages[num]; ok && m.Role == memory.Assistant {
+			tr.Reply = text(m.Text)
+		} else if ok {
+			tr.Input, review = text(m.Text), reviewStage(m.Review)
+		}
+	}
+	tr.Stages = append(tr.Stages, review)
+	if review.Status == Failed && tr.Status == OK {
+		tr.Status, tr.Reason = Degraded, "review: "+review.Reason
+	}
+	return tr, nil
+}
+
+func reviewStage(state memory.ReviewState) Stage {
+	switch state {
+	case memory.Reviewed:
+		return Stage{Name: "review", Status: OK}
+	case memory.Waiting:
+		return Stage{Name: "review", Status: Pending}
+	case memory.SetAside:
+		return Stage{Name: "review", Status: Failed, Reason: "it kept failing, and the message was set aside"}
+	}
+	return Stage{Name: "review", Status: Skipped}
+}
+
+// A Spend is what the model calls of one purpose took on one day.
+type Spend struct {
+	Date    string `json:"date,omitempty"` // in the owner's zone, as 2006-01-02
+	Purpose string `json:"purpose"`        // reply, planner, replyer, review, care, vision, or side for what was passed through
+	Calls   int    `json:"calls"`
+	model.Usage
+}
+
+// Usage returns an owner's model calls from since's date on, by date and purpose. Failed calls report no usage, and are left out.
+func (e *Engine) Usage(ctx context.Context, owner string, since time.Time) ([]Spend, error) {
+	if e.store == nil {
+		return nil, errNoStore
+	}
+	days, err := e.usage.Days(ctx, owner, since)
+	spends := []Spend{}
+	for _, day := range days {
+		for _, purpose := range slices.Sorted(maps.Keys(day.Purposes)) {
+			total := day.Purposes[purpose]
+			spends = append(spends, Spend{day.Date, string(purpose), total.Calls, total.Usage})
+		}
+	}
+	return spends, err
+}
