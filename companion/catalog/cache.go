@@ -1,0 +1,132 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/persona"
+)
+
+const (
+	cacheBytes   = 64 << 20 // of stored data behind the values of one cache
+	cacheMinimum = 4 << 10  // what even the smallest value counts as
+)
+
+// A cache forgets arbitrary values when it is full.
+type cache[V any] struct {
+	items map[string]cacheItem[V]
+	size  int
+}
+
+type cacheItem[V any] struct {
+	value V
+	size  int
+}
+
+func (c *cache[V]) put(key string, value V, size int) {
+	if c.items == nil {
+		c.items = map[string]cacheItem[V]{}
+	}
+	size = max(size, cacheMinimum)
+	c.size += size - c.items[key].size
+	c.items[key] = cacheItem[V]{value, size}
+	for other, item := range c.items {
+		if c.size <= cacheBytes {
+			break
+		}
+		if other != key {
+			c.size -= item.size
+			delete(c.items, other)
+		}
+	}
+}
+
+// lastIndex returns the owner's index as it was last read, or an empty one.
+func (c *Catalog) lastIndex(owner string) *index {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if item, ok := c.indexes.items[owner]; ok {
+		return item.value
+	}
+	return &index{}
+}
+
+func (c *Catalog) keepIndex(owner string, ix *index) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.indexes.put(owner, ix, len(ix.data))
+}
+
+// prepared is a decoded card with its books indexed.
+type prepared struct {
+	card     *persona.Card
+	renderer *persona.Renderer
+	from     string // the bodies that it was made of
+}
+
+var errNoBody = errors.New("a stored card or book is missing")
+
+// load decodes a body into value and returns its size.
+func (s *Shelf) load(ctx context.Context, key string, value any) (int, error) {
+	record, err := s.catalog.store.Record(ctx, s.view, bodyKind, key)
+	if errors.Is(err, memory.ErrNotFound) {
+		return 0, errNoBody
+	} else if err != nil {
+		return 0, err
+	}
+	if err := json.Unmarshal(record.Data, value); err != nil {
+		return 0, fmt.Errorf("a stored card or book is damaged: %w", err)
+	}
+	return len(record.Data), nil
+}
+
+// card returns a card of the caller's own, but for the lists inside a program's default card.
+func (s *Shelf) card(ctx context.Context, e entry) (card *persona.Card, size int, err error) {
+	if e.Body == "" {
+		return s.builtin(e.ID), 0, nil
+	}
+	card = new(persona.Card)
+	size, err = s.load(ctx, e.Body, card)
+	card.ID = e.ID
+	return card, size, err
+}
+
+func (s *Shelf) persona(ctx context.Context, ix *index, e entry) (*Persona, error) {
+	c, key, from := s.catalog, e.ID, e.Body
+	for _, book := range ix.Books {
+		from += " " + book.Body
+	}
+	if e.Body == "" {
+		key += " " + string(lang.FromTag(s.language))
+	}
+	if from != "" { // all owners share a built-in persona that has nothing of theirs
+		key = strings.Join([]string{key, s.owner()}, "\n")
+	}
+	c.mu.Lock()
+	p := c.prepared.items[key].value
+	c.mu.Unlock()
+	if p == nil || p.from != from {
+		card, size, err := s.card(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		books := make([]persona.Book, len(ix.Books))
+		for i, book := range ix.Books {
+			n, err := s.load(ctx, book.Body, &books[i])
+			if err != nil {
+				return nil, err
+			}
+			size += n
+		}
+		p = &prepared{card, persona.NewRenderer(card, books...), from}
+		c.mu.Lock()
+		c.prepared.put(key, p, size)
+		c.mu.Unlock()
+	}
+	return &Persona{Info: info(ix, e), Card: p.card, Renderer: p.renderer}, nil
+}

@@ -1,0 +1,172 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/persona"
+)
+
+// cardState checks a card and gives it a body. The ID is no part of that, so that equal cards have equal hashes.
+func (c *change) cardState(card *persona.Card) (state, error) {
+	if card == nil {
+		card = new(persona.Card)
+	}
+	if err := card.Validate(); err != nil {
+		return state{}, err
+	}
+	stored := *card
+	stored.ID = ""
+	return c.body(stateOf(card), &stored)
+}
+
+// checkName refuses a name that would not lead to the persona with this ID.
+func (ix *index) checkName(id, name string) error {
+	folded := fold(name)
+	if folded == defaultAlias {
+		folded = persona.DefaultID
+	}
+	if folded != id && ix.offers(folded) {
+		return fmt.Errorf("%w: %.80q is reserved", ErrExists, name)
+	}
+	if i := slices.IndexFunc(ix.Personas, byName(name)); i >= 0 && name != "" && ix.Personas[i].ID != id {
+		return fmt.Errorf("%w: there is a persona called %.80q", ErrExists, name)
+	}
+	return nil
+}
+
+func (c *change) setPersona(e entry, next state) error {
+	if err := c.checkName(e.ID, next.Name); err != nil {
+		return err
+	}
+	return c.advance(&c.Personas, e, next)
+}
+
+// edit replaces the state of the persona ref with what fn returns.
+func (s *Shelf) edit(ctx context.Context, operation, ref string, fn func(*change, entry) (state, error)) (*Persona, error) {
+	id := ""
+	err := s.write(ctx, func(c *change) error {
+		e, err := s.find(c.index, ref)
+		if err != nil {
+			return err
+		}
+		id = e.ID
+		next, err := fn(c, e)
+		if err != nil {
+			return err
+		}
+		if next.Hash == e.Hash {
+			return errNoChange
+		}
+		return c.setPersona(e, next)
+	})
+	if err != nil {
+		return nil, wrap(operation, err)
+	}
+	return s.Get(ctx, id)
+}
+
+// Create stores card as a new persona with a new ID. A name that is in use gives [ErrExists].
+func (s *Shelf) Create(ctx context.Context, card *persona.Card) (*Persona, error) {
+	id := newID()
+	err := s.write(ctx, func(c *change) error {
+		next, err := c.cardState(card)
+		if err != nil {
+			return err
+		}
+		return c.setPersona(entry{ID: id}, next)
+	})
+	if err != nil {
+		return nil, wrap("create persona", err)
+	}
+	return s.Get(ctx, id)
+}
+
+// Copy creates a persona like ref, without its other names, its workspace or its
+// private memory. If name is empty, the copy's is the original's with a number.
+func (s *Shelf) Copy(ctx context.Context, ref, name string) (*Persona, error) {
+	original, err := s.Get(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	card := *original.Card
+	card.Name, card.Nickname, card.Aliases, card.Workspace = name, "", nil, ""
+	for n := 2; card.Name == ""; n++ {
+		numbered := original.Name + " " + strconv.Itoa(n)
+		if s.catalog.lastIndex(s.owner()).checkName("", numbered) == nil {
+			card.Name = numbered
+		}
+	}
+	return s.Create(ctx, &card)
+}
+
+// Update replaces the card of the persona ref, from the next turn on. Version
+// must be the one that was read: otherwise the error is [memory.ErrStale].
+func (s *Shelf) Update(ctx context.Context, ref string, version int64, card *persona.Card) (*Persona, error) {
+	return s.edit(ctx, "edit persona", ref, func(c *change, e entry) (state, error) {
+		if e.Version != version {
+			return state{}, fmt.Errorf("%w: it has changed since it was read; load it again", memory.ErrStale)
+		}
+		return c.cardState(card)
+	})
+}
+
+// Reset returns a persona to the card that was built in or imported. [Shelf.Undo] takes that back.
+func (s *Shelf) Reset(ctx context.Context, ref string) (*Persona, error) {
+	return s.edit(ctx, "reset persona", ref, func(_ *change, e entry) (state, error) {
+		switch {
+		case isBuiltin(e.ID):
+			return state{}, nil
+		case e.Original == nil:
+			return state{}, fmt.Errorf("%w: %.80q was neither built in nor imported, so it has no default", ErrRefused, e.Name)
+		}
+		return *e.Original, nil
+	})
+}
+
+// Undo takes back the last edit, overwrite or reset of a persona. A second Undo takes back the first.
+func (s *Shelf) Undo(ctx context.Context, ref string) (*Persona, error) {
+	return s.edit(ctx, "undo", ref, func(_ *change, e entry) (state, error) { return e.previous() })
+}
+
+func (e entry) previous() (state, error) {
+	if e.Previous == nil {
+		return state{}, fmt.Errorf("%w: %.80q has no earlier version", ErrRefused, e.Name)
+	}
+	return *e.Previous, nil
+}
+
+// Delete removes a persona, every choice of it, and its private memory. That is
+// final. What it remembered in shared pools stays. A built-in persona gives [ErrRefused].
+func (s *Shelf) Delete(ctx context.Context, ref string) error {
+	id := ""
+	err := s.write(ctx, func(c *change) error {
+		e, err := s.find(c.index, ref)
+		if err != nil {
+			return err
+		}
+		if id = e.ID; isBuiltin(id) {
+			return fmt.Errorf("%w: %.80q is built in; reset it instead", ErrRefused, e.Name)
+		}
+		// The memory goes first: after a failure, the persona is still there to be deleted again.
+		pool := memory.Scope{Owner: s.owner(), Pool: memory.PersonaPool(id)}
+		if _, err := s.catalog.store.Forget(ctx, pool.View(), memory.Target{Pool: true}); err != nil && !errors.Is(err, memory.ErrNotFound) {
+			return err
+		}
+		c.Personas = slices.DeleteFunc(c.Personas, byID(id))
+		maps.DeleteFunc(c.Workspaces, func(_, chosen string) bool { return chosen == id })
+		if c.Default == id {
+			c.Default = ""
+		}
+		return nil
+	})
+	if err == nil {
+		err = s.dropSessionChoices(ctx, id)
+	}
+	return wrap("delete persona", err)
+}
