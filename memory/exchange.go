@@ -11,8 +11,8 @@ type Exchange struct {
 	Session  string    `json:"session"`
 	Said     []Message `json:"said"` // with ids and parents; Num is set on those stored already
 	ReplyID  string    `json:"reply_id"`
-	Replaces []int64   `json:"replaces,omitempty"`        // by Num, the stored turns that Said edits
-	Preceded int64     `json:"preceded,omitempty,string"` // a keyed hash of the client's line before Said
+	Replaces []int64   `json:"replaces,omitempty"` // by Num, the stored turns that Said edits
+	Follows  Line      `json:"follows,omitzero"`   // the client's line before Said; only a keyed hash of it is stored
 }
 
 // SaveExchange stores the user's messages and the reply, queues them for review and
@@ -27,7 +27,7 @@ func (s *Store) SaveExchange(ctx context.Context, v View, x Exchange, reply *Mes
 			return invalid("the exchange did not come from Place")
 		}
 		var last *messageRow
-		forgotten, preceded := false, x.Preceded
+		forgotten, preceded := false, t.lineDigest(x.Follows)
 		for i, m := range x.Said {
 			if last, err = t.saveLine(m, preceded); err != nil {
 				return err

@@ -21,8 +21,16 @@ type History struct {
 
 // A Line is one earlier turn of a [History].
 type Line struct {
-	Role Role
-	Text string
+	Role Role   `json:"role"`
+	Text string `json:"text"`
+}
+
+// lineDigest returns 0 for no line.
+func (t *tx) lineDigest(l Line) int64 {
+	if l == (Line{}) {
+		return 0
+	}
+	return t.digest(l.Role, l.Text)
 }
 
 const (
@@ -71,13 +79,13 @@ type placer struct {
 func (p placer) place() Exchange {
 	x := Exchange{Session: p.Session, ReplyID: p.newID(), Said: p.Said}
 	if n := len(p.Before); n > 0 {
-		x.Preceded = p.digest(p.Before[n-1].Role, p.Before[n-1].Text)
+		x.Follows = p.Before[n-1]
 	}
 	parent, sure := p.anchor()
 	if parent != nil {
 		x.Session = parent.Session
 	}
-	known := p.known(parent, x.Preceded)
+	known := p.known(parent, p.lineDigest(x.Follows))
 	if sure && (len(known) == 0 || known[0].State == Replaced) {
 		x.Replaces = p.edited(parent)
 	}

@@ -82,7 +82,8 @@ func (x *executor) compose(op Op) (*Memory, error) {
 }
 
 // place puts a new memory in the draft and returns it or, if one says the same already, that one with the new evidence.
-func (x *executor) place(m *Memory) *Memory {
+// The pending memories that it settles do not count.
+func (x *executor) place(m *Memory, settled ...*Memory) *Memory {
 	gist := x.gist(m)
 	ids := slices.Clone(x.gists[gist])
 	for _, twin := range x.memories(`AND gist = ? ORDER BY num`, gist) {
@@ -90,7 +91,7 @@ func (x *executor) place(m *Memory) *Memory {
 	}
 	for _, id := range ids {
 		twin := x.get(id)
-		if twin == nil || twin.Forgetting || x.gist(twin) != gist || !x.view.Allows(twin.Access()) {
+		if twin == nil || twin.Forgetting || slices.Contains(settled, twin) || x.gist(twin) != gist || !x.view.Allows(twin.Access()) {
 			continue
 		}
 		if twin.Status == Active || twin.Status == Pending && (m.Status == Pending || x.by == ByReview) {
@@ -228,7 +229,7 @@ func (x *executor) supersede(op Op) error {
 		m.Labels |= old.Labels
 	}
 	waits := m.Status == Pending
-	m = x.place(m)
+	m = x.place(m, slices.DeleteFunc(slices.Clone(olds), func(old *Memory) bool { return waits || old.Status != Pending })...)
 	for _, old := range olds {
 		switch {
 		case old.ID == m.ID:

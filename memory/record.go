@@ -30,8 +30,12 @@ type Record struct {
 	Updated time.Time `json:"updated"`
 }
 
-// maxSources is the limit on a record's sources.
-const maxSources = 10000
+// Limits on a record. A key is often made of several names.
+const (
+	maxKind    = 64
+	maxKey     = 3 * MaxName
+	maxSources = 10000
+)
 
 func (t *tx) records(where string, args ...any) (found []Record) {
 	t.query(`SELECT owner, pool, kind, name, version, scene, labels, due, updated, sources, data FROM records WHERE `+where, args, func(r backend.Row) {
@@ -107,13 +111,14 @@ func (r Record) check() error {
 	switch {
 	case r.Kind == "":
 		return invalid("kind is missing")
+	case len(r.Kind) > maxKind || len(r.Key) > maxKey:
+		return invalid("a kind has at most %d bytes, and a key %d", maxKind, maxKey)
 	case len(r.Data) > MaxRecord:
 		return invalid("it has %d bytes; the limit is %d", len(r.Data), MaxRecord)
 	case len(r.Sources) > maxSources:
 		return invalid("it has %d sources; the limit is %d", len(r.Sources), maxSources)
 	}
-	// A key is often made of several names.
-	if err := checkLength("key", r.Key, 4*MaxName); err != nil {
+	if err := checkLength("key", r.Key, maxKey); err != nil {
 		return err
 	}
 	return checkNames("kind", r.Kind, "scene", r.Scene)

@@ -18,7 +18,7 @@ var (
 		`|AKIA[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`)
 	// Groups: the word that joins name and value, if any, and the value.
 	named = regexp.MustCompile(`(?i)(?:\b(?:pass(?:word|wd|code|phrase)|pwd|pin(?: code| number)?|cv[vc]|api[ _-]?key|(?:secret|access)[ _-]?(?:key|token)` +
-		`|(?:passport|id|social security|card) (?:number|no\.?))\b(?: (?:for|to|of|on)(?: [\w.'-]+){1,3}?)?` +
+		`|(?:passport|id|social security|card) (?:number|no\.?))\b(?: (?:for|to|of|on)(?: [a-z.'-]+){1,3}? (?:is|was)\b)?` +
 		`|密码|密碼|口令|密钥|密鑰|验证码|驗證碼|(?:身份证|身份證|护照|護照|卡)[号號][码碼]?)` +
 		`\s*(is now\b|is\b:?|was\b|[:=：]|(?:改成|改为|设为|设成|就是|是|为|為)了?[:：]?)?\s*["'“「]?([!#-&(-+\--~]{3,})`)
 	numbers = regexp.MustCompile(`\b(?:\d{17}[\dXx]|\d{3}-\d{2}-\d{4}|\d{4}(?:[ -]\d{4}){3}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{5}|\d{15,19})\b`)

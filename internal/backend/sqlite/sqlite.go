@@ -86,7 +86,7 @@ func connect(path string) (_ *sqlite.Conn, err error) {
 		return nil, err
 	}
 	for _, pragma := range []string{"journal_mode = WAL", "synchronous = FULL", "secure_delete = ON",
-		"temp_store = MEMORY", "cache_size = -8000", "journal_size_limit = 16777216"} {
+		"temp_store = MEMORY", "cache_size = -8000", "journal_size_limit = 16777216", "max_page_count = " + maxPages} {
 		if err := sqlitex.ExecuteTransient(conn, "PRAGMA "+pragma, nil); err != nil {
 			return nil, err
 		}
@@ -174,6 +174,9 @@ func execWhileBusy(ctx context.Context, conn *sqlite.Conn, statement string) err
 // Scrub implements [backend.DB]. Deletion zeroes data in the newest copy of a
 // page; this moves those copies into the file and empties the log of the older ones.
 func (db *DB) Scrub(ctx context.Context) error {
+	if err := db.wipeGaps(ctx); err != nil {
+		return fmt.Errorf("wipe unused space: %w", err)
+	}
 	_, err := whileBusy(ctx, func() (any, error) {
 		return nil, db.with(ctx, db.writer, func(conn *sqlite.Conn) error {
 			busy, err := sqlitex.ResultBool(conn.Prep("PRAGMA wal_checkpoint(TRUNCATE)"))
