@@ -9,6 +9,7 @@ import (
 	"errors"
 	"maps"
 	"net/http"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -80,8 +81,14 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) error {
 }
 
 // turn runs the engine, and adds to its errors what the client can do about them.
-func (s *Server) turn(ctx context.Context, in companion.Input, emit func(model.Delta) error) (*companion.Reply, error) {
-	reply, err := s.backend().Engine.Chat(ctx, in, emit)
+func (s *Server) turn(ctx context.Context, in companion.Input, emit func(model.Delta) error) (reply *companion.Reply, err error) {
+	defer func() {
+		if p := recover(); p != nil { // net/http recovers only its own goroutines
+			s.options.Logger.ErrorContext(ctx, "a turn panicked", "panic", p, "stack", string(debug.Stack()))
+			err = errors.New("the turn failed on a fault in the program; the log has the details")
+		}
+	}()
+	reply, err = s.backend().Engine.Chat(ctx, in, emit)
 	switch {
 	case errors.Is(err, companion.ErrNoModel):
 		return nil, &Error{Status: http.StatusServiceUnavailable, Code: "no_model", Message: s.options.NoModel}

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"crypto/sha256"
-	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -93,22 +92,15 @@ func (fs *flights) join(ctx context.Context, key flightKey, turn turnFunc) (*fli
 }
 
 func (fs *flights) fly(ctx context.Context, f *flight, turn turnFunc) {
-	var reply *companion.Reply
-	var err error
-	defer func() {
-		if p := recover(); p != nil { // net/http recovers only its own goroutines
-			err = fmt.Errorf("the turn panicked: %v", p)
-		}
-		// A client that has seen the end must find the flight gone, so that asking again is a new turn.
-		fs.mu.Lock()
-		fs.remove(f)
-		fs.mu.Unlock()
-		f.update(func(s *flightState) { s.done, s.reply, s.err = true, reply, err })
-	}()
-	reply, err = turn(ctx, func(d model.Delta) error {
+	reply, err := turn(ctx, func(d model.Delta) error {
 		f.update(func(s *flightState) { s.deltas = append(s.deltas, d) })
 		return ctx.Err()
 	})
+	// A client that has seen the end must find the flight gone, so that asking again is a new turn.
+	fs.mu.Lock()
+	fs.remove(f)
+	fs.mu.Unlock()
+	f.update(func(s *flightState) { s.done, s.reply, s.err = true, reply, err })
 }
 
 // leave cancels the flight when its last client has gone.

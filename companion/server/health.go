@@ -6,7 +6,10 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/companion-go/companion/companion"
 )
 
 // A Check returns why a part is degraded, or nil. Anyone who can reach /health reads
@@ -19,6 +22,8 @@ func (s *Server) checks() map[string]Check {
 	engine := s.backend().Engine
 	checks := map[string]Check{
 		"model": func(ctx context.Context) error {
+			ctx, cancel := context.WithCancel(ctx)
+			cancel() // a store that hangs is the other check's finding
 			if !engine.Health(ctx).Model {
 				return errors.New(s.options.NoModel)
 			}
@@ -26,7 +31,7 @@ func (s *Server) checks() map[string]Check {
 		},
 		"memory": func(ctx context.Context) error {
 			if h := engine.Health(ctx); !h.Memory || h.Unsaved > 0 || h.Lost > 0 {
-				return errors.New(h.Degraded)
+				return errors.New(strings.TrimPrefix(h.Degraded, companion.ErrNoModel.Error()+"; "))
 			}
 			return nil
 		},
