@@ -77,6 +77,7 @@ func (r *report) read(clause string) {
 	}
 	topic := failure.ReplaceAllString(clause, " ")
 	for _, d := range deeds {
+		topic = d.words.ReplaceAllString(topic, " ")
 		for _, m := range d.words.FindAllStringIndex(clause, -1) {
 			switch {
 			case !happened(m[0]) || strings.HasSuffix(clause[:m[1]], "well done"):
