@@ -1,5 +1,13 @@
 // Package dsh connects a companion to DeepSeek Harness (DSH).
 //
+// # As a plugin
+//
+// [Home.Install] adds a small [Plugin] to DSH. On each turn it calls a [Sidecar], which
+// supplies the session's persona and memory and records the exchange, while DSH still makes
+// the model call and runs the tools. Through a [Link], the sidecar borrows DSH's models.
+//
+// # As a provider
+//
 // [Host] lets an engine serve DSH as a plain model provider without storing
 // DSH's own calls and notes as something the user said.
 package dsh

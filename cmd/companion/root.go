@@ -19,11 +19,16 @@ var version string
 // commands lists the commands in the order of the help text.
 func (sh *shell) commands() []*cli.Command {
 	return []*cli.Command{
+		sh.serveCommand(),
+		sh.chatCommand(),
 		sh.importCommand(),
 		sh.exportCommand(),
 		sh.recallCommand(),
+		sh.memoryCommand(),
+		sh.personaCommand(),
 		sh.scopeCommand(),
 		sh.configCommand(),
+		sh.dshCommand(),
 	}
 }
 
@@ -120,9 +125,14 @@ func usagef(cmd *cli.Command, format string, args ...any) error {
 // needArgs returns a usage error unless cmd has from least to most arguments. A negative most is no limit.
 func (sh *shell) needArgs(cmd *cli.Command, least, most int) error {
 	if n := cmd.NArg(); n < least || most >= 0 && n > most {
-		return usagef(cmd, sh.pick("expected: %s %s", "应为：%s %s"), cmd.FullName(), cmd.ArgsUsage)
+		return sh.wrongArgs(cmd)
 	}
 	return nil
+}
+
+// wrongArgs returns a usage error that shows what cmd takes.
+func (sh *shell) wrongArgs(cmd *cli.Command) error {
+	return usagef(cmd, sh.pick("expected: %s %s", "应为：%s %s"), cmd.FullName(), cmd.ArgsUsage)
 }
 
 // notBlank refuses an empty flag value, such as an unset shell variable, which must not fall back on the default.

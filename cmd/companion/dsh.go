@@ -1,0 +1,199 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/dsh"
+)
+
+func (sh *shell) dshCommand() *cli.Command {
+	profile := func() cli.Flag {
+		return &cli.StringSliceFlag{Name: "profile", Usage: "change DSH's profile `NAME`; may be repeated"}
+	}
+	return &cli.Command{
+		Name:  "dsh",
+		Usage: "Set up DeepSeek Harness",
+		Commands: []*cli.Command{
+			{Name: "install", Usage: "Add the plugin to DSH, or update it", Action: sh.dshInstall, Flags: dshFlags(profile(),
+				&cli.StringFlag{Name: "tarball", Usage: "only write the plugin to `FILE`, to add in DSH's plugin page", TakesFile: true, Validator: notBlank},
+				&cli.BoolFlag{Name: "no-start", Usage: "do not let the plugin start \"companion serve\""})},
+			{Name: "uninstall", Usage: "Remove the plugin; personas and memory stay", Action: sh.dshUninstall, Flags: dshFlags(profile())},
+			{Name: "restore", Usage: "Put DSH's files back as they were before the last change, or before backup N", ArgsUsage: "[N]",
+				Action: sh.dshRestore, Flags: dshFlags()},
+			{Name: "workspace", Usage: `Set a workspace's default persona; "none" removes it`, ArgsUsage: "DIR PERSONA", Action: sh.withApp(sh.dshWorkspace)},
+		},
+	}
+}
+
+// dshFlags returns the flags of a command that changes DSH's files.
+func dshFlags(more ...cli.Flag) []cli.Flag {
+	return append(more,
+		&cli.StringFlag{Name: "home", Usage: "DSH keeps its settings in `DIR`", TakesFile: true, Validator: notBlank,
+			DefaultText: `$DSH_HOME, else ".dsh" in your home folder`},
+		&cli.BoolFlag{Name: "dry-run", Usage: "only show the changes"},
+		&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask on a terminal"})
+}
+
+// dshHome finds DSH's home as DSH does.
+func (sh *shell) dshHome(cmd *cli.Command) (dsh.Home, error) {
+	dir := cmp.Or(cmd.String("home"), strings.TrimSpace(sh.env.Getenv("DSH_HOME")), "~/.dsh")
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(dir)+"/", "~/"); ok {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf(sh.pick("%w; name DSH's folder with --home", "%w；请用 --home 指定 DSH 的目录"), err)
+		}
+		dir = filepath.Join(user, rest)
+	}
+	dir, err := filepath.Abs(dir)
+	return dsh.Home(dir), err
+}
+
+// dshApply shows a change and, unless the user declines, makes it.
+func (sh *shell) dshApply(cmd *cli.Command, change dsh.Change) (applied bool, err error) {
+	if change.Empty() {
+		sh.notef("%s", sh.pick("Nothing to change.", "无需改动。"))
+		return false, nil
+	}
+	sh.printf("%s", strings.TrimSuffix(change.Diff(), "\n"))
+	if cmd.Bool("dry-run") || isTerminal(sh.stdin) && !cmd.Bool("yes") && !sh.confirm(sh.pick("Make these changes?", "确认改动？")) {
+		sh.notef("%s", sh.pick("Nothing was changed.", "未做任何改动。"))
+		return false, nil
+	}
+	backup, err := change.Apply()
+	if err != nil {
+		return false, err
+	}
+	sh.notef(sh.pick("Done; restart DSH. `companion dsh restore` undoes this, from %s.", "已完成，请重启 DSH。`companion dsh restore` 可以撤销，备份在 %s。"), backup)
+	return true, nil
+}
+
+// sidecarURL returns the address at which programs on this computer reach `companion serve`.
+func sidecarURL(config *app.Config) (string, error) {
+	host, port, err := net.SplitHostPort(config.Listen)
+	if err != nil || port == "0" {
+		return "", fmt.Errorf(config.Pick("DSH needs a fixed port, and listen is %q", "DSH 需要固定端口，而 listen 是 %q"), config.Listen)
+	}
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port), nil
+}
+
+func dshPlugin(config *app.Config, start bool) (plugin dsh.Plugin, err error) {
+	plugin.Data = config.Dir
+	if plugin.URL, err = sidecarURL(config); err != nil || !start {
+		return plugin, err
+	}
+	program, err := os.Executable()
+	plugin.Command = []string{program, "--data", config.Dir, "--scope", config.Owner, "serve", "--listen", config.Listen}
+	return plugin, err
+}
+
+func (sh *shell) dshInstall(_ context.Context, cmd *cli.Command) error {
+	config, err := sh.load()
+	if err != nil {
+		return err
+	}
+	plugin, err := dshPlugin(config, !cmd.Bool("no-start"))
+	if err != nil {
+		return err
+	}
+	if file := cmd.String("tarball"); file != "" {
+		return sh.dshTarball(cmd, plugin, file)
+	}
+	home, err := sh.dshHome(cmd)
+	if err != nil {
+		return err
+	}
+	found, err := home.Profiles()
+	if err != nil {
+		return err
+	}
+	profiles := cmd.StringSlice("profile")
+	if len(found) == 0 && len(profiles) == 0 {
+		sh.notef(sh.pick("%s has no DSH profile. Start DSH once and try again, name its folder with --home, or use the file below.",
+			"%s 里没有 DSH 配置（profile）。请先启动一次 DSH 再试，或用 --home 指定它的目录，或使用下面的文件。"), home)
+		return sh.dshTarball(cmd, plugin, config.Path("dsh-companion.tgz"))
+	}
+	sh.notef(sh.pick("Profiles in %s: %s", "%s 里的配置：%s"), home, strings.Join(found, ", "))
+	if len(profiles) == 0 {
+		if profiles = found; len(found) > 1 {
+			profiles = slices.DeleteFunc(found, func(name string) bool { return name != "web" && name != "desktop" })
+		}
+		if len(profiles) == 0 {
+			return usagef(cmd, "%s", sh.pick("choose one with --profile", "请用 --profile 选择一个"))
+		}
+	}
+	change, err := home.Install(plugin, profiles...)
+	if err == nil {
+		_, err = sh.dshApply(cmd, change)
+	}
+	return err
+}
+
+func (sh *shell) dshTarball(cmd *cli.Command, plugin dsh.Plugin, file string) error {
+	var tarball bytes.Buffer
+	if err := plugin.WriteTarball(&tarball); err != nil || cmd.Bool("dry-run") {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(file, tarball.Bytes(), 0o600); err != nil {
+		return err
+	}
+	sh.notef("%s", sh.pick("Add this file in DSH's plugin page, then restart DSH:", "请在 DSH 的插件页添加这个文件，然后重启 DSH："))
+	sh.printf("%s", file)
+	return nil
+}
+
+func (sh *shell) dshUninstall(_ context.Context, cmd *cli.Command) error {
+	home, err := sh.dshHome(cmd)
+	if err != nil {
+		return err
+	}
+	change, err := home.Uninstall(cmd.StringSlice("profile")...)
+	if err == nil {
+		_, err = sh.dshApply(cmd, change)
+	}
+	return err
+}
+
+func (sh *shell) dshRestore(_ context.Context, cmd *cli.Command) error {
+	backup, err := strconv.Atoi(cmp.Or(cmd.Args().First(), "0"))
+	if err != nil || cmd.NArg() > 1 {
+		return usagef(cmd, "%s", sh.pick("expected the number of one backup", "应为一个备份的编号"))
+	}
+	home, err := sh.dshHome(cmd)
+	if err != nil {
+		return err
+	}
+	change, err := home.Restore(backup)
+	if err == nil {
+		_, err = sh.dshApply(cmd, change)
+	}
+	return err
+}
+
+func (sh *shell) dshWorkspace(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	if err := sh.needArgs(cmd, 2, 2); err != nil {
+		return err
+	}
+	dir := cmd.Args().First()
+	if _, err := os.Stat(dir); err != nil {
+		return err
+	}
+	return a.Personas.For(a.Config().Owner, a.Language()).SetWorkspace(ctx, dsh.WorkspaceID(dir), cmd.Args().Get(1))
+}

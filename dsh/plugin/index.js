@@ -1,0 +1,38 @@
+// The DSH side of a companion. It only carries messages: `companion serve` decides everything.
+
+/** @import { Config, Context } from './types.js' */
+import { lend } from './lend.js';
+import { Models } from './models.js';
+import { Sidecar, warn } from './sidecar.js';
+import { hookTurns } from './turns.js';
+import { serveSidebar } from './web.js';
+
+export const name = 'companion';
+export const inject = ['llm', 'tools'];
+
+/**
+ * @param {Context} ctx
+ * @param {Config} config
+ */
+export function apply(ctx, config) {
+  // An error thrown from here would stop DSH from starting.
+  try {
+    const sidecar = new Sidecar(config);
+    const models = new Models(ctx, sidecar.url);
+    ctx.effect(() => {
+      const loan = lend(ctx, models);
+      sidecar.watch(async () => {
+        const port = ctx.get('webServer')?.port;
+        return { url: await loan.url, token: loan.token, web: port ? `http://127.0.0.1:${port}` : '' };
+      });
+      return () => {
+        loan.close();
+        return sidecar.close();
+      };
+    });
+    hookTurns(ctx, sidecar, models);
+    serveSidebar(ctx, sidecar);
+  } catch (error) {
+    warn('the plugin is off; run `companion dsh install` again', error);
+  }
+}
