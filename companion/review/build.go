@@ -1,0 +1,272 @@
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/companion-go/companion/memory"
+)
+
+// A flaw is a reason for dropping a proposal that shows that the model did not do as
+// it was asked. An answer with nothing but flawed proposals is unusable.
+type flaw string
+
+func (f flaw) Error() string { return string(f) }
+
+const (
+	errUnknownOp   flaw = "the operation is unknown"
+	errUnknownID   flaw = "it names no known memory"
+	errNoSummary   flaw = "the summary is missing"
+	errNoQuote     flaw = "its quote is in no new message"
+	errUnsupported flaw = "the quoted message says nothing of the kind"
+)
+
+// The reasons for dropping a proposal that is well formed.
+var (
+	errAssistant = errors.New("the assistant's words prove nothing about the user or the world")
+	errNotAsked  = errors.New("the user did not ask to forget anything")
+	errHidden    = errors.New("the user asked to forget these words")
+	errOlder     = errors.New("something said later settles it")
+	errUnlike    = errors.New("the memories differ in kind, subject or attribute")
+	errSpeaker   = errors.New("the memory is another speaker's")
+)
+
+// A builder turns a model's proposals into the steps of a plan.
+type builder struct {
+	*reading
+	policy Policy
+	offset int // steps in the plan before these
+
+	ops      []memory.Op
+	origin   []int // for each step, the index of its proposal, or -1 if losing it does not lose that
+	versions map[string]int64
+	names    []string // each proposal's operation
+	dropped  []error  // by proposal; nil if it has passed so far
+	current  int
+}
+
+func newBuilder(r *reading, policy Policy, offset int) *builder {
+	if r.fiction {
+		policy = ConfirmNone // a story may contradict itself, and nobody wants to be asked
+	}
+	return &builder{reading: r, policy: policy, offset: offset, versions: map[string]int64{}}
+}
+
+// take builds the steps: forgetting first, so that nothing is learned from those words, then in the order of speaking.
+func (b *builder) take(proposals []proposal) {
+	found, order := make([]sources, len(proposals)), make([]int, len(proposals))
+	for i, p := range proposals {
+		found[i], order[i] = b.locate(p.quotes), i
+	}
+	position := func(i int) int {
+		if proposals[i].op == "forget" {
+			return -1
+		}
+		return slices.IndexFunc(b.lines, func(m memory.Message) bool { return len(found[i]) > 0 && m.Num == found[i][len(found[i])-1].Num })
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(position(i), position(j)) })
+	b.names, b.dropped = make([]string, len(proposals)), make([]error, len(proposals))
+	for _, b.current = range order {
+		p := proposals[b.current]
+		b.names[b.current], b.dropped[b.current] = p.op, b.step(p, found[b.current])
+		if b.dropped[b.current] == errUnknownOp {
+			b.names[b.current] = "?" // it could be any text
+		}
+	}
+	b.current = -1
+	b.honourRemember()
+}
+
+func (b *builder) step(p proposal, ss sources) error {
+	target := b.known(p.id)
+	if p.labels != 0 && len(ss) > 0 { // the messages are labelled even if the memory is refused
+		b.aside(memory.Op{Op: memory.OpLabel, Content: memory.Content{Labels: p.labels, Evidence: ss.evidence()}})
+	}
+	switch p.op {
+	case "add", "same", "refine", "replace":
+		return b.write(p, target, ss)
+	case "forget":
+		return b.forget(target, ss)
+	case "label":
+		if p.labels == 0 {
+			return flaw("it names no label")
+		} else if target == nil && len(ss) > 0 {
+			return nil
+		}
+	case "merge", "link", "close", "core", "freeze", "release":
+	default:
+		return errUnknownOp
+	}
+	if target == nil {
+		return errUnknownID
+	}
+	return b.change(p, target, ss)
+}
+
+// change builds a step that acts on known memories and writes no new one.
+func (b *builder) change(p proposal, target *memory.Memory, ss sources) error {
+	op := memory.Op{Op: memory.OpKind(p.op), ID: target.ID}
+	if p.op != "label" && p.op != "link" && target.Mentioned.After(b.lines[len(b.lines)-1].Time) {
+		return errOlder
+	}
+	switch op.Op {
+	case memory.OpLabel:
+		op.Labels = p.labels
+	case memory.OpClose:
+		if target.Kind != memory.Thread {
+			return flaw("only a thread can be closed")
+		}
+		if len(b.proofs(p, target, ss)) == 0 {
+			return errNoQuote
+		}
+	case memory.OpLink, memory.OpMerge:
+		for _, name := range p.with {
+			other := b.known(name)
+			switch {
+			case other == nil || other == target:
+				continue
+			case op.Op == memory.OpMerge && !alike(target, other):
+				return errUnlike
+			}
+			op.With = append(op.With, other.ID)
+		}
+		if op.With == nil {
+			return errUnknownID
+		}
+		// A merged summary may only reword what the memories say, since nothing new is quoted for it.
+		if op.Op == memory.OpMerge && b.policy != ConfirmAll && kept(p.summary, b.summaries(append(op.With, op.ID)), "") >= 0.8 {
+			op.Summary, op.Keywords = p.summary, p.keywords
+		}
+	}
+	b.emit(op)
+	if op.Op == memory.OpMerge {
+		b.retire(op.With...)
+	}
+	return nil
+}
+
+func (b *builder) summaries(ids []string) (text string) {
+	for _, m := range b.all {
+		if slices.Contains(ids, m.ID) {
+			text += m.Summary + "\n"
+		}
+	}
+	return text
+}
+
+// known returns the memory that the model calls name, if it is still in force.
+func (b *builder) known(name string) *memory.Memory {
+	if i, ok := alias(name, "k", len(b.shown)); ok && slices.Contains(b.all, b.shown[i]) {
+		return b.shown[i]
+	}
+	return nil
+}
+
+// proofs keeps the quotes that can prove p: the assistant's for its promise, and otherwise one user's.
+func (b *builder) proofs(p proposal, target *memory.Memory, ss sources) sources {
+	promise := p.kind == "promise" || target != nil && target.Subject == memory.AboutCompanion
+	if !b.fiction || p.kind == "expression" {
+		ss = ss.where(func(s source) bool { return s.Role == memory.Assistant == promise || promise && p.op == "close" })
+	}
+	last := ss.where(func(s source) bool { return !s.earlier })
+	if len(last) == 0 {
+		return nil
+	}
+	first := last[0]
+	return ss.where(func(s source) bool {
+		return b.fiction || s.SpeakerID == first.SpeakerID && (!promise || s.Persona == first.Persona)
+	})
+}
+
+var memberNumber = regexp.MustCompile(`#\d+`)
+
+// content makes what a proposal writes, or says why it cannot be believed.
+func (b *builder) content(p proposal, target *memory.Memory, ss sources) (memory.Content, error) {
+	c := memory.Content{Kind: memory.Fact, Summary: p.summary, Detail: p.detail, Keywords: p.keywords, Evidence: ss.evidence(),
+		Subject: b.subject(p.about, ss[0]), Attribute: p.attribute, Many: p.many}
+	if b.members != nil {
+		c.Summary, c.Detail = memberNumber.ReplaceAllString(c.Summary, ""), memberNumber.ReplaceAllString(c.Detail, "")
+	}
+	switch {
+	case p.kind == "promise":
+		c.Kind, c.Subject = memory.Thread, memory.AboutCompanion
+	case p.kind == "profile" && (b.fiction || c.Subject != memory.AboutUser):
+	case slices.Contains(kinds, p.kind):
+		c.Kind = memory.Kind(p.kind)
+	case target != nil:
+		c.Kind = target.Kind
+	}
+	if target != nil && p.about == "" && target.Subject != memory.AboutUser && kept(target.Subject, c.Summary, "") > 0 {
+		c.Subject = target.Subject
+	}
+	if c.Subject == memory.AboutCompanion && p.kind != "promise" && !b.fiction {
+		return c, errAssistant
+	}
+	if p.name != "" && bare(p.name) != bare(b.nameOf(ss[0])) && ss.support(p.name, "") {
+		c.Entities = []memory.Entity{{Name: p.name, Aliases: p.aliases}}
+		if c.Kind == memory.Relation && p.relation != "" {
+			if bare(c.Subject) == bare(p.name) {
+				c.Subject = memory.AboutUser
+			}
+			c.Edge = &memory.Edge{From: c.Subject, Type: p.relation, To: p.name}
+		}
+	}
+	date(&c, p.when, ss)
+	switch {
+	case c.Summary == "":
+		return c, errNoSummary
+	case c.Kind == memory.Thread && !c.Planned.IsZero() && (target != nil || b.twin(&memory.Memory{Content: c, SpeakerID: ss[0].SpeakerID}, ss) != nil):
+		// "No, the 5th" moves a known plan without naming it.
+	case !ss.support(c.Summary+"\n"+strings.Join(c.Keywords, "\n"), b.commonWords(ss[0])):
+		return c, errUnsupported
+	}
+	return c, nil
+}
+
+// subject names whom a memory is about. Whoever spoke is the user, under any name.
+func (b *builder) subject(about string, s source) string {
+	about = strings.TrimSpace(memberNumber.ReplaceAllString(about, ""))
+	switch name := bare(about); {
+	case slices.Contains([]string{"", "user", "theuser", "me", "i", "self", "用户", "我", "本人", "自己", bare(b.nameOf(s))}, name):
+		return memory.AboutUser
+	case slices.Contains([]string{"assistant", "theassistant", "companion", "助手"}, name):
+		return memory.AboutCompanion
+	}
+	return about
+}
+
+func (b *builder) nameOf(s source) string {
+	if s.SpeakerID != "" {
+		return s.Speaker
+	}
+	return b.userName()
+}
+
+// commonWords holds what any two summaries about a speaker share.
+func (b *builder) commonWords(s source) string { return "user 用户 " + b.nameOf(s) }
+
+func (b *builder) emit(op memory.Op) {
+	for _, m := range b.all {
+		if m.Version != 0 && (m.ID == op.ID || slices.Contains(op.With, m.ID)) {
+			b.versions[m.ID] = m.Version
+		}
+	}
+	b.ops, b.origin = append(b.ops, op), append(b.origin, b.current)
+}
+
+// aside emits a step that the proposal can do without.
+func (b *builder) aside(op memory.Op) {
+	b.emit(op)
+	b.origin[len(b.origin)-1] = -1
+}
+
+// newName names the memory that the next step writes.
+func (b *builder) newName() string { return fmt.Sprintf("new%d", b.offset+len(b.ops)+1) }
+
+func (b *builder) retire(ids ...string) {
+	b.all = slices.DeleteFunc(b.all, func(m *memory.Memory) bool { return slices.Contains(ids, m.ID) })
+}

@@ -1,0 +1,215 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/companion-go/companion/internal/secret"
+	"github.com/companion-go/companion/internal/tokens"
+	"github.com/companion-go/companion/memory"
+)
+
+// These spot a request to remember or forget. They decide when a review starts and
+// whether a forget is believed; what is worth keeping stays the model's choice.
+var (
+	asksNow = regexp.MustCompile(`(?i)(^|[.,!;:]\s*|\b(please|pls|just|you|actually|and|oh|ok)\s+)(remember (this|that|:)|remember:|(don'?t|do not|never) (forget|remember|save|keep)|forget (that|this|what|about|everything|i |my ))` +
+		`|(^|[\s，。！,.!]|[请你我要])(记住|記住|记一下|记下来|别忘了|不要忘)|忘掉|忘了[它这那刚吧]|忘记[这那刚我]|[别別]记|不要记|当我没说|删掉.{0,12}记忆`)
+	mentionsForgetting = regexp.MustCompile(`(?i)forget|delete|erase|remove|wipe|scratch that|off the record|(not|n't|never|stop) (remember|sav|keep|stor)` +
+		`|[忘删刪]|[别別不].?[记記]|没说|olvid|oubli|vergiss|vergess|dimentic|esque[cç]|забу|잊`)
+	bareForget = regexp.MustCompile(`(?i)^((please|pls|oh|ok|actually|just|wait)\W+)*forget (that|this|what i (just )?(said|told you))(\W+(please|pls))?[\s.!]*$` +
+		`|^(算了[，, ]?)?[请你]*(把刚才[那说的话句个些]*忘[掉了]|忘[掉了记](刚才[那说的话句个些]*|我刚才?说的话?|[这那][个句件些][话事]?))吧?[\s。.!！]*$`)
+	// rememberThis captures what is to be remembered, which is empty if that is the message before.
+	rememberThis = regexp.MustCompile(`(?is)^(?:(?:please\W+)?remember(?: this\s*(?:[:,.!]|$)|\s*:| that (?:(i\b|my\b|we\b)))|(?:请|你要|帮我|给我)*记住(?:这个|这一?点|这件事)?(?:[：:，,。！! ]|$|(我)))\s*([^?？]*)$`)
+)
+
+// request returns the start of what a user said, where any request to remember or forget is looked for.
+func request(m memory.Message) string {
+	if m.Role != memory.User || m.Origin != memory.Human || m.Fiction {
+		return ""
+	}
+	return strings.TrimSpace(strings.ReplaceAll(tokens.Head(m.Text, 500), "’", "'"))
+}
+
+// heed looks through a scope's newly queued messages for requests. A bare "forget that" is obeyed here and now, with no model.
+func (r *Reviewer) heed(ctx context.Context, scope memory.Scope, w *scopeWatch) error {
+	for m, err := range r.store.Messages(ctx, scope.View(), memory.MessageQuery{Review: memory.Waiting, After: w.read}) {
+		if err != nil {
+			return err
+		}
+		if bareForget.MatchString(request(m)) {
+			if err := r.hideLast(ctx, scope, m); err != nil {
+				return err
+			}
+		}
+		w.read, w.urgent = m.Num, w.urgent || asksNow.MatchString(request(m)) || bareForget.MatchString(request(m))
+	}
+	return nil
+}
+
+// hideLast hides what the speaker of m said just before it.
+func (r *Reviewer) hideLast(ctx context.Context, scope memory.Scope, m memory.Message) error {
+	v := laneOf(m).view(scope)
+	before, err := collect(r.store.Messages(ctx, v, memory.MessageQuery{Session: m.Session, Newest: true, After: m.Num, AllStates: true, Limit: 8}))
+	i := slices.IndexFunc(before, func(o memory.Message) bool { return sameVoice(o, m) })
+	if err != nil || i < 0 || before[i].State != memory.Live {
+		return err
+	}
+	resting, err := collect(r.store.Memories(ctx, v, memory.MemoryQuery{Quoting: before[i].Num}))
+	if err != nil || slices.ContainsFunc(resting, func(o memory.Memory) bool { return o.Forgetting || o.Updated.After(m.Time) }) {
+		return err // it was done before a restart, and the user may have declined since
+	}
+	b := newBuilder(&reading{}, r.opts.Confirm, 0)
+	for _, o := range resting {
+		b.all = append(b.all, &o)
+	}
+	b.hideWords(sources{whole(before[i])})
+	preview, err := r.store.Preview(ctx, v, memory.Plan{By: memory.ByReview, Ops: b.ops})
+	if err == nil && len(preview.Plan.Ops) > 0 {
+		_, err = r.Apply(ctx, v, preview.Plan)
+	}
+	if errors.Is(err, memory.ErrInvalid) {
+		return nil
+	}
+	return err
+}
+
+func sameVoice(a, b memory.Message) bool {
+	return a.Role == memory.User && a.Origin == memory.Human && a.SpeakerID == b.SpeakerID && a.Session == b.Session && a.Fiction == b.Fiction
+}
+
+// whole quotes as much of a message as a quote may hold, up to any secret.
+func whole(m memory.Message) source {
+	text := []rune(m.Text)
+	quote := string(text[:min(len(text), memory.MaxDetail)])
+	if found := secret.Find(quote); len(found) > 0 {
+		quote = quote[:found[0][0]]
+	}
+	return source{Message: m, quote: strings.TrimSpace(quote)}
+}
+
+// previous returns what the speaker of m said before it.
+func (r *reading) previous(m memory.Message) (s source, ok bool) {
+	for _, o := range slices.Concat(r.earlier, r.lines) {
+		if o.Num == m.Num {
+			break
+		} else if sameVoice(o, m) {
+			s, ok = whole(o), true
+		}
+	}
+	return s, ok
+}
+
+// forget hides a memory, or words that have none yet, until the user confirms the erasure.
+func (b *builder) forget(target *memory.Memory, ss sources) error {
+	ss = ss.where(func(s source) bool { return s.Role == memory.User })
+	asked := -1
+	for i, m := range b.lines {
+		if m.Role == memory.User && mentionsForgetting.MatchString(m.Text) && (asked < 0 || target == nil || m.SpeakerID == target.SpeakerID) {
+			asked = i
+		}
+	}
+	if asked < 0 {
+		return b.notForgotten(target)
+	}
+	ask := b.lines[asked]
+	ss = ss.where(func(s source) bool {
+		return s.SpeakerID == ask.SpeakerID && !bareForget.MatchString(request(s.Message))
+	})
+	if target == nil && len(ss) == 0 {
+		if before, ok := b.previous(ask); ok && bareForget.MatchString(request(ask)) {
+			ss = sources{before}
+		} else {
+			return errUnknownID
+		}
+	}
+	if target != nil {
+		switch {
+		case target.SpeakerID != ask.SpeakerID:
+			return errSpeaker
+		case target.Mentioned.After(ask.Time):
+			return errOlder
+		}
+		// "Forget that I have X" says X once more, so the erasure must take those words too.
+		if ss = ss.where(func(s source) bool { return kept(target.Summary, s.quote, b.commonWords(s)) > 0 }); len(ss) > 0 {
+			b.aside(memory.Op{Op: memory.OpRefine, ID: target.ID, Content: memory.Content{Evidence: ss.evidence()}})
+			target.Evidence = append(target.Evidence, ss.evidence()...)
+		}
+		b.hide(target)
+		return nil
+	}
+	if !slices.ContainsFunc(b.hidden, ss.quotedBy) {
+		b.hideWords(ss)
+	}
+	return nil
+}
+
+// notForgotten handles a deletion that nobody asked for. Models propose one when a fact is repeated.
+func (b *builder) notForgotten(target *memory.Memory) error {
+	for _, m := range b.lines {
+		if target == nil || m.Role != memory.User || m.SpeakerID != target.SpeakerID {
+			continue
+		}
+		for _, e := range target.Evidence {
+			if quote, ok := align(m.Text, e.Quote, false); ok && 2*len(quote) >= len(m.Text) && negations(quote) == negations(m.Text) {
+				b.aside(memory.Op{Op: memory.OpRefine, ID: target.ID, Content: memory.Content{Evidence: sources{{Message: m, quote: quote}}.evidence()}})
+				break
+			}
+		}
+	}
+	return errNotAsked
+}
+
+func (b *builder) hide(m *memory.Memory) {
+	b.emit(memory.Op{Op: memory.OpHide, ID: m.ID})
+	b.retire(m.ID)
+	b.hidden = append(b.hidden, m)
+}
+
+// hideWords hides the memories made from some words, and makes one to stand for any words that are left.
+func (b *builder) hideWords(ss sources) {
+	covered := false
+	for _, m := range slices.Clone(b.all) {
+		if ss.quotedBy(m) {
+			b.hide(m)
+			covered = covered || len(ss) == 1 && slices.ContainsFunc(m.Evidence, func(e memory.Evidence) bool { return strings.Contains(bare(e.Quote), bare(ss[0].quote)) })
+		}
+	}
+	if !covered {
+		m := &memory.Memory{ID: b.newName(), Content: memory.Content{Kind: memory.Episode, Summary: verbatim(ss[0].quote), Evidence: ss.evidence()}}
+		b.emit(memory.Op{Op: memory.OpAdd, ID: m.ID, Content: m.Content})
+		b.hide(m)
+	}
+}
+
+// honourRemember keeps, word for word, what the user plainly asked to have remembered and the model passed over.
+func (b *builder) honourRemember() {
+	for _, m := range b.lines {
+		match := rememberThis.FindStringSubmatchIndex(request(m))
+		if match == nil {
+			continue
+		}
+		start := match[6]
+		if pronoun := max(match[2], match[4]); pronoun >= 0 {
+			start = pronoun
+		}
+		s, ok := source{Message: m}, false
+		if s.quote, ok = align(m.Text, request(m)[start:], false); !ok {
+			s, ok = b.previous(m)
+		}
+		quotes := func(evidence []memory.Evidence) bool {
+			return slices.ContainsFunc(evidence, func(e memory.Evidence) bool { return e.Num == s.Num })
+		}
+		if !ok || slices.ContainsFunc(slices.Concat(b.all, b.hidden), func(o *memory.Memory) bool { return quotes(o.Evidence) }) ||
+			slices.ContainsFunc(b.ops, func(op memory.Op) bool { return op.Op != memory.OpLabel && quotes(op.Evidence) }) {
+			continue
+		}
+		c := memory.Content{Kind: memory.Fact, Subject: memory.AboutUser, Summary: verbatim(s.quote), Evidence: sources{s}.evidence()}
+		date(&c, "", sources{s})
+		b.add(&memory.Memory{Content: c, SpeakerID: s.SpeakerID})
+	}
+}
+
+func verbatim(quote string) string { return tokens.Head(oneLine(quote), 150) }

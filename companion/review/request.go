@@ -1,0 +1,234 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/companion-go/companion/memory"
+)
+
+// maxDraftOps leaves room in a plan for one more answer.
+const maxDraftOps = memory.MaxOps - 4*maxProposals
+
+// A Request asks for the review of a scope's waiting and imported messages, oldest first.
+// A nil *Request means all of them.
+type Request struct {
+	Since     time.Time      // if not zero, only those said from then on
+	MaxTokens int            // if positive, make no call whose prompt would take the total past this
+	EveryPool bool           // cover all of the owner's pools; a preview cannot
+	Progress  func(done int) // if not nil, told how many messages have been reviewed so far
+}
+
+// An Estimate is the likely cost of a [Request], if no call has to be repeated.
+type Estimate struct {
+	Messages int `json:"messages"`
+	Calls    int `json:"calls"`
+	Tokens   int `json:"tokens"` // input and output
+}
+
+// A Draft is a plan that has not been applied.
+type Draft struct {
+	Plan    memory.Plan     `json:"plan"`
+	Changes []memory.Change `json:"changes"`
+	Report  Report          `json:"report"`
+}
+
+// Estimate tells what a request would cost, MaxTokens apart. It calls no model.
+func (r *Reviewer) Estimate(ctx context.Context, scope memory.Scope, req *Request) (e Estimate, err error) {
+	_, known, _ := r.room()
+	for messages, err := range r.session(scope, req).unreviewed(ctx) {
+		if err != nil {
+			return e, err
+		}
+		e.Messages += len(messages)
+		for at := (memory.JobCursor{}); len(messages) > 0; {
+			b := r.cut(messages, at)
+			if b.sources() > 0 {
+				// What is known grows towards its room, and an answer runs to about a third of what it covers.
+				e.Calls, e.Tokens = e.Calls+1, e.Tokens+instructionTokens+min(150*e.Calls, known/2)+b.tokens+100+b.tokens/3
+			}
+			messages, at = without(messages, b.done), b.next(at)
+		}
+	}
+	return e, nil
+}
+
+// Review reviews what req asks for and applies each plan as it is made. Whatever stops it,
+// another call goes on from there. The report is valid even beside an error, which is
+// [ErrUnusable] if any message had to be set aside.
+func (r *Reviewer) Review(ctx context.Context, scope memory.Scope, req *Request) (Report, error) {
+	s := r.session(scope, req)
+	if r.model == nil {
+		return s.report, ErrNoModel
+	}
+	err := s.reviewAll(ctx)
+	if errors.Is(err, errTokensSpent) {
+		err = nil
+	}
+	left, countErr := r.Estimate(context.WithoutCancel(ctx), scope, req)
+	s.report.Left = left.Messages
+	return s.report, cmp.Or(err, countErr)
+}
+
+func (s *session) reviewAll(ctx context.Context) (setAside error) {
+	for messages, err := range s.unreviewed(ctx) {
+		var nums []int64
+		for _, m := range messages {
+			nums, s.scope.Pool = append(nums, m.Num), m.Pool
+		}
+		// An unfinished job comes first, so go round until none of these messages is left.
+		for !errors.Is(err, memory.ErrNotFound) {
+			switch {
+			case errors.Is(err, errSetAside):
+				setAside, err = err, nil
+			case errors.Is(err, memory.ErrJobTaken), errors.Is(err, memory.ErrReplying):
+				err = pause(ctx, pollEvery)
+			case err != nil:
+				return err
+			default:
+				var job memory.Job
+				if job, err = s.store.StartJob(ctx, s.scope, true, nums...); err == nil {
+					err = s.work(ctx, job)
+				}
+			}
+		}
+	}
+	return setAside
+}
+
+// Preview reviews what req asks for, and changes no memory. The store keeps the plan,
+// where [memory.Store.Draft] finds it. Beside an error, the draft covers what was reviewed before it.
+func (r *Reviewer) Preview(ctx context.Context, scope memory.Scope, req *Request) (Draft, error) {
+	s := r.session(scope, req)
+	s.previewing, s.draft = true, memory.Plan{Format: memory.PlanFormat, Owner: scope.Owner, By: memory.ByReview, Ops: []memory.Op{}}
+	if s.request.EveryPool {
+		return Draft{}, fmt.Errorf("%w: a preview covers one pool", memory.ErrInvalid)
+	}
+	if err := s.countForgets(ctx); err != nil {
+		return Draft{}, err
+	}
+	total, err := r.Estimate(ctx, scope, req)
+	if err == nil && r.model == nil && total.Calls > 0 {
+		err = ErrNoModel
+	}
+	if err != nil {
+		return Draft{}, err
+	}
+	if err = s.previewAll(ctx); errors.Is(err, errTokensSpent) {
+		err = nil
+	}
+	s.report.Left, s.report.Changed = max(total.Messages-s.report.Messages, 0), len(s.changes)
+	if err != nil && s.report.Messages == 0 {
+		return Draft{Report: s.report}, err
+	}
+	if saveErr := r.store.SaveDraft(context.WithoutCancel(ctx), scope.View(), s.draft); saveErr != nil {
+		return Draft{Report: s.report}, saveErr
+	}
+	return Draft{s.draft, append([]memory.Change{}, s.changes...), s.report}, err
+}
+
+func (s *session) previewAll(ctx context.Context) (skipped error) {
+	for messages, err := range s.unreviewed(ctx) {
+		for at := (memory.JobCursor{}); err == nil && len(messages) > 0; {
+			if len(s.draft.Ops) > maxDraftOps {
+				return skipped
+			}
+			b := s.cut(messages, at)
+			var plan memory.Plan
+			switch plan, err = s.propose(ctx, b); {
+			case err == nil:
+				s.draft, messages, at = plan, without(messages, b.done), b.next(at)
+				s.progress(len(b.done))
+			case errors.Is(err, memory.ErrReplying):
+				err = pause(ctx, pollEvery)
+			case errors.Is(err, ErrUnusable):
+				aside := b.strike(&at)
+				if at.Strikes >= maxStrikes {
+					return err
+				}
+				if aside != nil {
+					messages, s.report.SetAside = without(messages, aside), s.report.SetAside+len(aside)
+					skipped = fmt.Errorf("%d messages were passed over: %w", s.report.SetAside, err)
+				}
+				err = nil
+			}
+		}
+		if errors.Is(err, errTokensSpent) {
+			return skipped
+		} else if err != nil {
+			return err
+		}
+	}
+	return skipped
+}
+
+// Apply applies a plan, such as a draft's or one from [ReadPlan], with no model call.
+// It is [memory.Store.Apply], and also tells OnPending.
+func (r *Reviewer) Apply(ctx context.Context, v memory.View, plan memory.Plan) (memory.Entry, error) {
+	entry, err := r.store.Apply(ctx, v, plan)
+	if err != nil || entry.Repeated || r.opts.OnPending == nil {
+		return entry, err
+	}
+	var pending []memory.Memory
+	for _, c := range entry.Changes {
+		if c.After != nil && c.After.NeedsAnswer() && (c.Before == nil || !c.Before.NeedsAnswer()) {
+			pending = append(pending, *c.After)
+		}
+	}
+	if pending != nil {
+		r.opts.OnPending(ctx, v.Scope, pending)
+	}
+	return entry, nil
+}
+
+func (r *Reviewer) session(scope memory.Scope, req *Request) *session {
+	return &session{Reviewer: r, scope: scope, request: *cmp.Or(req, &Request{}), report: Report{Dropped: []Drop{}}}
+}
+
+// unreviewed lists the messages that the request covers, a job's worth of one pool at a time.
+func (s *session) unreviewed(ctx context.Context) iter.Seq2[[]memory.Message, error] {
+	return func(yield func([]memory.Message, error) bool) {
+		v := s.scope.View()
+		v.EveryPool = s.request.EveryPool
+		groups := map[string][]memory.Message{} // by pool
+		for m, err := range s.store.Messages(ctx, v, memory.MessageQuery{Since: s.request.Since, ByTime: true}) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if m.Review != memory.Held && m.Review != memory.Waiting {
+				continue
+			}
+			// A group ends before a user's message, so that no reply is parted from what it answers.
+			group := groups[m.Pool]
+			if len(group) >= jobSize-2 && (m.Role == memory.User || len(group) >= 2*jobSize) {
+				if !yield(group, nil) {
+					return
+				}
+				group = nil
+			}
+			groups[m.Pool] = append(group, m)
+		}
+		for _, pool := range slices.Sorted(maps.Keys(groups)) {
+			if !yield(groups[pool], nil) {
+				return
+			}
+		}
+	}
+}
+
+func (s *session) progress(done int) {
+	if s.report.Messages += done; s.request.Progress != nil {
+		s.request.Progress(s.report.Messages)
+	}
+}
+
+func without(messages []memory.Message, nums []int64) []memory.Message {
+	return slices.DeleteFunc(messages, func(m memory.Message) bool { return slices.Contains(nums, m.Num) })
+}

@@ -1,0 +1,56 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/companion-go/companion/memory"
+)
+
+const sweepEvery = 6 * time.Hour
+
+// sweep expires old messages and freezes unused memories. It calls no model.
+func (r *Reviewer) sweep(ctx context.Context) {
+	var err error
+	if r.opts.Retention > 0 {
+		_, err = r.store.Expire(ctx, r.now().Add(-r.opts.Retention))
+	}
+	if r.opts.FreezeAfter > 0 {
+		scopes, listErr := r.store.Scopes(ctx)
+		err = errors.Join(err, listErr)
+		for _, info := range scopes {
+			if info.Memories > 0 && ctx.Err() == nil {
+				err = errors.Join(err, r.freeze(ctx, info.Scope, r.now().Add(-r.opts.FreezeAfter)))
+			}
+		}
+	}
+	if err != nil && ctx.Err() == nil {
+		r.log.WarnContext(ctx, "upkeep of memory failed", "error", err)
+	}
+}
+
+// freeze freezes a scope's memories that nothing has touched since a time. Those that
+// every prompt shows are in use all along, and a plan is not idle before its day.
+func (r *Reviewer) freeze(ctx context.Context, scope memory.Scope, since time.Time) error {
+	plan := memory.Plan{By: memory.ByReview, Versions: map[string]int64{}}
+	query := memory.MemoryQuery{Statuses: []memory.Status{memory.Active}, Kinds: []memory.Kind{memory.Fact, memory.Episode, memory.Relation, memory.Thread}}
+	for m, err := range r.store.Memories(ctx, scope.View(), query) {
+		if err != nil {
+			return err
+		}
+		if m.Frozen || m.Protected || m.Core || m.Forgetting || slices.ContainsFunc([]time.Time{m.Used, m.Updated, m.Planned.To}, since.Before) {
+			continue
+		}
+		plan.Ops, plan.Versions[m.ID] = append(plan.Ops, memory.Op{Op: memory.OpFreeze, ID: m.ID}), m.Version
+		if len(plan.Ops) == 1000 { // one short transaction; the next sweep goes on
+			break
+		}
+	}
+	if plan.Ops == nil {
+		return nil
+	}
+	_, err := r.store.Apply(ctx, scope.View(), plan)
+	return err
+}
