@@ -50,7 +50,7 @@ func readJSON(data []byte, picture string, files map[string][]byte) (*File, erro
 		return nil, invalid("the text is not UTF-8; save the file as UTF-8")
 	}
 	if data = bytes.TrimSpace(data); !bytes.HasPrefix(data, []byte("{")) {
-		return nil, invalid("not a character card or world book: expected a JSON object, PNG or CHARX")
+		return nil, invalid("not a character card or world book: expected a JSON object, PNG or CHARX, but it starts with %.3q", data)
 	}
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(data, &fields); err != nil {

@@ -56,9 +56,6 @@ func (d *draft) checkSentence(sentence string) Reason {
 			return NewSpan
 		}
 	}
-	if frameTag.MatchString(sentence) {
-		return NotAReply
-	}
 	for _, word := range aboutTheJob.FindAllString(sentence, -1) {
 		if !strings.Contains(strings.ToLower(d.text), strings.ToLower(word)) {
 			return NotAReply

@@ -28,8 +28,9 @@ func pick(random *rand.Rand, items []string) string { return items[random.IntN(l
 
 // maskedDraft returns the draft as the model sees it.
 func maskedDraft(req *model.Request) string {
-	prompt := req.Messages[len(req.Messages)-1].Text
-	return prompt[strings.LastIndex(prompt, "<draft>\n")+len("<draft>\n") : strings.LastIndex(prompt, "\n</draft>")]
+	prompt := strings.Replace(req.Messages[len(req.Messages)-1].Text, "\n草稿：\n", "\nDraft:\n", 1)
+	_, draft, _ := strings.Cut(prompt, "\nDraft:\n")
+	return draft
 }
 
 // mangler returns a model that damages the draft at random, and streams it in random pieces.
