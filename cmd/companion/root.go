@@ -25,6 +25,7 @@ func (sh *shell) commands() []*cli.Command {
 		sh.exportCommand(),
 		sh.recallCommand(),
 		sh.memoryCommand(),
+		sh.reviewCommand(),
 		sh.personaCommand(),
 		sh.scopeCommand(),
 		sh.configCommand(),
