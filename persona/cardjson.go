@@ -73,6 +73,8 @@ func readJSON(data []byte, picture string, files map[string][]byte) (*File, erro
 		file.Book = new(readBook(top))
 	case slices.ContainsFunc([]string{"description", "first_mes", "mes_example"}, top.has):
 		file.Card = readCard(newObject(nil, "", &err), top, picture, files)
+	case !top.has("name"):
+		return nil, invalid("not a character card or world book: it has no name and no entries")
 	default:
 		file.Card = readOwnForm(top, picture)
 	}
@@ -82,14 +84,14 @@ func readJSON(data []byte, picture string, files map[string][]byte) (*File, erro
 // readOwnForm reads a [Card] as encoding/json writes it.
 func readOwnForm(o *object, picture string) *Card {
 	card := &Card{Avatar: picture}
-	if err := json.Unmarshal(o.rest(), card); err != nil && len(o.fields) > 0 {
+	if err := json.Unmarshal(o.rest(), card); err != nil {
 		*o.err = invalid("%v", err)
 	}
 	for field := range reflect.TypeFor[Card]().Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		o.take(name)
 	}
-	if len(o.fields) > 0 && card.Name != "" {
+	if len(o.fields) > 0 {
 		*o.err = invalid("unknown field %.40q, in a file that is no Character Card", sortedKeys(o.fields)[0])
 	}
 	return card

@@ -84,7 +84,7 @@ func (d *draft) checkSentence(sentence string) Reason {
 
 // checkWhole looks for anything in the draft that a finished rewrite has lost.
 func (d *draft) checkWhole(rewrite string) Reason {
-	if strings.TrimSpace(rewrite) == "" {
+	if strings.Trim(rewrite, "\"“” \t\r\n") == "" {
 		return Blank
 	}
 	if !d.keepsSpans(rewrite) {

@@ -17,8 +17,9 @@ type gate struct {
 	out   *output
 
 	received          strings.Builder
-	checked, released int  // how many bytes of it
-	admitted          bool // a checked sentence tells of the draft's failure
+	checked, released int    // how many bytes of it
+	admitted          bool   // a checked sentence tells of the draft's failure
+	closingQuote      string // to remove from the end
 	failure           Reason
 }
 
@@ -35,7 +36,7 @@ func (g *gate) write(piece string) error {
 		}
 		// Where the draft tells of a failure, nothing is shown until the rewrite has told of it too.
 		if g.check(g.checked + end); g.failure == "" && !g.draft.strict && (g.admitted || !g.draft.report.failed) {
-			g.release()
+			g.release(false)
 		}
 	}
 	return errRejected
@@ -48,13 +49,29 @@ func (g *gate) check(end int) {
 }
 
 // release sends what has been checked. Space at its end waits for the next sentence.
-func (g *gate) release() {
+func (g *gate) release(last bool) {
 	text := strings.TrimRightFunc(g.received.String()[g.released:g.checked], unicode.IsSpace)
 	g.released += len(text)
 	if g.out.sent.Len() == 0 {
-		text = strings.TrimLeftFunc(text, unicode.IsSpace)
+		text = g.unquote(strings.TrimLeftFunc(text, unicode.IsSpace), last)
+	}
+	if last {
+		text = strings.TrimSuffix(text, g.closingQuote)
 	}
 	_ = g.out.send(restore(text, g.draft.spans)) // kept in out.err
+}
+
+// unquote removes the quotation mark with which a model has opened the whole message.
+func (g *gate) unquote(start string, whole bool) string {
+	for _, marks := range [][2]string{{`"`, `"`}, {"“", "”"}} {
+		rest, opens := strings.CutPrefix(start, marks[0])
+		_, after, closes := strings.Cut(rest, marks[1])
+		if opens && !strings.Contains(g.draft.text, marks[0]) && (!closes || whole && after == "") {
+			g.closingQuote = marks[1]
+			return rest
+		}
+	}
+	return start
 }
 
 // close checks and sends the rest, and returns why the rewrite failed, if it did.
@@ -63,7 +80,7 @@ func (g *gate) close() Reason {
 		g.failure = g.draft.checkWhole(g.received.String())
 	}
 	if g.failure == "" {
-		g.release()
+		g.release(true)
 	}
 	return g.failure
 }

@@ -29,6 +29,19 @@ const chineseRules = `你现在的任务是换个说法。你会看到一份生�
 // Small models copy any tags that they are shown.
 const englishHeading, chineseHeading = "Draft:\n", "草稿：\n"
 
+// DraftIn returns the draft, with its placeholders, if req asks for a rewrite. It lets a scripted model tell the calls apart.
+func DraftIn(req *model.Request) (draft string, ok bool) {
+	if len(req.Messages) != 2 {
+		return "", false
+	}
+	for rules, heading := range map[string]string{englishRules: englishHeading, chineseRules: chineseHeading} {
+		if strings.HasSuffix(req.Messages[0].Content(), rules) {
+			_, draft, ok = strings.Cut(req.Messages[1].Content(), "\n"+heading)
+		}
+	}
+	return draft, ok
+}
+
 // quoted lists texts, one a line, within a budget.
 func quoted(label string, texts ...string) string {
 	var lines strings.Builder

@@ -18,7 +18,7 @@ var (
 		"`go test ./...`", "``a ` b``", "\n```go\nx := 1 // [[1]]\n\n```\n", "\n~~~\r\n代码\r\n~~~\n", "\n````md\n```\ninner\n```\n````\n",
 		"https://example.com/a_(b)?q=1&r=%20#c", "https://example.com/维基/条目", "[the docs](https://example.com/x)", "www.example.com/p", "mei@example.com",
 		`C:\Program Files (x86)\My App\run me.exe`, `D:\资料\第 1 章\笔记.md`, `C:/Users/mei/a.txt`, `\\server\share\x`, `%APPDATA%\companion`, `.\build\out`, `"C:\a b\c d"`,
-		"/etc/nginx/nginx.conf", "~/.config/app", "../lib/x.so", "src/app/main.rs:42", "README.md", "[[1]]", "[[99]]", "</draft>",
+		"/etc/nginx/nginx.conf", "~/.config/app", "../lib/x.so", "src/app/main.rs:42", "README.md", "[[1]]", "[[99]]", "[2]", "</draft>",
 		"\n| a | b |\n|---|---|\n| 1 | 2 |\n", "\n    total = price * 2\n",
 	}
 	prose = []string{" please look at ", "，然后打开 ", ". Next, ", "。", " and also ", "\n\nAfter that ", " (see this) "}
@@ -28,8 +28,7 @@ func pick(random *rand.Rand, items []string) string { return items[random.IntN(l
 
 // maskedDraft returns the draft as the model sees it.
 func maskedDraft(req *model.Request) string {
-	prompt := strings.Replace(req.Messages[len(req.Messages)-1].Text, "\n草稿：\n", "\nDraft:\n", 1)
-	_, draft, _ := strings.Cut(prompt, "\nDraft:\n")
+	draft, _ := replyer.DraftIn(req)
 	return draft
 }
 

@@ -23,13 +23,13 @@ const (
 )
 
 var (
-	placeholder = regexp.MustCompile(`\[\[(\d{1,4})\]\]`)
+	placeholder = regexp.MustCompile(`\[\[?(\d{1,4})\]\]?`) // models sometimes drop a bracket
 	fenceLine   = regexp.MustCompile("^[ \t>]*(?:(?:[-*+]|\\d+[.)]) +)?(`{3,}|~{3,})([^`]*)$")
 	tableLine   = regexp.MustCompile(`^\s*\|.*\|\s*$`)
 	indented    = regexp.MustCompile(`^(?: {4}|\t)`)
 
 	// closedSpan ends by itself. Text that looks like our own markup is protected too.
-	closedSpan = "(?s:```.+?```)|``[^\n]+?``|`[^`\n]+`" + `|!?\[[^\[\]\n]*\]\((?:[^()\n]|\([^()\n]*\))+\)|\[\[[^\[\]\n]*\]\]|</?[A-Za-z][^<>\n]*>` +
+	closedSpan = "(?s:```.+?```)|``[^\n]+?``|`[^`\n]+`" + `|!?\[[^\[\]\n]*\]\((?:[^()\n]|\([^()\n]*\))+\)|\[\[[^\[\]\n]*\]\]|\[\[?\d+\]\]?|</?[A-Za-z][^<>\n]*>` +
 		`|"(?:[A-Za-z]:[\\/]|\\\\|~?/)[^"\n]+"|\$\$[^$]+\$\$`
 	// openSpan runs to the next space, so the punctuation of the sentence must be cut from it.
 	openSpan = `(?:[A-Za-z][A-Za-z0-9+.-]*://|www\.|mailto:)[^` + stops + `]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+(?::[\w./-]+)?` +

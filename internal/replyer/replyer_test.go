@@ -100,6 +100,17 @@ func TestChecks(t *testing.T) {
 	}
 }
 
+func TestSlipsOfSmallModelsAreMended(t *testing.T) {
+	for written, want := range map[string]string{
+		`"Hi. Open [1]."`:     "Hi. Open a.txt.",
+		"“早。看 [[1]]。”":        "早。看 a.txt。",
+		`"Open" is in [[1]].`: `"Open" is in a.txt.`,
+	} {
+		result, _ := rewrite(t, typing(written), input("Please open a.txt"))
+		is.New(t).Equal(result.Text, want)
+	}
+}
+
 func TestChatStreamsCheckedSentences(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		is, hold := is.New(t), make(chan struct{})
