@@ -34,10 +34,13 @@ func TestIndexAgreesWithCheckingEveryEntry(t *testing.T) {
 		for i := range 30 {
 			book.Entries = append(book.Entries, Entry{
 				Name: fmt.Sprint(i), Content: text(4), Keys: []string{text(6), text(6)}, ScanDepth: new(random.IntN(4)),
-				CaseSensitive: random.IntN(3) == 0, WholeWords: random.IntN(3) == 0,
+				CaseSensitive: random.IntN(3) == 0, WholeWords: random.IntN(3) == 0, Sticky: random.IntN(3), Cooldown: random.IntN(2),
 			})
 		}
-		card, history := &Card{Name: "x", Books: []Book{book}}, []Message{{Text: text(20)}, {Text: text(20)}, {Role: User, Text: text(20)}}
+		card, history := &Card{Name: "x", Books: []Book{book}}, make([]Message, 7)
+		for i := range history {
+			history[i] = Message{Role: []Role{User, Assistant}[i%2], Text: text(20)}
+		}
 		got := NewRenderer(card).Turn(Env{}, history)
 		is.Equal(got, unindexed(card).Turn(Env{}, history))
 		hits += len(got.Lore)

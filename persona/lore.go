@@ -23,7 +23,7 @@ type lore struct {
 	dropped   int          // the constant entries that do not fit
 	index     *keyIndex
 	unindexed []int32 // the entries to check whatever the index finds
-	reach     int     // the deepest scan of any entry
+	reach     int     // how many messages back a key can still have an effect
 }
 
 type loreEntry struct {
@@ -92,8 +92,8 @@ func newLore(card *Card, shared []Book) *lore {
 func (l *lore) buildIndex() {
 	keys := make([][]string, len(l.entries))
 	for i, e := range l.entries {
-		l.reach = max(l.reach, e.depth)
-		always := e.Constant || e.timed()
+		l.reach = min(max(l.reach, e.depth+min(max(e.Sticky, 0), maxScanMessages)), 2*maxScanMessages)
+		always := e.Constant
 		for _, k := range e.primary {
 			if k.pattern != nil || k.template {
 				always = true

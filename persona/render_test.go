@@ -70,6 +70,11 @@ func TestTemplates(t *testing.T) {
 	}
 }
 
+func TestExpansionIsBounded(t *testing.T) {
+	r := persona.NewRenderer(&persona.Card{Variables: map[string]string{"v": strings.Repeat("x", 1<<20)}})
+	is.New(t).True(len(r.Expand(persona.Env{}, strings.Repeat("{v}", 100_000))) < 20<<20)
+}
+
 func TestStablePartKeepsItsBytes(t *testing.T) {
 	is := is.New(t)
 	r := persona.NewRenderer(&persona.Card{

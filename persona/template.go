@@ -34,6 +34,9 @@ var clockVariables = []struct{ name, layout, english, chinese string }{
 
 var chineseWeekdays = [...]string{"星期日", "星期一", "星期二", "星期三", "星期四", "星期五", "星期六"}
 
+// maxInserted bounds the bytes that macros add to one rendering. Past it they stay as typed.
+const maxInserted = 16 << 20
+
 // An expander fills in templates for one rendering.
 type expander struct {
 	r        *Renderer
@@ -42,6 +45,7 @@ type expander struct {
 	scanning bool   // hidden keys show
 	input    string // the newest user message
 	original string // the text that the template replaces
+	inserted int    // the bytes of all values so far
 	labelled uint   // the clock variables that became labels, as bits
 }
 
@@ -60,10 +64,13 @@ func (x *expander) expand(text string) string {
 		}
 		out.WriteString(text[i : i+plain])
 		i += plain
+		if x.inserted > maxInserted {
+			out.WriteString(text[i:])
+			break
+		}
 		value, size := x.macroAt(text[i:], seed+uint64(i))
-		if size == 0 || out.Len()+len(value) > maxTextBytes {
-			size = max(size, 1)
-			value = text[i : i+size]
+		if x.inserted += len(value); size == 0 {
+			value, size = text[i:i+1], 1
 		}
 		out.WriteString(value)
 		i += size
