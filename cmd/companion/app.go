@@ -11,12 +11,16 @@ import (
 
 // withApp returns an action that opens the app, runs do and closes the app.
 func (sh *shell) withApp(do func(context.Context, *cli.Command, *app.App) error) cli.ActionFunc {
+	return sh.withOptions(nil, do)
+}
+
+func (sh *shell) withOptions(opts *app.Options, do func(context.Context, *cli.Command, *app.App) error) cli.ActionFunc {
 	return func(ctx context.Context, cmd *cli.Command) error {
 		config, err := sh.load()
 		if err != nil {
 			return err
 		}
-		a, err := app.Open(ctx, config, nil)
+		a, err := app.Open(ctx, config, opts)
 		if err != nil {
 			return err
 		}

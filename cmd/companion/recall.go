@@ -47,7 +47,7 @@ func (sh *shell) recall(ctx context.Context, cmd *cli.Command, a *app.App) (err 
 	degraded := func(why string) {
 		if !warned[why] {
 			warned[why] = true
-			sh.warnf(sh.pick("recall is degraded: %s", "检索已降级（degraded）：%s"), why)
+			sh.warnDegraded(why)
 		}
 	}
 	if err := a.SyncRecall(ctx); err != nil && ctx.Err() == nil {
@@ -78,11 +78,15 @@ func (sh *shell) recall(ctx context.Context, cmd *cli.Command, a *app.App) (err 
 	return nil
 }
 
+func (sh *shell) warnDegraded(why string) {
+	sh.warnf(sh.pick("recall is degraded: %s", "检索已降级：%s"), why)
+}
+
 // queries returns the query of the command line, or those of the --queries file.
 func (sh *shell) queries(cmd *cli.Command) ([]app.Query, error) {
 	text := strings.Join(cmd.Args().Slice(), " ")
 	if cmd.IsSet("queries") == (strings.TrimSpace(text) != "") {
-		return nil, usagef(cmd, sh.pick("expected: %s %s", "应为：%s %s"), cmd.FullName(), cmd.ArgsUsage)
+		return nil, sh.wrongArgs(cmd)
 	}
 	if !cmd.IsSet("queries") {
 		return []app.Query{{ID: "", Text: text}}, nil
@@ -95,7 +99,7 @@ func (sh *shell) printHits(a *app.App, hits []recall.Hit, explain bool) {
 		sh.notef("%s", sh.pick("nothing found", "没有找到"))
 	}
 	for i, hit := range hits {
-		about := []string{hit.Mentioned.In(a.Now().Location()).Format("2006-01-02 15:04"), cmp.Or(hit.Speaker, string(hit.Role)), strings.Join(hit.Sources, ",")}
+		about := []string{hit.Mentioned.In(a.Now().Location()).Format(minuteLayout), cmp.Or(hit.Speaker, string(hit.Role)), strings.Join(hit.Sources, ",")}
 		if hit.Memory != "" {
 			about[1], about[2] = string(hit.Kind), hit.Memory
 		}

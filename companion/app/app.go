@@ -14,6 +14,7 @@ import (
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/importer"
 	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/dsh"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
 )
@@ -34,6 +35,7 @@ type App struct {
 
 	opts     Options
 	storeErr error
+	link     dsh.Link     // to a running DSH
 	owner    memory.Owner // as it was at the start
 
 	parts   atomic.Pointer[parts]
@@ -135,13 +137,16 @@ func (a *App) Ranker() *recall.Ranker { return a.parts.Load().ranker }
 // NeedModel returns nil if there is a chat model, and else says what to set.
 func (a *App) NeedModel() error { return a.parts.Load().needModel() }
 
+// NeedStore returns why the store could not be opened, or nil.
+func (a *App) NeedStore() error { return a.storeErr }
+
 // Reviewer returns the reviewer, or says what it lacks.
 func (a *App) Reviewer() (*review.Reviewer, error) {
 	p := a.parts.Load()
 	if err := cmp.Or(a.storeErr, p.problems["aux"]); err != nil {
 		return nil, err
 	}
-	if p.aux == nil && p.chat == nil {
+	if p.aux == nil && p.needModel() != nil {
 		return nil, p.needModel()
 	}
 	return p.reviewer, nil

@@ -71,6 +71,9 @@ type Config struct {
 	sources map[string]string // by key: a flag, a variable's name or the file's
 }
 
+// A FlagError is a bad value in [Env.Flags].
+type FlagError struct{ error }
+
 // Load reads the settings: flags win over the environment, and that over config.json.
 // The error names every unknown key and bad value, in the language of env.Locale.
 func Load(env Env) (*Config, error) {
@@ -104,7 +107,10 @@ func (file *configFile) load(env Env) (*Config, error) {
 		apply(f.key, env.getenv(f.env), f.env, f.env)
 	}
 	for _, key := range slices.Sorted(maps.Keys(env.Flags)) {
-		apply(key, env.Flags[key], "--"+key, "--"+key)
+		before := len(problems)
+		if apply(key, env.Flags[key], "--"+key, "--"+key); len(problems) > before {
+			return nil, &FlagError{problems[before]}
+		}
 	}
 	if len(problems) > 0 {
 		return nil, errors.Join(problems...)

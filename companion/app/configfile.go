@@ -121,7 +121,7 @@ func Set(env Env, values map[string]string) error {
 		}
 	}
 	file.root.Format()
-	return writePrivate(file.path, file.root.Pack())
+	return writePrivate(file.path, append(bytes.TrimSpace(file.root.Pack()), '\n'))
 }
 
 // replaceMember gives the setting with the folded key another value, wherever it stands;

@@ -10,6 +10,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/dsh"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/recall"
 )
@@ -21,6 +22,8 @@ type parts struct {
 	ranker   *recall.Ranker // nil without a store, as is the reviewer
 	reviewer *review.Reviewer
 	engine   *companion.Engine
+	link     *dsh.Link
+	sidecar  *dsh.Sidecar
 
 	replaced   chan struct{} // closed once newer parts are in force
 	replacedAt time.Time
@@ -28,7 +31,7 @@ type parts struct {
 
 // build makes the parts for config. It keeps old's ranker, with its indexes, if that still fits.
 func (a *App) build(c *Config, old *parts) (p *parts, err error) {
-	p = &parts{config: c, models: c.connect(), replaced: make(chan struct{})}
+	p = &parts{config: c, models: c.connect(), link: &a.link, sidecar: a.newSidecar(c), replaced: make(chan struct{})}
 	if old != nil && old.config.Embed == c.Embed && old.config.Rerank == c.Rerank && old.searchKeys == p.searchKeys {
 		p.ranker = old.ranker
 	} else if a.Store != nil {
@@ -38,15 +41,16 @@ func (a *App) build(c *Config, old *parts) (p *parts, err error) {
 		}
 	}
 	if a.Store != nil {
-		p.reviewer = review.New(a.Store, cmp.Or(p.aux, p.chat), a.reviewOptions(p))
+		p.reviewer = review.New(a.Store, cmp.Or(p.aux, p.chatOrBorrowed()), a.reviewOptions(p))
 	}
-	p.engine = companion.New(p.chat, a.Store, a.engineOptions(p))
+	p.engine = companion.New(p.chatOrBorrowed(), a.Store, a.engineOptions(p))
 	return p, nil
 }
 
 func (a *App) engineOptions(p *parts) *companion.Options {
 	c := p.config
 	opts := &companion.Options{
+		Ranker: p.ranker, Personas: a.Personas, Hosts: []companion.Host{dsh.Host{}},
 		Aux: p.aux, Vision: p.vision, Context: c.Context, Zone: c.Location,
 		ReviewedOnly: c.reviewedOnly(), Logger: a.opts.Logger,
 	}
@@ -70,7 +74,7 @@ func (a *App) reviewOptions(p *parts) *review.Options {
 func (c *Config) reviewedOnly() bool { return review.Policy(c.Review.Confirm) == review.ConfirmAll }
 
 func (p *parts) needModel() error {
-	if p.chat != nil {
+	if p.chat != nil || p.borrows() {
 		return nil
 	}
 	return cmp.Or(p.problems["model"], p.config.noModel())

@@ -28,6 +28,8 @@ type Settings struct {
 	Review    ReviewSettings     `json:"review"`
 	Retention time.Duration      `json:"retention"` // how long source messages are kept; 0 is for ever
 	Labels    []memory.LabelRule `json:"labels"`
+
+	DSH DSHSettings `json:"dsh"`
 }
 
 // An Endpoint says where a model is served. It names the place of the key, never the key.
@@ -62,6 +64,7 @@ func defaults() Settings {
 	return Settings{
 		Model:  Endpoint{Provider: providerOpenAI},
 		Listen: "127.0.0.1:8790",
+		DSH:    DSHSettings{Memory: "workspace"},
 		Review: ReviewSettings{
 			Batch: 12, Quiet: 15 * time.Second, MaxWait: time.Minute, Idle: 5 * time.Minute,
 			Confirm: "conflicts", Workers: 2, FreezeAfter: 180 * day,

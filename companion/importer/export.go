@@ -21,9 +21,16 @@ type exportLine struct {
 	Format int `json:"format"`
 	*memory.Message
 	Retired *memory.Message `json:"retired,omitempty"` // replaced, or erased and so without its text
-	Memory  *memory.Memory  `json:"memory,omitempty"`
+	Memory  *exportedMemory `json:"memory,omitempty"`
 	Record  *exportedRecord `json:"record,omitempty"`
 	Owner   *memory.Owner   `json:"owner,omitempty"`
+}
+
+// An exportedMemory hides the numbers that mean something in one store only.
+type exportedMemory struct {
+	memory.Memory
+	Version int64 `json:"version,omitempty"`
+	Num     int64 `json:"num,omitempty"`
 }
 
 // An exportedRecord is a record that names its sources by id, since numbers differ from store to store.
@@ -102,7 +109,10 @@ func Export(ctx context.Context, w io.Writer, store *memory.Store, owner string)
 	}
 	for _, m := range memories {
 		sources[m.Num] = reference{Memory: m.ID}
-		if err := write(exportLine{Memory: &m}); err != nil {
+		for i := range m.Evidence {
+			m.Evidence[i].Num = 0
+		}
+		if err := write(exportLine{Memory: &exportedMemory{Memory: m}}); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/memory"
+)
+
+const minuteLayout = "2006-01-02 15:04"
+
+// printMemoryAs prints m as JSON if cmd asks for that, and else with plain.
+func (sh *shell) printMemoryAs(cmd *cli.Command, m memory.Memory, plain func(memory.Memory)) {
+	if cmd.Bool("json") {
+		sh.printJSON(m)
+	} else {
+		plain(m)
+	}
+}
+
+func (sh *shell) listMemories(ctx context.Context, cmd *cli.Command, a *app.App, q memory.MemoryQuery, plain func(memory.Memory)) error {
+	none := true
+	for m, err := range a.Store.Memories(ctx, a.View(), q) {
+		if errors.Is(err, memory.ErrInvalid) {
+			return usagef(cmd, "%w", err)
+		} else if err != nil {
+			return err
+		}
+		none = false
+		sh.printMemoryAs(cmd, m, plain)
+	}
+	if none && !cmd.Bool("json") {
+		sh.notef("%s", sh.pick("no memories; they come from `companion review` and `companion memory add`",
+			"没有记忆；记忆来自 `companion review` 和 `companion memory add`"))
+	}
+	return nil
+}
+
+// printMemoriesNow prints memories after a change, which may have been their erasure.
+func (sh *shell) printMemoriesNow(ctx context.Context, cmd *cli.Command, a *app.App, ids []string) error {
+	for _, id := range ids {
+		switch m, err := a.Store.Memory(ctx, a.View(), id); {
+		case err == nil:
+			sh.printMemoryAs(cmd, m, sh.printMemoryLine)
+		case !errors.Is(err, memory.ErrNotFound):
+			return err
+		case cmd.Bool("json"):
+			sh.printJSON(map[string]any{"id": id, "forgotten": true})
+		default:
+			sh.printf("%s  %s", id, sh.pick("forgotten", "已遗忘"))
+		}
+	}
+	return nil
+}
+
+func (sh *shell) printMemoryLine(m memory.Memory) {
+	marks := m.Labels.Names()
+	for _, flag := range []struct {
+		set  bool
+		name string
+	}{
+		{m.Core, "core"}, {m.Protected, "protected"}, {m.Frozen, "frozen"}, {m.Closed, "closed"},
+		{m.Forgetting, "to be forgotten"}, {m.Fiction, "fiction"}, {m.Pool != "", m.Pool},
+	} {
+		if flag.set {
+			marks = append(marks, flag.name)
+		}
+	}
+	text := m.Summary
+	if len(marks) > 0 {
+		text += " [" + strings.Join(marks, ", ") + "]"
+	}
+	sh.printf("%s  %-10s  %-10s  %s", m.ID, m.Kind, m.Status, oneLine(text))
+}
+
+func (sh *shell) printMemoryPage(a *app.App, m memory.Memory) {
+	zone := a.Now().Location()
+	span := func(s memory.Span) string {
+		if s.IsZero() {
+			return ""
+		}
+		return s.From.In(zone).Format(minuteLayout) + " - " + s.To.In(zone).Format(minuteLayout)
+	}
+	sh.printMemoryLine(m)
+	for _, row := range [][3]string{
+		{"detail", "详情", m.Detail}, {"about", "关于", m.Subject}, {"attribute", "属性", m.Attribute},
+		{"keywords", "关键词", strings.Join(m.Keywords, ", ")},
+		{"occurred", "发生于", span(m.Occurred)}, {"planned", "计划于", span(m.Planned)},
+		{"supersedes", "取代了", strings.Join(m.Supersedes, " ")}, {"superseded by", "被取代于", m.SupersededBy},
+		{"conflicts with", "冲突于", strings.Join(m.Conflicts, " ")}, {"linked to", "关联", strings.Join(m.Links, " ")},
+	} {
+		if row[2] != "" {
+			sh.printf("    %s: %s", sh.pick(row[0], row[1]), oneLine(row[2]))
+		}
+	}
+	sh.printQuotes(a, m)
+}
+
+func (sh *shell) printQuotes(a *app.App, m memory.Memory) {
+	for _, e := range m.Evidence {
+		sh.printf("    > %s  (%s, %s, %s)", oneLine(e.Quote), oneLine(cmp.Or(e.Speaker, string(e.Role))),
+			e.Time.In(a.Now().Location()).Format(time.DateOnly), oneLine(e.Message))
+	}
+}

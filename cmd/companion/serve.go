@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"log/slog"
+	"net"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion/app"
+)
+
+func (sh *shell) serveCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "serve",
+		Usage: "Answer as an OpenAI-style provider, and learn in the background",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "listen", Usage: "listen on `ADDRESS`; port 0 takes a free one", DefaultText: "127.0.0.1:8790"},
+			&cli.BoolFlag{Name: "check", Usage: "make the token, test the set-up, say how to fix it, and exit"},
+			&cli.BoolFlag{Name: "json", Usage: "with --check, print JSON, one line for each part"},
+		},
+		Action: sh.serve,
+	}
+}
+
+func (sh *shell) serve(ctx context.Context, cmd *cli.Command) (err error) {
+	sh.env.Flags = map[string]string{"listen": cmd.String("listen")}
+	config, err := sh.load()
+	if bad := (*app.FlagError)(nil); errors.As(err, &bad) {
+		return usagef(cmd, "%w", err)
+	} else if err != nil {
+		return err
+	}
+	opts := &app.Options{Degraded: true, Version: buildVersion()}
+	if !cmd.Bool("check") {
+		file := config.Log()
+		defer file.Close()
+		opts.Logger = slog.New(slog.NewMultiHandler(slog.NewTextHandler(sh.stderr, nil), slog.NewTextHandler(file, nil)))
+	}
+	a, err := app.Open(ctx, config, opts)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, a.Close()) }()
+	if cmd.Bool("check") {
+		return errors.Join(sh.printFindings(a.Check(ctx), cmd.Bool("json")), ctx.Err())
+	}
+	return a.Serve(ctx, func(address net.Addr) {
+		sh.printf(sh.pick("listening on http://%s (base URL for clients: /v1; their key is in %s)",
+			"正在监听 http://%s （客户端的 Base URL 加上 /v1；密钥在 %s）"), address, config.TokenPath())
+	})
+}
+
+// printFindings prints each finding as it comes, and fails if one is not OK.
+func (sh *shell) printFindings(findings iter.Seq[app.Finding], asJSON bool) error {
+	var failed []string
+	for f := range findings {
+		verdict := sh.pick("ok  ", "正常")
+		if f.Warning {
+			verdict = sh.pick("note", "注意")
+		}
+		if !f.OK {
+			verdict, failed = sh.pick("FAIL", "失败"), append(failed, f.Part)
+		}
+		if asJSON {
+			sh.printJSON(f)
+			continue
+		}
+		sh.printf("%s  %-7s %s", verdict, f.Part, oneLine(f.Detail))
+		if f.Fix != "" {
+			sh.printf("%14s%s%s", "", sh.pick("fix: ", "解决办法："), f.Fix)
+		}
+	}
+	if failed != nil {
+		return errors.New(sh.pick("the set-up has faults in: ", "以下部分有问题：") + strings.Join(failed, ", "))
+	}
+	return nil
+}

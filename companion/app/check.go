@@ -1,0 +1,159 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/companion-go/companion/companion/model"
+)
+
+// checkTimeout leaves a local model time to load.
+const checkTimeout = 90 * time.Second
+
+// A Finding is the outcome of testing one part of the set-up.
+type Finding struct {
+	Part    string `json:"part"`
+	OK      bool   `json:"ok"`
+	Warning bool   `json:"warning,omitempty"` // it is OK, but Detail deserves a look
+	Detail  string `json:"detail"`
+	Fix     string `json:"fix,omitempty"`
+}
+
+// Check makes the token and tests each part of the set-up in turn. It makes one small call to every model that is set.
+func (a *App) Check(ctx context.Context) iter.Seq[Finding] {
+	p := a.parts.Load()
+	c := p.config
+	checks := []func(context.Context) Finding{c.findToken, a.findStore, c.findAddress}
+	endpoint := func(group string, e Endpoint, present bool, call func(context.Context) error) {
+		if present || p.problems[group] != nil {
+			checks = append(checks, func(ctx context.Context) Finding { return c.findEndpoint(ctx, group, e, p.problems[group], call) })
+		}
+	}
+	if p.problems["model"] == nil && c.Model.Name == "" {
+		checks = append(checks, func(context.Context) Finding { return Finding{Part: "model", Detail: c.noModel().Error()} })
+	}
+	endpoint("model", c.Model, c.Model.Name != "", greet(p.chat))
+	endpoint("aux", c.Aux, p.aux != nil, greet(p.aux))
+	endpoint("vision", c.Vision, p.vision != nil, greet(p.vision))
+	endpoint("embed", c.Embed, p.embedder != nil, func(ctx context.Context) error {
+		_, err := p.embedder.Embed(ctx, []string{"hello"})
+		return err
+	})
+	endpoint("rerank", c.Rerank, p.reranker != nil, func(ctx context.Context) error {
+		_, err := p.reranker.Rerank(ctx, "hello", []string{"hello"})
+		return err
+	})
+	return func(yield func(Finding) bool) {
+		for _, check := range checks {
+			limited, cancel := context.WithTimeout(ctx, checkTimeout)
+			found := check(limited)
+			if cancel(); ctx.Err() != nil || !yield(found) {
+				return
+			}
+		}
+	}
+}
+
+func greet(m model.Model) func(context.Context) error {
+	return func(ctx context.Context) error {
+		req := &model.Request{Messages: []model.Message{{Role: model.User, Text: "Say OK."}}, MaxTokens: 16, Effort: model.EffortNone}
+		_, err := m.Generate(ctx, req, nil)
+		return err
+	}
+}
+
+func (c *Config) findToken(context.Context) Finding {
+	if _, err := c.Token(); err != nil {
+		return Finding{Part: "token", Detail: err.Error()}
+	}
+	return Finding{Part: "token", OK: true, Detail: c.TokenPath()}
+}
+
+func (a *App) findStore(ctx context.Context) Finding {
+	c, err := a.Config(), a.storeErr
+	if err == nil {
+		err = a.Store.Ping(ctx)
+	}
+	if err != nil {
+		return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
+			"see that the disk has room and the folder can be written; if the file is damaged, move it away or restore a backup",
+			"请确认磁盘有空间、目录可写；如果文件已损坏，请把它移走或恢复备份")}
+	}
+	if c.Store != "" {
+		return Finding{Part: "store", OK: true, Detail: redact(c.Store)}
+	}
+	return Finding{Part: "store", OK: true, Detail: c.StorePath()}
+}
+
+// findAddress only warns of an address that cannot be had, since the server itself may hold it.
+func (c *Config) findAddress(ctx context.Context) Finding {
+	listener, err := c.listen(ctx)
+	if err == nil {
+		err = listener.Close()
+	}
+	if err != nil {
+		return Finding{Part: "listen", OK: true, Warning: true, Detail: err.Error()}
+	}
+	return Finding{Part: "listen", OK: true, Detail: c.Listen}
+}
+
+func (c *Config) findEndpoint(ctx context.Context, group string, e Endpoint, problem error, call func(context.Context) error) Finding {
+	if problem != nil {
+		return Finding{Part: group, Detail: problem.Error()}
+	}
+	address := cmp.Or(e.address(), c.Model.address())
+	if c.isOwnAddress(address) {
+		return Finding{Part: group, Detail: c.Pick("its URL is this server's own address, which makes a loop", "它的地址就是本服务自己，会造成循环"),
+			Fix: fmt.Sprintf(c.Pick("set %s to the provider's address", "请把 %s 设为模型服务商的地址"), settingNames(group+".url"))}
+	}
+	if err := call(ctx); err != nil {
+		return Finding{Part: group, Detail: err.Error(), Fix: c.fixFor(group, err)}
+	}
+	return Finding{Part: group, OK: true, Detail: e.Name + " @ " + redact(address)}
+}
+
+func (c *Config) isOwnAddress(address string) bool {
+	u, err := url.Parse(address)
+	host, port, _ := net.SplitHostPort(c.Listen)
+	local := []string{"localhost", "127.0.0.1", "0.0.0.0", "::", ""}
+	return err == nil && u.Port() == port && (u.Hostname() == host || slices.Contains(local, u.Hostname()) && slices.Contains(local, host))
+}
+
+func settingNames(key string) string { return key + " (" + endpointVariables[key] + ")" }
+
+// WithFix adds to an error of the chat model what to do about it. Other errors stay as they are.
+func (a *App) WithFix(err error) error {
+	var refusal *model.StatusError
+	if errors.As(err, &refusal) || errors.Is(err, model.ErrUnreachable) {
+		return fmt.Errorf("%w\n%s", err, a.Config().fixFor("model", err))
+	}
+	return err
+}
+
+// fixFor says what to do about a failed call to the endpoint of a group.
+func (c *Config) fixFor(group string, err error) string {
+	address, name := settingNames(group+".url"), settingNames(group+".name")
+	var refusal *model.StatusError
+	if !errors.As(err, &refusal) {
+		return fmt.Sprintf(c.Pick("see that the provider is running and can be reached, and that %s is its API's address",
+			"请确认模型服务已启动、网络可达，且 %s 是它的 API 地址"), address)
+	}
+	switch status := refusal.Status; {
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		return fmt.Sprintf(c.Pick("the key is missing or wrong: set %s", "密钥缺失或有误：请设置 %s"), endpointVariables[group])
+	case status == http.StatusPaymentRequired:
+		return c.Pick("the account has no balance: top it up", "账户余额不足：请先充值")
+	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+		return c.Pick("the provider is busy or failing, or the quota is used up: try again later", "服务商繁忙、故障或额度已用完：请稍后再试")
+	}
+	return fmt.Sprintf(c.Pick("see that the provider has the model in %s, and that %s ends in /v1",
+		"请确认服务商提供 %s 指定的模型，且 %s 以 /v1 结尾"), name, address)
+}

@@ -1,0 +1,47 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/server"
+	"github.com/companion-go/companion/dsh"
+)
+
+// DSHSettings say how the plugin behaves in DeepSeek Harness.
+type DSHSettings struct {
+	Memory  string   `json:"memory" oneof:"workspace session global"` // which sessions share what they remember
+	Exclude []string `json:"exclude"`                                 // agent presets and plugins whose turns are left alone
+}
+
+// chatOrBorrowed returns the chat model or, if none is set, the one that a running DSH lends.
+// A model that is set wrongly is not replaced: the user has not chosen to send their talk to DSH's.
+func (p *parts) chatOrBorrowed() model.Model {
+	if p.chat != nil || p.problems["model"] != nil {
+		return p.chat
+	}
+	return model.Func(func(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
+		resp, err := p.link.Generate(ctx, req, emit)
+		if errors.Is(err, dsh.ErrClosed) {
+			err = fmt.Errorf("%w (%w)", companion.ErrNoModel, err)
+		}
+		return resp, err
+	})
+}
+
+func (p *parts) borrows() bool { return p.problems["model"] == nil && p.link.Connected() }
+
+func (a *App) newSidecar(c *Config) *dsh.Sidecar {
+	return dsh.NewSidecar(a.Engine, a.Store, c.Owner, &dsh.Options{Personas: a.Personas, Link: &a.link,
+		Sharing: dsh.Sharing(c.DSH.Memory), Exclude: c.DSH.Exclude, Language: string(c.lang), DataDir: c.Dir})
+}
+
+func (a *App) dshRoutes(s *server.Server) {
+	current := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.parts.Load().sidecar.ServeHTTP(w, r) })
+	s.Handle(dsh.PluginPath, current)
+	s.Handle(dsh.APIPath, current)
+}

@@ -1,0 +1,137 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	"github.com/companion-go/companion/companion/server"
+)
+
+// drainTimeout is how long replies under way may go on once the server is told to stop.
+const drainTimeout = 8 * time.Second
+
+// Log returns the log file of the data folder. It is kept to three files of 5 MB.
+func (c *Config) Log() io.WriteCloser {
+	return &lumberjack.Logger{Filename: c.Path(logName), MaxSize: 5, MaxBackups: 2}
+}
+
+func (c *Config) listen(ctx context.Context) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
+	if err != nil {
+		return nil, fmt.Errorf(c.Pick("%w; if another companion is running, stop it, or choose another address with --listen",
+			"无法监听（%w）；如果已有 companion 在运行，请先停止它，或用 --listen 换一个地址"), err)
+	}
+	return listener, nil
+}
+
+// Serve runs the HTTP server and the background work. It calls ready, if not nil, once it listens.
+// When ctx ends it takes no new request, lets those under way finish for up to 8 seconds, and returns nil.
+func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
+	features := a.features()
+	handler, err := a.handler(features)
+	if err != nil {
+		return err
+	}
+	defer handler.Close()
+	listener, err := a.Config().listen(ctx)
+	if err != nil {
+		return err
+	}
+	a.logStart(ctx, listener.Addr(), features)
+
+	// The work outlives ctx, so that it saves what the last replies leave.
+	working, stopWork := context.WithCancel(handler.Mark(context.WithoutCancel(ctx)))
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stopWork()
+	running.Go(func() { a.work(working, features) })
+
+	// A reply may stream for minutes, so there is no limit on the whole of one.
+	web := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(a.opts.Logger.Handler(), slog.LevelWarn)}
+	failed := make(chan error, 1)
+	running.Go(func() { failed <- web.Serve(listener) })
+	defer web.Close()
+	if ready != nil {
+		ready(listener.Addr())
+	}
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	a.opts.Logger.Info("stopping")
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if web.Shutdown(draining) != nil {
+		a.opts.Logger.Warn("requests were still under way, and are cut off")
+	}
+	return nil
+}
+
+func (a *App) handler(features []feature) (*server.Server, error) {
+	c := a.Config()
+	token, err := c.Token()
+	if err != nil {
+		return nil, err
+	}
+	opts := &server.Options{
+		Hosts: c.Hosts, Origins: c.Origins, Checks: map[string]server.Check{}, NoModel: c.noModel().Error(),
+		Version: a.opts.Version, Context: c.Context, ReviewedOnly: c.reviewedOnly(), Zone: c.Location, Logger: a.opts.Logger,
+	}
+	if problem := a.parts.Load().problems["model"]; problem != nil {
+		opts.NoModel = problem.Error()
+	}
+	for _, f := range features {
+		if f.check != nil {
+			opts.Checks[f.name] = withoutFolder(f.check, c.Dir)
+		}
+	}
+	s := server.New(func() server.Backend {
+		p := a.parts.Load()
+		return server.Backend{Engine: p.engine, Store: a.Store, Ranker: p.ranker, Personas: a.Personas}
+	}, server.Token(token, a.View()), opts)
+	for _, f := range features {
+		if f.routes != nil {
+			f.routes(s)
+		}
+	}
+	return s, nil
+}
+
+// withoutFolder keeps the data folder's path, which holds the user's name, out of /health.
+func withoutFolder(check server.Check, dir string) server.Check {
+	return func(ctx context.Context) error {
+		if err := check(ctx); err != nil {
+			return errors.New(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""))
+		}
+		return nil
+	}
+}
+
+func (a *App) logStart(ctx context.Context, address net.Addr, features []feature) {
+	log := a.opts.Logger
+	log.Info("serving", "address", address.String(), "version", a.opts.Version, "model", a.Config().Model.Name)
+	if tcp, ok := address.(*net.TCPAddr); ok && !tcp.IP.IsLoopback() {
+		log.Warn("other machines can reach this address, and the traffic is not encrypted")
+	}
+	for _, f := range features {
+		if f.check == nil {
+			continue
+		}
+		if err := f.check(ctx); err != nil {
+			log.Warn("degraded", "part", f.name, "why", err)
+		}
+	}
+}
