@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -211,9 +212,13 @@ func (e *erasure) emptyScope(t *tx) {
 		}
 		t.exec(`UPDATE owners SET name = '', language = '', zone = '' WHERE owner = ?`, t.owner)
 	case e.target.Pool:
-		for _, table := range []string{"records", "jobs"} {
-			t.exec(`DELETE FROM `+table+` WHERE owner = ? AND pool = ?`, t.owner, t.view.Scope.Pool)
-		}
+		t.emptyPool(t.view.Scope.Pool)
+	}
+}
+
+func (t *tx) emptyPool(pool string) {
+	for _, table := range []string{"records", "jobs"} {
+		t.exec(`DELETE FROM `+table+` WHERE owner = ? AND pool = ?`, t.owner, pool)
 	}
 }
 
@@ -262,5 +267,9 @@ func (s *Store) Expire(ctx context.Context, before time.Time) (int, error) {
 	if err != nil || total == 0 {
 		return 0, wrap("expire messages", err)
 	}
-	return total, wrap("expire messages", s.db.Scrub(ctx))
+	err = s.eachCopy(ctx, func(kept *Store) error {
+		_, err := kept.Expire(ctx, before)
+		return err
+	})
+	return total, wrap("expire messages", errors.Join(err, s.db.Scrub(ctx)))
 }

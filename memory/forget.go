@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,7 +40,7 @@ type Forgotten struct {
 // Forget erases the target for good. With it go the companion's direct replies, word-for-word
 // echoes, the memories that rested on the erased words or derive from those, and their
 // vectors, journal copies and records. When it returns nil, their bytes have left the store's
-// files, and neither review, import nor resent history brings them back. Messages that
+// files and the copies in [Options.Copies], and neither review, import nor resent history brings them back. Messages that
 // also supported a memory which went along are queued for review, so that it is rebuilt.
 //
 // It works in short transactions. If it fails, call it again to finish.
@@ -55,6 +56,14 @@ func (s *Store) Forget(ctx context.Context, v View, target Target) (Forgotten, e
 		})
 		return e.counts, wrap("forget", err)
 	}
+	if err := s.erase(ctx, v, e); err != nil {
+		return Forgotten{}, wrap("forget", err)
+	}
+	return e.counts, wrap("forget", errors.Join(s.forgetElsewhere(ctx, v, e), s.db.Scrub(ctx)))
+}
+
+// erase carries out a surveyed erasure.
+func (s *Store) erase(ctx context.Context, v View, e *erasure) error {
 	nums := e.nums()
 	for last := false; !last; {
 		batch := nums[:min(batchSize, len(nums))]
@@ -65,10 +74,10 @@ func (s *Store) Forget(ctx context.Context, v View, target Target) (Forgotten, e
 			return nil
 		})
 		if err != nil {
-			return Forgotten{}, wrap("forget", err)
+			return err
 		}
 	}
-	return e.counts, wrap("forget", s.db.Scrub(ctx))
+	return nil
 }
 
 // A passage this many tokens long is taken to mean the same wherever it occurs.
@@ -97,16 +106,21 @@ func (s *Store) survey(ctx context.Context, v View, target Target) (*erasure, er
 	if err := s.read(ctx, v, e.surveyNamed); err != nil {
 		return nil, err
 	}
-	q := MessageQuery{AllStates: true}
+	return e, s.search(ctx, v, e)
+}
+
+// search adds the messages that hold the erasure's words, or lie in the session or scope that it names.
+func (s *Store) search(ctx context.Context, v View, e *erasure) error {
+	target, q := e.target, MessageQuery{AllStates: true}
 	if e.anywhere.empty() && e.inReplies.empty() && !target.Pool && !target.Owner {
 		if q.Session = target.Session; q.Session == "" {
-			return e, nil
+			return nil
 		}
 	}
 	for m, err := range s.Messages(ctx, v, q) {
 		switch {
 		case err != nil:
-			return nil, err
+			return err
 		case !v.writes(m.Pool):
 		case target.Owner, target.Pool && m.Pool == v.Scope.Pool, target.Session != "" && m.Session == target.Session:
 			e.at(m.Num).whole = true
@@ -114,7 +128,7 @@ func (s *Store) survey(ctx context.Context, v View, target Target) (*erasure, er
 			e.at(m.Num)
 		}
 	}
-	return e, nil
+	return nil
 }
 
 // surveyNamed finds the messages that are named or quoted, and the replies to them.

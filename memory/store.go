@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -19,16 +20,26 @@ type Options struct {
 	Rules []LabelRule      // labels for new messages, by scene or pool
 	Now   func() time.Time // if nil, time.Now
 	Rand  io.Reader        // the source of ids and hash keys; if nil, crypto/rand
+
+	// Copies is the folder for the copies that the store makes of itself before a migration, a restore
+	// or a move. Forgetting reaches them. For SQLite it defaults to the file's path with ".copies" added.
+	Copies string
+	// Exclusive keeps every other process out while the store is open, as restoring,
+	// moving and rebuilding need. Opening gives [ErrInUse] if the store is open elsewhere.
+	Exclusive bool
 }
 
 // A Store holds messages, memories and records for any number of owners. It is
 // safe for concurrent use, and several processes may open the same one. A write
 // that returns nil is durable.
 type Store struct {
-	db      backend.DB
-	rules   []LabelRule
-	now     func() time.Time
-	replies replies
+	db        backend.Keeper
+	path      string // of the SQLite file, if there is one
+	copies    string
+	exclusive bool
+	rules     []LabelRule
+	now       func() time.Time
+	replies   replies
 
 	randMu sync.Mutex
 	rand   io.Reader
@@ -37,22 +48,32 @@ type Store struct {
 // Open opens the SQLite store in the file at path. A missing file and its folder
 // are created, private to the user. A file from a newer version gives [ErrNewer].
 func Open(ctx context.Context, path string, opts *Options) (*Store, error) {
-	db, err := sqlite.Open(ctx, path)
+	opts = fileOptions(path, opts)
+	db, err := sqlite.Open(ctx, path, sqlite.Options{Copies: opts.Copies, Exclusive: opts.Exclusive})
 	if err != nil {
 		return nil, fmt.Errorf("open store %s: %w", path, err)
 	}
-	return newStore(db, opts), nil
+	s := newStore(db, opts)
+	s.path = path
+	return s, nil
+}
+
+// fileOptions returns a copy of opts with the defaults of a store at path.
+func fileOptions(path string, opts *Options) *Options {
+	o := *cmp.Or(opts, &Options{})
+	o.Copies = cmp.Or(o.Copies, path+".copies")
+	return &o
 }
 
 func init() {
-	backend.NewStore = func(db backend.DB, opts any) any { return newStore(db, opts.(*Options)) }
+	backend.NewStore = func(db backend.Keeper, opts any) any { return newStore(db, opts.(*Options)) }
 }
 
-func newStore(db backend.DB, opts *Options) *Store {
+func newStore(db backend.Keeper, opts *Options) *Store {
 	if opts == nil {
 		opts = &Options{}
 	}
-	s := &Store{db: db, rules: slices.Clone(opts.Rules), now: opts.Now, rand: opts.Rand}
+	s := &Store{db: db, rules: slices.Clone(opts.Rules), now: opts.Now, rand: opts.Rand, copies: opts.Copies, exclusive: opts.Exclusive}
 	if s.now == nil {
 		s.now = time.Now
 	}

@@ -42,4 +42,4 @@ type Row interface {
 
 // NewStore takes a *memory.Options and returns a *memory.Store on db. Package memory
 // sets it, so that other back ends can build a store with no public door for them.
-var NewStore func(db DB, opts any) any
+var NewStore func(db Keeper, opts any) any

@@ -30,22 +30,26 @@ type DB struct {
 	// Each channel holds the idle connections, and serves waiters in turn.
 	writer, readers chan *sqlite.Conn
 	opened          int
+	opts            Options
 	closed          chan struct{}
 	close           func() error
 }
 
 // Open opens the file at path, creating it and its folder, private to the user, if need be.
-func Open(ctx context.Context, path string) (*DB, error) {
+func Open(ctx context.Context, path string, opts Options) (*DB, error) {
 	if err := create(path); err != nil {
 		return nil, err
 	}
 	db := &DB{writer: make(chan *sqlite.Conn, 1), readers: make(chan *sqlite.Conn, readers), closed: make(chan struct{})}
 	db.close = sync.OnceValue(db.closeAll)
+	if db.opts = opts; opts.Exclusive {
+		db.readers = db.writer // one connection does all
+	}
 	for _, idle := range []chan *sqlite.Conn{db.writer, db.readers} {
-		for range cap(idle) {
-			conn, err := whileBusy(ctx, func() (*sqlite.Conn, error) { return connect(path) })
+		for range cap(idle) - len(idle) {
+			conn, err := whileBusy(ctx, func() (*sqlite.Conn, error) { return connect(path, opts) })
 			if err != nil {
-				return nil, errors.Join(err, db.Close())
+				return nil, errors.Join(explain(err), db.Close())
 			}
 			idle <- conn
 			db.opened++
@@ -69,7 +73,7 @@ func create(path string) error {
 	return f.Close()
 }
 
-func connect(path string) (_ *sqlite.Conn, err error) {
+func connect(path string, opts Options) (_ *sqlite.Conn, err error) {
 	conn, err := sqlite.OpenConn(path, sqlite.OpenReadWrite)
 	if err != nil {
 		return nil, err
@@ -85,14 +89,30 @@ func connect(path string) (_ *sqlite.Conn, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, pragma := range []string{"journal_mode = WAL", "synchronous = FULL", "secure_delete = ON",
-		"temp_store = MEMORY", "cache_size = -8000", "journal_size_limit = 16777216", "max_page_count = " + maxPages} {
+	if opts.Frozen && version < len(migrations) {
+		return nil, ErrOlder
+	}
+	pragmas := []string{"journal_mode = WAL", "synchronous = FULL", "secure_delete = ON",
+		"temp_store = MEMORY", "cache_size = -8000", "journal_size_limit = 16777216", "max_page_count = " + maxPages}
+	if version == 0 {
+		// This lets Compact work in steps, and can only be chosen before the first page is written.
+		pragmas = append([]string{"auto_vacuum = INCREMENTAL"}, pragmas...)
+	}
+	for _, pragma := range pragmas {
 		if err := sqlitex.ExecuteTransient(conn, "PRAGMA "+pragma, nil); err != nil {
+			return nil, err
+		}
+	}
+	if version > 0 && version < len(migrations) && opts.Copies != "" {
+		if err := keepBeforeMigration(conn, opts.Copies, version); err != nil {
 			return nil, err
 		}
 	}
 	if version < len(migrations) {
 		err = migrate(conn)
+	}
+	if opts.Exclusive && err == nil {
+		err = lockOthersOut(conn)
 	}
 	return conn, err
 }
@@ -133,7 +153,7 @@ func (db *DB) with(ctx context.Context, idle chan *sqlite.Conn, fn func(*sqlite.
 		if sqlite.ErrCode(err) == sqlite.ResultInterrupt && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return err
+		return explain(err)
 	}
 }
 

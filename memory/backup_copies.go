@@ -1,0 +1,90 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/companion-go/companion/internal/backend/sqlite"
+)
+
+// copyName matches the files that [sqlite.NewFile] makes. Nothing else in the folder is touched.
+var copyName = regexp.MustCompile(`^\d{8}-\d{6}-[a-z0-9-]+-\d+\.db$`)
+
+// keep puts a copy of the store among the copies and returns its path, or "" if the store is empty.
+func (s *Store) keep(ctx context.Context, reason string) (string, error) {
+	if owners, err := s.strings(ctx, `SELECT owner FROM owners LIMIT 1`); len(owners) == 0 {
+		return "", err
+	}
+	path, err := sqlite.NewFile(s.copies, s.now(), reason)
+	if err != nil {
+		return "", wrap("keep a copy", err)
+	}
+	if err := s.snapshot(ctx, path); err != nil {
+		return "", wrap("keep a copy", errors.Join(err, sqlite.Remove(path)))
+	}
+	return path, nil
+}
+
+// eachCopy lets erase work on every copy that has been kept, and then scrubs it.
+// A copy that this version cannot change, being damaged or in another format, is deleted.
+func (s *Store) eachCopy(ctx context.Context, erase func(kept *Store) error) error {
+	if s.copies == "" {
+		return nil
+	}
+	entries, err := os.ReadDir(s.copies)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if path := filepath.Join(s.copies, entry.Name()); copyName.MatchString(entry.Name()) {
+			err = errors.Join(err, wrap("copy "+path, s.eraseIn(ctx, path, erase)))
+		}
+	}
+	return err
+}
+
+func (s *Store) eraseIn(ctx context.Context, path string, erase func(*Store) error) error {
+	db, err := sqlite.Open(ctx, path, sqlite.Options{Frozen: true})
+	if err == nil {
+		// Damage can hide rows from a query, so only a sound copy can be trusted to lose them.
+		if err = db.Check(ctx); err == nil {
+			err = erase(newStore(db, &Options{Now: s.now}))
+		}
+		if err == nil {
+			err = db.Scrub(ctx)
+		}
+		err = errors.Join(err, db.Close())
+	}
+	if errors.Is(err, ErrDamaged) || errors.Is(err, ErrNewer) || errors.Is(err, sqlite.ErrOlder) {
+		return sqlite.Remove(path)
+	}
+	return err
+}
+
+// forgetElsewhere makes a finished forget hold for the copies, and for any backup that is restored later.
+func (s *Store) forgetElsewhere(ctx context.Context, v View, done *erasure) error {
+	target := Target{Session: done.target.Session, Pool: done.target.Pool, Owner: done.target.Owner}
+	if target.Owner || target.Pool {
+		err := s.write(ctx, v, func(t *tx) error {
+			t.bury(t.emptiedHash(target.Owner, v.Scope.Pool, t.forgets()))
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.eachCopy(ctx, func(kept *Store) error {
+		if err := kept.forgetLike(ctx, s, v.Scope.Owner); err != nil {
+			return err
+		}
+		// A copy can also hold the words in messages that the store does not have.
+		e := &erasure{target: target, cuts: map[int64]*cut{}, anywhere: done.anywhere, inReplies: done.inReplies}
+		if err := kept.search(ctx, v, e); err != nil {
+			return err
+		}
+		return kept.erase(ctx, v, e)
+	})
+}

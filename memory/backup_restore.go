@@ -1,0 +1,197 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/backend/sqlite"
+)
+
+// Restored says what a restore did.
+type Restored struct {
+	Messages int    `json:"messages"`
+	Memories int    `json:"memories"`
+	Kept     string `json:"kept,omitempty"` // the path of the copy of what was replaced; empty if that was nothing
+	// Unchecked is set if the replaced store was too damaged to say what has been forgotten since the backup.
+	Unchecked bool `json:"unchecked,omitempty"`
+}
+
+// Restore replaces everything in the store by the backup, or kept copy, in file. It needs [Options.Exclusive].
+//
+// The file is verified first, a copy of the store is kept, and the change is one transaction. What the store
+// has forgotten stays forgotten. Its tokens, and its record of what has been sent, stay as they are now.
+// For a store that [Store.Check] finds damaged, use [Recover].
+func (s *Store) Restore(ctx context.Context, file string) (r Restored, err error) {
+	defer func() { err = wrap("restore "+file, err) }()
+	if !s.exclusive {
+		return r, errShared
+	}
+	if info, err := os.Stat(file); err == nil && s.isOwnFile(info) {
+		return r, invalid("it is the store's own file")
+	}
+	staged, err := s.stage(ctx, file)
+	if err != nil {
+		return r, err
+	}
+	defer func() { err = errors.Join(err, staged.discard()) }()
+	if err := staged.reconcile(ctx, s); err != nil {
+		return r, err
+	}
+	if r, err = staged.count(ctx); err != nil {
+		return r, err
+	}
+	if r.Kept, err = s.keep(ctx, "before-restore"); err != nil {
+		return r, err
+	}
+	if err := replaceRows(ctx, s.db, staged.db); err != nil {
+		return r, err
+	}
+	return r, s.db.Compact(ctx)
+}
+
+// Recover is [Store.Restore] for a SQLite store at path that is damaged. It reads what it still can
+// of the store's forgetting and tokens, and moves the file among the copies, where the next
+// forget deletes it. The store must not be open.
+func Recover(ctx context.Context, path, file string, opts *Options) (r Restored, err error) {
+	defer func() { err = wrap("restore "+file, err) }()
+	opts = fileOptions(path, opts)
+	opts.Exclusive = true
+	host := newStore(nil, opts)
+	staged, err := host.stage(ctx, file)
+	if err != nil {
+		return r, err
+	}
+	defer func() { err = errors.Join(err, staged.discard()) }()
+	damaged, err := Open(ctx, path, opts)
+	if err == nil {
+		_ = damaged.Rebuild(ctx) // if only indexes are damaged, all can then be read; if not, reading says so
+		err = errors.Join(staged.reconcile(ctx, damaged), damaged.Close())
+	}
+	unchecked := errors.Is(err, ErrDamaged)
+	if err != nil && !unchecked {
+		return r, err
+	}
+	if r, err = staged.count(ctx); err != nil {
+		return r, err
+	}
+	r.Unchecked = unchecked
+	if err := errors.Join(staged.db.Scrub(ctx), staged.Close()); err != nil {
+		return r, err
+	}
+	if r.Kept, err = sqlite.NewFile(host.copies, host.now(), "damaged"); err != nil {
+		return r, err
+	}
+	for _, suffix := range sqlite.Suffixes {
+		if err := os.Rename(path+suffix, r.Kept+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return r, err
+		}
+	}
+	return r, atomic.ReplaceFile(staged.path, path)
+}
+
+// stage unpacks file into a scratch store of the current format, checks it, and drops what no backup may bring back.
+func (s *Store) stage(ctx context.Context, file string) (*Store, error) {
+	path, err := sqlite.NewFile(s.copies, s.now(), "scratch")
+	if err != nil {
+		return nil, err
+	}
+	var db *sqlite.DB
+	if err = unpack(ctx, file, path); err == nil {
+		db, err = sqlite.Open(ctx, path, sqlite.Options{Exclusive: true})
+	}
+	if err != nil {
+		return nil, errors.Join(err, sqlite.Remove(path))
+	}
+	staged := newStore(db, &Options{Now: s.now})
+	staged.path = path
+	if err = db.Check(ctx); err == nil {
+		err = staged.dropPresent(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, staged.discard())
+	}
+	return staged, nil
+}
+
+func (s *Store) discard() error { return errors.Join(s.Close(), sqlite.Remove(s.path)) }
+
+// Some records speak of the present, and winding them back would do harm.
+var (
+	// presentKinds never come from a backup, where a token may since have been revoked or a message sent.
+	presentKinds = []string{"token", "outbox"}
+	// newestKinds come from a backup only where the store has no record under the same key.
+	newestKinds = []string{"usage"}
+)
+
+func (s *Store) dropPresent(ctx context.Context) error {
+	return s.db.Write(ctx, "", func(sql backend.Tx) error {
+		for _, kind := range presentKinds {
+			if _, err := sql.Exec(`DELETE FROM records WHERE kind = ?`, kind); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// reconcile brings into s, a staged backup, what must outlast a restore of live.
+func (s *Store) reconcile(ctx context.Context, live *Store) error {
+	err := live.readAll(ctx, func(t *tx) error {
+		t.query(`SELECT owner, hash_key, seq, forgets FROM owners`, nil, func(r backend.Row) {
+			// One more forget tells every cache, and every plan in progress, that its copies are void.
+			t.fail(s.catchUp(ctx, r.Text(0), r.Bytes(1), r.Int(2), r.Int(3)+1))
+		})
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.forgetAllLike(ctx, live); err != nil {
+		return err
+	}
+	owners, err := live.strings(ctx, `SELECT owner FROM owners`)
+	for _, owner := range owners {
+		if err := s.takePresent(ctx, live, owner); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// takePresent copies an owner's records of the present from live, but none with words that s lacks.
+func (s *Store) takePresent(ctx context.Context, live *Store, owner string) error {
+	v := Scope{Owner: owner}.Everything()
+	var records []Record
+	err := live.read(ctx, v, func(t *tx) error {
+		for _, kind := range slices.Concat(presentKinds, newestKinds) {
+			records = append(records, t.records(`owner = ? AND kind = ?`, owner, kind)...)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, r := range records {
+		v.Scope = r.Scope
+		if r.Version, err = s.RecordVersion(ctx, v, r.Kind, r.Key); err == nil {
+			_, err = s.PutRecord(ctx, v, r)
+		}
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) count(ctx context.Context) (r Restored, err error) {
+	scopes, err := s.Scopes(ctx)
+	for _, scope := range scopes {
+		r.Messages, r.Memories = r.Messages+scope.Messages, r.Memories+scope.Memories
+	}
+	return r, err
+}

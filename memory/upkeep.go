@@ -1,0 +1,66 @@
+package memory
+
+import (
+	"context"
+	"errors"
+
+	"github.com/companion-go/companion/internal/backend"
+)
+
+var (
+	// ErrInUse is returned when [Options.Exclusive] is set and the store is open elsewhere.
+	ErrInUse = backend.ErrInUse
+	// ErrDamaged is returned when a store's or a backup's bytes are not what was written.
+	ErrDamaged = backend.ErrDamaged
+
+	errShared = errors.New("the store must be opened with Options.Exclusive")
+)
+
+// Check reads the whole store, and returns [ErrDamaged] if its tables or their indexes are unsound.
+func (s *Store) Check(ctx context.Context) error { return wrap("check store", s.db.Check(ctx)) }
+
+// Rebuild makes the database's indexes anew from its tables, which mends a damaged
+// index. It changes nothing if a table cannot be read. It needs [Options.Exclusive].
+func (s *Store) Rebuild(ctx context.Context) error {
+	if !s.exclusive {
+		return wrap("rebuild", errShared)
+	}
+	return wrap("rebuild", s.db.Rebuild(ctx))
+}
+
+// Compact frees the space of what has been deleted, and finishes the work of any forget
+// that was interrupted before it reached the copies. Others may use the store meanwhile.
+func (s *Store) Compact(ctx context.Context) error {
+	if err := s.db.Compact(ctx); err != nil {
+		return wrap("compact", err)
+	}
+	return wrap("compact", s.eachCopy(ctx, func(kept *Store) error { return kept.forgetAllLike(ctx, s) }))
+}
+
+// DropVectors deletes every owner's vectors but those of the model named keep,
+// and returns how many. If keep is empty it deletes them all.
+func (s *Store) DropVectors(ctx context.Context, keep string) (total int, err error) {
+	owners, err := s.strings(ctx, `SELECT owner FROM owners`)
+	for _, owner := range owners {
+		for from, more := int64(0), true; more && err == nil; {
+			err = s.write(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
+				nums := t.ints(`SELECT num FROM vectors WHERE owner = ? AND num > ? AND model <> ? ORDER BY num LIMIT ?`, owner, from, keep, batchSize)
+				if more = len(nums) > 0; more {
+					from = nums[len(nums)-1]
+					total += t.exec(`DELETE FROM vectors WHERE owner = ? AND num >= ? AND num <= ? AND model <> ?`, owner, nums[0], from, keep)
+				}
+				return nil
+			})
+		}
+	}
+	return total, wrap("drop vectors", err)
+}
+
+// strings returns the first column of a query that no view restricts.
+func (s *Store) strings(ctx context.Context, query string, args ...any) (values []string, err error) {
+	err = s.readAll(ctx, func(t *tx) error {
+		t.query(query, args, func(r backend.Row) { values = append(values, r.Text(0)) })
+		return nil
+	})
+	return values, err
+}
