@@ -95,7 +95,7 @@ func parse(answer string) Result {
 		answer = answer[i+len(thinkEnd):]
 	}
 	answer = answer[:min(len(answer), maxAnswer)]
-	for tries := 0; tries < 8; tries++ {
+	for range 8 {
 		start := strings.IndexByte(answer, '{')
 		if start < 0 {
 			break
