@@ -136,3 +136,61 @@ func (s *search) linkNames(reached map[string]float32, asked map[string]bool) {
 		}
 	}
 }
+
+// maxChain bounds how many replacements are followed from one memory.
+const maxChain = 64
+
+// bringUpToDate makes sure that what is outdated or disputed does not come alone. The memory
+// that took its place, or the other side, may share no word with the query.
+func (s *search) bringUpToDate() {
+	for i := range len(s.found) {
+		c := s.found[i]
+		if c.flags&(outdated|disputed) == 0 || c.words+c.graph+c.vectors+c.added == 0 {
+			continue
+		}
+		score := c.score * 0.9
+		if c.flags&outdated != 0 && !s.past && len(s.spans) == 0 {
+			score /= staleWeight
+		}
+		sources := s.quotedBy[c.num]
+		if c.flags&isMemory != 0 {
+			sources = []slot{c.slot}
+		}
+		for _, from := range sources {
+			for _, at := range s.rivalsOf(from) {
+				if !s.usable(at) {
+					continue
+				}
+				other := s.candidate(at)
+				if other.relevant = other.relevant || c.relevant; other.score == 0 {
+					other.speaker, other.time, other.manner = 1, 1, 1
+				}
+				if other.score < score {
+					other.graph += (score - other.score) / (other.speaker * other.time * other.manner)
+					other.score = score
+				}
+			}
+		}
+	}
+}
+
+// rivalsOf returns the memory that now stands in the place of one, and those in conflict with it.
+func (s *search) rivalsOf(from slot) []slot {
+	n := s.notes[from]
+	rivals := slices.Clone(s.disputedBy[n.id])
+	for _, id := range n.conflicts {
+		if at, ok := s.byID[id]; ok {
+			rivals = append(rivals, at)
+		}
+	}
+	for range maxChain {
+		at, ok := s.byID[n.successor]
+		if !ok {
+			break
+		}
+		if n = s.notes[at]; n.own&outdated == 0 {
+			return append(rivals, at)
+		}
+	}
+	return rivals
+}

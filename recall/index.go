@@ -48,6 +48,7 @@ const (
 	unreviewed
 	asks        // it ends in a question
 	tellsTime   // it says when
+	names       // it holds a name
 	firstPerson // its speaker talks of themselves
 
 	// The standing of a memory, which passes to the messages that it quotes.

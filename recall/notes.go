@@ -139,6 +139,9 @@ func (ix *index) putMemory(m *memory.Memory, cut *cutter) {
 	}
 	ix.embedded[m.Num] = hashOf(m.Summary + "\n" + m.Detail)
 	ix.items[s].time = m.Mentioned.Unix()
+	for _, e := range m.Evidence {
+		ix.items[s].speaker = ix.speakerID(m.SpeakerID, e.Speaker)
+	}
 	ix.briefs[s].access = ix.accesses.id(m.Access())
 	ix.notes[s], ix.byID[n.id] = n, s
 	if m.Core {

@@ -185,7 +185,6 @@ func (s *search) weigh() {
 	for _, part := range s.parts {
 		for _, t := range part.tokens {
 			weight := part.weight * [...]float32{terms.Word: 1, terms.Char: charWeight, terms.Pair: 1, terms.Edge: edgeWeight}[t.kind]
-			weight *= 1 + lateWeight*float32(t.at)/float32(len(part.text)+200)
 			switch {
 			case part.inDate(t):
 				weight, t.topical = weight*dateWordWeight, t.topical && len(s.spans) == 0
@@ -210,8 +209,10 @@ func (s *search) weigh() {
 		found.weight = weight * s.rarity(len(found.list))
 		if t.topical {
 			s.topical = true
-			if found.proof = min(1, s.specificity(len(found.list))); t.kind == terms.Char {
-				found.proof *= charProof
+			if found.proof = min(1, s.specificity(len(found.list))); t.kind == terms.Char && !strings.Contains(zhNouns, t.term) {
+				if found.proof *= charProof; t.alone {
+					found.proof *= 2
+				}
 			}
 			if t.kind != terms.Pair {
 				found.share = s.specificity(len(found.list))
@@ -219,16 +220,22 @@ func (s *search) weigh() {
 			}
 		}
 		s.terms = append(s.terms, found)
-		if t.kind != terms.Word || !t.topical {
+		if !t.topical {
 			continue
 		}
-		for _, kin := range s.kinOf(t.term) {
-			if _, ok := at[kin]; !ok {
-				at[kin] = -1
-				list := s.list(kin)
-				s.terms = append(s.terms, term{text: kin, list: list, proof: found.proof * kinProof, share: found.share * kinProof,
-					weight: weight * kinWeight * s.rarity(max(len(list), len(found.list)))})
+		standIns := func(others []string, part float32) {
+			for _, other := range others {
+				if _, ok := at[other]; !ok {
+					at[other] = -1
+					list := s.list(other)
+					s.terms = append(s.terms, term{text: other, list: list, proof: found.proof * kinProof, share: found.share * kinProof,
+						weight: weight * part * min(s.rarity(len(list)), s.rarity(len(found.list)))})
+				}
 			}
+		}
+		standIns(terms.Related(t.term), relatedWeight)
+		if t.kind == terms.Word {
+			standIns(s.kinOf(t.term), kinWeight)
 		}
 	}
 	for i := range s.terms {

@@ -15,11 +15,13 @@ type search struct {
 	*plan
 	weights weights
 
-	allowed  []bool          // by access
-	barred   flags           // items with any of these are left out
-	live     map[uint64]bool // hashes of the texts that the model sees anyway
-	regulars map[string]bool // the name terms of those who say much of all that is said
-	named    []bool          // by speaker; nil unless the query singles some out
+	allowed    []bool          // by access
+	barred     flags           // items with any of these are left out
+	live       map[uint64]bool // hashes of the texts that the model sees anyway
+	regulars   map[string]bool // the name terms of those who say much of all that is said
+	favour     []float32       // by speaker
+	mostFavour float32
+	self       bool // the query is about the one who asks
 
 	terms   []term
 	topical bool // the query has a topic besides names and dates
@@ -170,9 +172,7 @@ func (s *search) rank(out outside, limit int) []candidate {
 	s.trimTerms()
 
 	s.gather(max(seeds, 2*limit))
-	if !s.topical || len(s.found) == 0 {
-		s.gatherByTime(limit)
-	}
+	s.gatherByTime(limit)
 	for num := range out.similar {
 		if at, ok := s.slots[num]; ok && s.usable(at) {
 			s.candidate(at)
@@ -201,6 +201,7 @@ func (s *search) rank(out outside, limit int) []candidate {
 	if s.forModel {
 		s.judge(out.least, around)
 	}
+	s.bringUpToDate()
 	for _, c := range s.found {
 		s.places[c.slot] = 0
 	}
@@ -209,12 +210,34 @@ func (s *search) rank(out outside, limit int) []candidate {
 	found := slices.DeleteFunc(s.found, func(c candidate) bool {
 		return !(c.score > 0) || s.forModel && !c.relevant || !s.wanted(c.slot)
 	})
-	found = best(found, limit, func(a, b *candidate) bool { return a.score > b.score || a.score == b.score && a.num > b.num })
-	if s.forModel && len(found) > 0 {
-		least := found[0].score * enoughScore
-		found = slices.DeleteFunc(found, func(c candidate) bool { return c.score < least })
+	better := func(a, b *candidate) bool { return a.score > b.score || a.score == b.score && a.num > b.num }
+	if s.forModel {
+		found = distinct(s, found, func(c *candidate) slot { return c.slot }, better)
 	}
+	if s.forModel {
+		// Memories and messages are each held to their own best, as their scores are not alike.
+		tops := map[flags]float32{}
+		for _, c := range found {
+			tops[c.flags&isMemory] = max(tops[c.flags&isMemory], c.score)
+		}
+		found = slices.DeleteFunc(found, func(c candidate) bool { return c.score < enoughScore*tops[c.flags&isMemory] })
+	}
+	found = best(found, limit, better)
 	return found
+}
+
+// distinct keeps the best of each set of items with the same text, so that what is said every day crowds nothing out.
+func distinct[T any](s *search, all []T, slotOf func(*T) slot, before func(a, b *T) bool) []T {
+	kept, places := all[:0], make(map[uint64]int, len(all))
+	for i := range all {
+		it := &s.items[slotOf(&all[i])]
+		if at, ok := places[it.hash]; !ok || it.session == 0 {
+			places[it.hash], kept = len(kept), append(kept, all[i])
+		} else if before(&all[i], &kept[at]) {
+			kept[at] = all[i]
+		}
+	}
+	return kept
 }
 
 // best returns the first n of all in the order that before gives. It reorders all.
@@ -261,7 +284,6 @@ func (s *search) fuse(out outside, hops map[slot]float32, around []surrounding) 
 	}
 	top = cmp.Or(top, 1)
 	s.compare(out, around)
-	mean := float32(s.length) / float32(max(len(s.items), 1))
 	for i := range s.found {
 		c := &s.found[i]
 		c.words *= s.weights.words / top
@@ -269,13 +291,13 @@ func (s *search) fuse(out outside, hops map[slot]float32, around []surrounding) 
 		c.graph = (c.graph/top + hops[c.slot]*graphWeight) * s.weights.graph
 		c.relevant = c.relevant || hops[c.slot] >= enoughHop
 		c.speaker, c.time = s.speakerFactor(c.slot), s.timeFactor(c.slot)*s.ageFactor(c.slot)
-		c.manner = s.mannerFactor(c, mean)
+		c.manner = s.mannerFactor(c)
 		c.score = (c.words + c.neighbours + c.graph + c.vectors + c.dated + c.added) * c.speaker * c.time * c.manner
 	}
 }
 
 // mannerFactor prefers what tends to hold a fact, whatever the query.
-func (s *search) mannerFactor(c *candidate, meanLength float32) float32 {
+func (s *search) mannerFactor(c *candidate) float32 {
 	f := float32(1)
 	if c.flags&outdated != 0 && !s.past && len(s.spans) == 0 {
 		f = staleWeight
@@ -286,13 +308,13 @@ func (s *search) mannerFactor(c *candidate, meanLength float32) float32 {
 	if c.flags&asks != 0 {
 		f *= asksWeight
 	}
+	if c.flags&names != 0 {
+		f *= 1 + namesBoost
+	}
 	if c.flags&firstPerson != 0 {
 		f *= 1 + tellsBoost
 	}
-	if s.items[c.slot].prev == none {
-		f *= 1 + openerBoost
-	}
-	return f * pow(min(float32(s.briefs[c.slot].length+1)/(meanLength+1), 4), lengthPower)
+	return f * pow(min(float32(s.briefs[c.slot].length+1)/fullLength, 1), lengthPower)
 }
 
 func pow(x, y float32) float32 { return float32(math.Pow(float64(x), float64(y))) }

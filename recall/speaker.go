@@ -8,59 +8,65 @@ import (
 // regularShare is the part of all messages from which a speaker's name tells who spoke, not what about.
 const regularShare = 0.15
 
-// findSpeakers notes the regular speakers whom the query names, in full or by a short form.
+// findSpeakers works out whose messages the query favours: those of the people whom it names, or else its speaker's own.
 func (s *search) findSpeakers() {
-	s.regulars = map[string]bool{}
-	named, some, all := make([]bool, len(s.speakers)), false, true
+	s.regulars, s.favour = map[string]bool{}, make([]float32, len(s.speakers))
+	said := map[string]bool{}
+	for _, t := range s.said.tokens {
+		said[t.term] = true
+	}
+	var named []int
+	regulars := 0
 	for i, who := range s.speakers {
-		if who.messages == 0 || len(who.terms) == 0 {
+		regular := float32(who.messages) >= regularShare*float32(len(s.slots)-len(s.notes))
+		if regular {
+			regulars++
+		}
+		if who.messages == 0 || !s.isNamed(who, said) {
 			continue
 		}
-		held := 0
+		if !regular {
+			s.favour[i] = guestBoost
+			continue
+		}
+		named = append(named, i)
 		for _, term := range who.terms {
-			if slices.ContainsFunc(s.said.tokens, func(t token) bool { return t.term == term }) {
-				held++
-			}
+			s.regulars[term] = true
 		}
-		// A Western name is named by its first word; a Chinese one only as a whole.
-		first := who.terms[0]
-		named[i] = held == len(who.terms) || first[0] < 0x80 && slices.ContainsFunc(s.said.tokens, func(t token) bool {
-			return t.term == first || len(first) >= 3 && len(t.term) >= 3 && s.capitalised(t) && strings.HasPrefix(first, t.term)
-		})
-		if regular := float32(who.messages) >= regularShare*float32(len(s.slots)); regular {
-			all = all && named[i]
-			for _, term := range who.terms {
-				s.regulars[term] = s.regulars[term] || named[i]
-			}
+	}
+	for _, i := range named {
+		// To name the only one who talks much, or all who do, singles nobody out.
+		if s.favour[i] = selfBoost; len(named) < regulars {
+			s.favour[i] = speakerBoost
 		}
-		some = some || named[i]
 	}
-	if some && (!all || slices.Contains(named[1:], false) || s.speakers[0].messages > 0) {
-		s.named = named
-	}
+	s.self = s.said.self && len(named) == 0
+	s.mostFavour = max(slices.Max(s.favour), selfBoost)
 }
 
-// capitalised reports whether the query writes t as a name.
-func (s *search) capitalised(t token) bool {
-	return t.at > 0 && strings.Contains(s.Text, strings.ToUpper(t.term[:1])+t.term[1:])
+// isNamed reports whether the query names who: a Chinese name in full, a Western one by its first word or a short form.
+func (s *search) isNamed(who speaker, said map[string]bool) bool {
+	if len(who.terms) == 0 {
+		return false
+	}
+	first := who.terms[0]
+	if first[0] >= 0x80 {
+		return !slices.ContainsFunc(who.terms, func(term string) bool { return !said[term] })
+	}
+	for n := len(first) - 1; n >= 3; n-- {
+		if said[first[:n]] && strings.Contains(s.Text, strings.ToUpper(first[:1])+first[1:n]) {
+			return true
+		}
+	}
+	return said[first]
 }
 
 func (s *search) speakerFactor(at slot) float32 {
-	f := s.briefs[at].flags
-	switch {
-	case f&isMemory != 0:
-		// A memory names its subject in words, and is not to fall behind its own source.
-		if s.named != nil {
-			return 1 + speakerBoost*s.weights.speaker/2
-		} else if s.said.self && s.notes[at].speakerID == s.SpeakerID {
-			return 1 + selfBoost*s.weights.speaker
-		}
-	case s.named != nil:
-		if s.named[s.items[at].speaker] {
-			return 1 + speakerBoost*s.weights.speaker
-		}
-	case s.said.self && f&byAssistant == 0 && s.speakers[s.items[at].speaker].id == s.SpeakerID:
-		return 1 + selfBoost*s.weights.speaker
+	f, who := s.briefs[at].flags, s.items[at].speaker
+	boost := s.favour[who]
+	if f&isMemory == 0 && boost == 0 && s.self && f&byAssistant == 0 && s.speakers[who].id == s.SpeakerID ||
+		f&isMemory != 0 && s.self && s.notes[at].speakerID == s.SpeakerID {
+		boost = selfBoost
 	}
-	return 1
+	return 1 + boost*s.weights.speaker
 }

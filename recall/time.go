@@ -44,10 +44,19 @@ func (s *search) ageFactor(at slot) float32 {
 	return 1 - ageWeight*min(s.weights.time, 1)*age/(age+180)
 }
 
-// gatherByTime answers a query that names a time and little else with what belongs to that time: memories, then the longest messages.
+// gatherByTime brings up what belongs to the time that the query names, whatever its words: memories, then the longest messages.
 func (s *search) gatherByTime(n int) {
-	if len(s.spans) == 0 || s.weights.time == 0 || s.topical && s.forModel {
+	weight := s.weights.time
+	if len(s.spans) == 0 || weight == 0 {
 		return
+	}
+	if s.topical {
+		// "What did I eat yesterday?" may share no word with its answer, and a few days hold little.
+		named := s.spans[0]
+		if named.to-named.from > 8*day || s.forModel && !s.said.self && named.to > s.Now.Unix() {
+			return
+		}
+		weight *= datedWeight
 	}
 	type entry struct {
 		slot  slot
@@ -89,6 +98,6 @@ func (s *search) gatherByTime(n int) {
 	for _, e := range best(within, n, func(a, b *entry) bool {
 		return a.score > b.score || a.score == b.score && s.items[a.slot].num > s.items[b.slot].num
 	}) {
-		s.candidate(e.slot).dated = e.score * s.weights.time
+		s.candidate(e.slot).dated = e.score * weight
 	}
 }

@@ -29,7 +29,10 @@ var (
 )
 
 // zhFillers are characters that name no topic alone, though they may in a pair.
-const zhFillers = "嗯哦噢喔哈嘿嘻呵嗨哎唉哇呜额呃咦诶哟呦嘞咯哒滴喂好行对早嗯真太挺超棒绝先再又才更最来去走说讲聊想看让要会能可给为到过做一儿样点呐么见爱抱困忙啥吖"
+const zhFillers = "嗯哦噢喔哈嘿嘻呵嗨哎唉哇呜额呃咦诶哟呦嘞咯哒滴喂好行对早嗯真太挺超棒绝先再又才更最来去走说讲聊想看让要会能可给为到过做一儿样点呐么见爱抱困忙啥吖干"
+
+// zhNouns are everyday words of one character that name a topic as well as any pair.
+const zhNouns = "猫貓狗鸟兔鱼虾蟹妈媽爸哥姐弟妹娃车房酒茶烟药牙胃腰腿膝辣蒜姜琴棋"
 
 func stems(words string) map[string]bool {
 	return set(strings.Join(terms.Of(words), " "))
@@ -56,6 +59,7 @@ type token struct {
 	kind    terms.Kind
 	at      int
 	topical bool
+	alone   bool // a character that is a word by itself
 }
 
 // An utterance is a folded text, with what its form tells.
@@ -100,6 +104,15 @@ func parse(text string) utterance {
 		}
 		u.tokens = append(u.tokens, t)
 	})
+	joined := map[int]bool{}
+	for _, t := range u.tokens {
+		if t.kind == terms.Char && t.topical {
+			joined[t.at+len(t.term)], joined[t.at-len(t.term)] = true, true
+		}
+	}
+	for i, t := range u.tokens {
+		u.tokens[i].alone = t.kind == terms.Char && t.topical && !joined[t.at]
+	}
 	return u
 }
 

@@ -5,49 +5,52 @@ package recall
 
 // The words of a query.
 var (
-	saturation     float32 = 1.4 // BM25's k1
-	lengthNorm     float32 = 0.6 // BM25's b
-	rarityPower    float32 = 1   // of the inverse document frequency
-	repeatPower    float32 = 0.3 // of a term's count in the query
-	charWeight     float32 = 0.5 // a single Chinese character, beside a pair
-	edgeWeight     float32 = 0.5 // a pair that holds a function word
-	fillerWeight   float32 = 0.6 // a word that names no topic
-	dateWordWeight float32 = 0.1 // a word of a date
-	nameWeight     float32 = 0.3 // the name of a regular speaker
-	kinWeight      float32 = 0.3 // another form of a word
-	lateWeight     float32 = 0.3 // added towards the end of a long query
-	wordingWeight  float32 = 0.8 // a word of [Query.Also]
-	borrowedWeight float32 = 0.7 // a word of the last turn
+	saturation     float32 = 1.7  // BM25's k1
+	lengthNorm     float32 = 0.8  // BM25's b
+	rarityPower    float32 = 1    // of the inverse document frequency
+	repeatPower    float32 = 0.3  // of a term's count in the query
+	charWeight     float32 = 0.5  // a single Chinese character, beside a pair
+	edgeWeight     float32 = 0.35 // a pair that holds a function word
+	fillerWeight   float32 = 0.45 // a word that names no topic
+	dateWordWeight float32 = 0.1  // a word of a date
+	nameWeight     float32 = 0.3  // the name of a regular speaker
+	kinWeight      float32 = 0.3  // another form of a word
+	relatedWeight  float32 = 0.65 // a word that [terms.Related] gives
+	wordingWeight  float32 = 0.8  // a word of [Query.Also]
+	borrowedWeight float32 = 0.7  // a word of the last turn
 )
 
 // The turns around a match.
 var (
-	nextWeight     float32 = 0.5 // a match counts so much for the turn after it
-	answerWeight   float32 = 0.2 // and so much more, if it was a question
-	previousWeight float32 = 0.3 // for the turn before it
-	stepWeight     float32 = 0.8 // for each further turn
-	sameWeight     float32 = 1   // for a turn of the same speaker
-	pauseHours     float32 = 3   // a pause of this length halves it
-	restWeight     float32 = 0.2 // of the matches beside the best one
-	sessionWeight  float32 = 0.2 // of each term's best match anywhere in the session
+	nextWeight     float32 = 0.4  // a match counts so much for the turn after it
+	answerWeight   float32 = 0.2  // and so much more, if it was a question
+	previousWeight float32 = 0.3  // for the turn before it
+	stepWeight     float32 = 0.8  // for each further turn
+	sameWeight     float32 = 0.65 // for a turn of the same speaker
+	pauseHours     float32 = 3    // a pause of this length halves it
+	restWeight     float32 = 0.2  // of the matches beside the best one
+	sessionWeight  float32 = 0.2  // of each term's best match anywhere in the session
 )
 
 // What raises or lowers a score.
 var (
 	speakerBoost float32 = 1.5  // said by the one speaker whom the query names
+	guestBoost   float32 = 0.3  // said by someone named who seldom speaks
 	selfBoost    float32 = 0.1  // said by the user, who asks about themselves
 	timeBoost    float32 = 4    // of the time that the query names
-	daysAfter    float32 = 5    // a message so long after that time gets half
+	daysAfter    float32 = 3.5  // a message so long after that time gets half
 	daysBefore   float32 = 2    // and one so long before it
 	spanEdge     float32 = 1    // days added to the distance of whatever lies outside it
+	datedWeight  float32 = 0.1  // for being of those days alone, beside the best match by words
 	whenBoost    float32 = 0.3  // it says when, and the query asks when
 	ageWeight    float32 = 0.05 // lost by the very oldest
 	asksWeight   float32 = 0.9  // a question, which tells little
-	tellsBoost   float32 = 0.1  // in the first person
-	lengthPower  float32 = 0.05 // of the length, beside the mean
-	openerBoost  float32 = 0.05 // the first turn of a session
-	memoryBoost  float32 = 0.6  // a memory, which has no neighbours to gain from
-	staleWeight  float32 = 0.6  // outdated, unless the query asks about the past
+	tellsBoost   float32 = 0.05 // in the first person
+	lengthPower  float32 = 0.3  // of a short message's length
+	fullLength   float32 = 32   // in terms, from which a message is not short
+	namesBoost   float32 = 0.12
+	memoryBoost  float32 = 0.6 // a memory, which has no neighbours to gain from
+	staleWeight  float32 = 0.6 // outdated, unless the query asks about the past
 )
 
 // The other signals, beside the best score by words.
@@ -60,9 +63,9 @@ var (
 
 // What [Ranker.Recall] takes as relevant.
 var (
-	charProof   float32 = 0.3 // of a single character, beside a pair or a word
-	kinProof    float32 = 0.7 // of another form of a word
-	enoughProof float32 = 0.6 // one rare word, or two common ones
-	enoughShare float32 = 0.4 // of the query's topic
-	enoughScore float32 = 0.3 // of the best hit's
+	charProof   float32 = 0.3  // of a single character, beside a pair or a word
+	kinProof    float32 = 0.7  // of another form of a word
+	enoughProof float32 = 0.6  // one rare word, or two common ones
+	enoughShare float32 = 0.4  // of the query's topic
+	enoughScore float32 = 0.25 // of the best hit's
 )

@@ -48,6 +48,12 @@ func (s *search) gather(n int) {
 	before := func(a, b *seed) bool {
 		return a.score > b.score || a.score == b.score && s.items[a.slot].num > s.items[b.slot].num
 	}
+	cut := func(kept []seed) []seed {
+		if s.forModel {
+			kept = distinct(s, kept, func(e *seed) slot { return e.slot }, before)
+		}
+		return best(kept, n, before)
+	}
 	// Whenever the list fills up it is cut back to the best, whose last then bars most of the rest.
 	kept, least := make([]seed, 0, 4*n), float32(0)
 	most := s.mostFactor()
@@ -63,11 +69,12 @@ func (s *search) gather(n int) {
 			continue
 		}
 		if kept = append(kept, seed{at, score}); len(kept) == cap(kept) {
-			kept = best(kept, n, before)
-			least = kept[n-1].score
+			if kept = cut(kept); len(kept) == n {
+				least = kept[n-1].score
+			}
 		}
 	}
-	for _, seed := range best(kept, n, before) {
+	for _, seed := range cut(kept) {
 		s.candidate(seed.slot)
 	}
 	s.touched = touched
@@ -75,10 +82,7 @@ func (s *search) gather(n int) {
 
 // mostFactor bounds what gather multiplies a score by.
 func (s *search) mostFactor() float32 {
-	most := 1 + selfBoost*s.weights.speaker
-	if s.named != nil {
-		most = 1 + speakerBoost*s.weights.speaker
-	}
+	most := 1 + s.mostFavour*s.weights.speaker
 	if len(s.notes) > 0 {
 		most *= 1 + memoryBoost
 	}
