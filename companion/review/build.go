@@ -29,6 +29,7 @@ const (
 var (
 	errAssistant = errors.New("the assistant's words prove nothing about the user or the world")
 	errNotAsked  = errors.New("the user did not ask to forget anything")
+	errNotNamed  = errors.New("it does not say what to forget")
 	errHidden    = errors.New("the user asked to forget these words")
 	errOlder     = errors.New("something said later settles it")
 	errUnlike    = errors.New("the memories differ in kind, subject or attribute")

@@ -55,11 +55,20 @@ func (b *builder) write(p proposal, target *memory.Memory, quoted sources) error
 			return b.replace(target, made, !p.unsure && !target.Many && sameTopic(target, made, common))
 		}
 	}
-	if rival := b.rival(made); rival != nil {
+	switch rival := b.rival(made); {
+	case rival == nil:
+		b.add(made)
+		return nil
+	case p.op != "replace" && covers(rival, made):
+		return b.repeat(rival, made, p)
+	default:
 		return b.replace(rival, made, p.op == "replace" && !p.unsure || c.Kind == memory.Thread && !c.Planned.IsZero())
 	}
-	b.add(made)
-	return nil
+}
+
+// covers reports whether m's summary has no word that old's lacks.
+func covers(old, m *memory.Memory) bool {
+	return kept(m.Summary, old.Summary, "") == 1 && negations(m.Summary) == negations(old.Summary)
 }
 
 // twin returns a memory that says just what m does, or that was made from the same words.
@@ -69,7 +78,7 @@ func (b *builder) twin(m *memory.Memory, ss sources) *memory.Memory {
 		if !sameHolder(old, m) || old.Kind != m.Kind || m.Kind == memory.Episode && !old.Occurred.From.Equal(m.Occurred.From) {
 			continue
 		}
-		if bare(old.Summary) == summary || ss.quotedBy(old) && min(kept(old.Summary, m.Summary, ""), kept(m.Summary, old.Summary, "")) >= 0.8 {
+		if bare(old.Summary) == summary || ss.quotedBy(old) && covers(old, m) {
 			return old
 		}
 	}

@@ -33,18 +33,28 @@ func request(m memory.Message) string {
 	return strings.TrimSpace(strings.ReplaceAll(tokens.Head(m.Text, 500), "’", "'"))
 }
 
-// heed looks through a scope's newly queued messages for requests. A bare "forget that" is obeyed here and now, with no model.
+// heed looks through a scope's newly queued messages for requests.
 func (r *Reviewer) heed(ctx context.Context, scope memory.Scope, w *scopeWatch) error {
 	for m, err := range r.store.Messages(ctx, scope.View(), memory.MessageQuery{Review: memory.Waiting, After: w.read}) {
+		if err == nil {
+			err = r.obey(ctx, scope, m)
+		}
 		if err != nil {
 			return err
 		}
+		w.read, w.urgent = m.Num, w.urgent || asksNow.MatchString(request(m)) || bareForget.MatchString(request(m))
+	}
+	return nil
+}
+
+// obey carries out each bare "forget that" here and now, with no model. A second time changes nothing.
+func (r *Reviewer) obey(ctx context.Context, scope memory.Scope, messages ...memory.Message) error {
+	for _, m := range messages {
 		if bareForget.MatchString(request(m)) {
 			if err := r.hideLast(ctx, scope, m); err != nil {
 				return err
 			}
 		}
-		w.read, w.urgent = m.Num, w.urgent || asksNow.MatchString(request(m)) || bareForget.MatchString(request(m))
 	}
 	return nil
 }
@@ -54,12 +64,14 @@ func (r *Reviewer) hideLast(ctx context.Context, scope memory.Scope, m memory.Me
 	v := laneOf(m).view(scope)
 	before, err := collect(r.store.Messages(ctx, v, memory.MessageQuery{Session: m.Session, Newest: true, After: m.Num, AllStates: true, Limit: 8}))
 	i := slices.IndexFunc(before, func(o memory.Message) bool { return sameVoice(o, m) })
-	if err != nil || i < 0 || before[i].State != memory.Live {
+	if err != nil || i < 0 || before[i].State != memory.Live || bareForget.MatchString(request(before[i])) {
 		return err
 	}
 	resting, err := collect(r.store.Memories(ctx, v, memory.MemoryQuery{Quoting: before[i].Num}))
-	if err != nil || slices.ContainsFunc(resting, func(o memory.Memory) bool { return o.Forgetting || o.Updated.After(m.Time) }) {
-		return err // it was done before a restart, and the user may have declined since
+	if err != nil || slices.ContainsFunc(resting, func(o memory.Memory) bool {
+		return o.Forgetting || o.Updated.After(m.Time) && o.Updated.After(o.Created)
+	}) {
+		return err // it was done already, and the user may have declined since
 	}
 	b := newBuilder(&reading{}, r.opts.Confirm, 0)
 	for _, o := range resting {
@@ -119,11 +131,7 @@ func (b *builder) forget(target *memory.Memory, ss sources) error {
 		return s.SpeakerID == ask.SpeakerID && !bareForget.MatchString(request(s.Message))
 	})
 	if target == nil && len(ss) == 0 {
-		if before, ok := b.previous(ask); ok && bareForget.MatchString(request(ask)) {
-			ss = sources{before}
-		} else {
-			return errUnknownID
-		}
+		return errNotNamed
 	}
 	if target != nil {
 		switch {

@@ -57,6 +57,20 @@ func TestForgetThatHidesWithoutAModel(t *testing.T) {
 	}
 }
 
+func TestADeclinedErasureIsNotAskedAgain(t *testing.T) {
+	w := newWorld(t, review.Options{})
+	w.learn("I row", "Rows", "")
+	w.r = review.New(w.store, nil, &w.opts)
+	w.say("forget that")
+	w.pass(time.Second)
+	w.holds("~Rows")
+	w.clock.Add(int64(time.Second))
+	w.user(memory.OpReject, "Rows")
+	w.restart()
+	w.pass(time.Second)
+	w.holds("Rows")
+}
+
 func TestAProposedForgetWaitsForTheUser(t *testing.T) {
 	w := newWorld(t, review.Options{Confirm: review.ConfirmNone})
 	w.learn("I have shingles", "Has shingles", "")

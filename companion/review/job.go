@@ -106,6 +106,9 @@ func (s *session) advance(ctx context.Context, job *memory.Job) error {
 				return nil
 			}
 			b := s.cut(messages, job.Cursor)
+			if err := s.obey(ctx, s.scope, b.lines...); err != nil {
+				return err
+			}
 			var plan memory.Plan
 			if plan, err = s.propose(ctx, b); err == nil {
 				job.Stage = &memory.Stage{Plan: plan, Next: b.next(job.Cursor)}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
@@ -62,12 +63,56 @@ func decodePlan(data []byte) (plan memory.Plan, err error) {
 	case outline.Ops == nil:
 		return plan, errors.New(`a plan is an object with a list of operations: {"ops":[...]}`)
 	}
-	for i, op := range *outline.Ops {
-		if err := decodeStrictly(op, &memory.Op{}); err != nil {
+	file := struct {
+		*memory.Plan
+		Ops json.RawMessage `json:"ops"`
+	}{Plan: &plan}
+	if err := decodeStrictly(data, &file); err != nil {
+		return plan, err
+	}
+	plan.Ops = make([]memory.Op, len(*outline.Ops))
+	for i, text := range *outline.Ops {
+		op := &plan.Ops[i]
+		typed := struct {
+			*memory.Op
+			Occurred *typedSpan `json:"occurred"`
+			Planned  *typedSpan `json:"planned"`
+		}{op, (*typedSpan)(&op.Occurred), (*typedSpan)(&op.Planned)}
+		if err := decodeStrictly(text, &typed); err != nil {
 			return plan, fmt.Errorf("operation %d: %w", i+1, err)
 		}
 	}
-	return plan, decodeStrictly(data, &plan)
+	return plan, nil
+}
+
+// A typedSpan is a span as a person types it: a date alone, or from and to. Without an offset a time is in UTC.
+type typedSpan memory.Span
+
+func (s *typedSpan) UnmarshalJSON(data []byte) (err error) {
+	var ends struct{ From, To string }
+	if json.Unmarshal(data, &ends.From) != nil {
+		if err := decodeStrictly(data, &ends); err != nil {
+			return err
+		}
+	}
+	if s.From, err = typedTime(ends.From); ends.To == "" {
+		s.To = s.From.AddDate(0, 0, 1)
+	} else if err == nil {
+		s.To, err = typedTime(ends.To)
+	}
+	return err
+}
+
+func typedTime(text string) (time.Time, error) {
+	plain := strings.NewReplacer("/", "-", " ", "T").Replace(strings.ToUpper(strings.TrimSpace(text)))
+	for _, clock := range []string{"", "T15:04", "T15:04:05"} {
+		for _, offset := range []string{"", "Z07:00", "Z0700"} {
+			if at, err := time.Parse("2006-1-2"+clock+offset, plain); err == nil {
+				return at, nil
+			}
+		}
+	}
+	return time.Time{}, fmt.Errorf("%.40q is no date: write it as 2025-03-01 or 2025-03-01T09:00:00+08:00", text)
 }
 
 func decodeStrictly(data []byte, into any) error {
@@ -75,7 +120,7 @@ func decodeStrictly(data []byte, into any) error {
 	dec.DisallowUnknownFields()
 	err := dec.Decode(into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("field %q cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "Content."), wrong.Value)
+		return fmt.Errorf("field %q cannot be a JSON %s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], wrong.Value)
 	} else if err != nil {
 		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	}

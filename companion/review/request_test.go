@@ -201,17 +201,28 @@ func TestReadPlanAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestReadPlanTakesTypedDates(t *testing.T) {
+	for _, span := range []string{`"2024/2/29"`, `{"from":"2024-02-29"}`, `{"from":"2024-02-29 00:00:00Z","to":"2024-03-01T08:00+0800"}`} {
+		is := is.New(t)
+		plan, err := review.ReadPlan(strings.NewReader(`{"ops":[{"planned":` + span + `}]}`))
+		is.NoErr(err)
+		is.Equal(plan.Ops[0].Planned.From.UTC().Format(time.DateTime), "2024-02-29 00:00:00")
+		is.Equal(plan.Ops[0].Planned.To.UTC().Format(time.DateTime), "2024-03-01 00:00:00")
+	}
+}
+
 func TestReadPlanNamesTheFault(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n":                          "empty",
-		"{\"ops\":[\n{\"op\":}]}":     "line 2",
-		`{"ops":[{},{"sumary":"x"}]}`: `operation 2: unknown field "sumary"`,
-		`{"ops":[{"keywords":"x"}]}`:  `operation 1: field "keywords" cannot be a JSON string`,
-		`{"format":2,"steps":[]}`:     "newer version",
-		`{}`:                          `{"ops":[...]}`,
-		`[]`:                          `{"ops":[...]}`,
-		"{\"ops\":[\"\xb2\xbb\"]}":    "UTF-8",
-		strings.Repeat("[", 1<<20):    "not valid JSON",
+		"\n":                                "empty",
+		"{\"ops\":[\n{\"op\":}]}":           "line 2",
+		`{"ops":[{},{"sumary":"x"}]}`:       `operation 2: unknown field "sumary"`,
+		`{"ops":[{"keywords":"x"}]}`:        `operation 1: field "keywords" cannot be a JSON string`,
+		`{"ops":[{"occurred":"1/2/2024"}]}`: `"1/2/2024" is no date`,
+		`{"format":2,"steps":[]}`:           "newer version",
+		`{}`:                                `{"ops":[...]}`,
+		`[]`:                                `{"ops":[...]}`,
+		"{\"ops\":[\"\xb2\xbb\"]}":          "UTF-8",
+		strings.Repeat("[", 1<<20):          "not valid JSON",
 	} {
 		if _, err := review.ReadPlan(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
