@@ -1,0 +1,290 @@
+//go:build integration
+
+package e2e
+
+import (
+	"encoding/json"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/matryer/is"
+	"github.com/openai/openai-go/v3"
+
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/modeltest"
+	"github.com/companion-go/companion/internal/replyer"
+)
+
+const (
+	draft     = "The note is about tea."
+	rewritten = "Ooh, the note is about tea!"
+)
+
+// newUpstream returns DSH's model. It answers the companion's planner and replyer
+// too, and gives the agent's steps to agent, or answers them with the draft.
+func newUpstream(t *testing.T, agent func(*model.Request) (modeltest.Reply, bool)) *modeltest.Server {
+	upstream := modeltest.NewServer(t)
+	upstream.Respond(func(req *model.Request) modeltest.Reply {
+		switch {
+		case isAgentCall(req) && agent != nil:
+			if reply, ok := agent(req); ok {
+				return reply
+			}
+		case isRewrite(req):
+			return modeltest.Reply{Chunks: []string{rewritten[:4], rewritten[4:]}}
+		case holds(req, `"intent"`):
+			return modeltest.Say(`{"intent":"chat","queries":[]}`)
+		}
+		return modeltest.Say(draft)
+	})
+	return upstream
+}
+
+func isRewrite(req *model.Request) bool {
+	_, ok := replyer.DraftIn(req)
+	return ok
+}
+
+// callOn answers the message that holds a cue with a tool call, unless that has been made.
+func callOn(calls map[string]modeltest.Reply) func(*model.Request) (modeltest.Reply, bool) {
+	return func(req *model.Request) (modeltest.Reply, bool) {
+		for _, m := range slices.Backward(req.Messages) {
+			for cue, reply := range calls {
+				if m.Role == model.User && strings.HasSuffix(m.Content(), cue) {
+					return reply, true
+				}
+			}
+			if m.Role == model.Assistant {
+				break
+			}
+		}
+		return modeltest.Reply{}, false
+	}
+}
+
+// withPlugin returns a DSH with the plugin in one profile, and a companion that has no model of its own.
+func withPlugin(t *testing.T, upstream *modeltest.Server, profile string, flags ...string) (*harness, *companion) {
+	h, c := newHarness(t, upstream.URL, "main", "key"), newCompanion(t, "")
+	h.makeProfile(profile)
+	c.run(append([]string{"dsh", "install", "--home", h.home}, flags...)...)
+	return h, c
+}
+
+func (c *companion) choose(session string, persona any) {
+	c.t.Helper()
+	c.api("POST", "/selection", object{"sessionId": session, "assistantId": persona})
+}
+
+func hasTool(req *model.Request, name string) bool {
+	return slices.ContainsFunc(req.Tools, func(t model.Tool) bool { return t.Name == name })
+}
+
+func TestPluginInDSH(t *testing.T) {
+	upstream := newUpstream(t, callOn(map[string]modeltest.Reply{
+		"Read the note.":    {Text: "Let me look.", ToolCalls: []model.ToolCall{{ID: "c1", Name: "read", Arguments: `{"file_path":"note.txt"}`}}},
+		"Search for it.":    modeltest.Call("recall_memory", `{"query":"猫"}`),
+		"Use the skill.":    modeltest.Call("skill", `{"name":"brewing"}`),
+		"I moved to Porto.": modeltest.Fail(400, "no"),
+	}))
+	h, c := withPlugin(t, upstream, "web")
+	write(t, filepath.Join(h.workspace, "AGENTS.md"), "Indent with tabs.")
+	write(t, filepath.Join(h.workspace, "note.txt"), "oolong")
+	for _, name := range []string{"brewing", "baking"} {
+		write(t, filepath.Join(h.workspace, ".dsh/skills", name, "SKILL.md"), "---\nname: "+name+"\ndescription: All on "+name+".\n---\nThe secret of "+name)
+	}
+	dsh := h.web()
+	c.awaitDSH() // the plugin has started the sidecar
+	id := c.api("POST", "/assistants", object{
+		"name": "小茶", "personality": "Loves {{unknown}} teapots.", "skills": object{"brewing": false},
+		"model":      object{"name": "local/other", "temperature": 0.25},
+		"injections": []object{{"text": "Cats are sacred here.", "keywords": []string{"猫"}}},
+	}).Get("id").String()
+	open := func(t *testing.T, dir string) string {
+		h.t, c.t = t, t
+		session := h.session(dir)
+		c.choose(session, id)
+		return session
+	}
+	const fact = "我的猫叫团子，今年三岁。"
+
+	t.Run("the persona applies and the exchange is recorded", func(t *testing.T) {
+		is := is.New(t)
+		is.Equal(h.say(open(t, h.workspace), fact), rewritten)
+		req := lastAgentCall(t, upstream)
+		is.True(holds(req, "teapots") && holds(req, "Cats are sacred here."))
+		is.True(holds(req, "Indent with tabs.")) // DSH's own context stays
+		is.Equal(req.Model, "other")
+		is.Equal(*req.Temperature, 0.25)
+		is.Equal(c.said("user"), []string{fact})
+		is.Equal(c.said("assistant"), []string{rewritten})
+		for _, req := range upstream.Requests() {
+			is.True(!holds(req, "Create a concise title") || !holds(req, "teapots")) // the title call is left alone
+		}
+	})
+	t.Run("another session of the workspace recalls it", func(t *testing.T) {
+		is, session := is.New(t), open(t, h.workspace)
+		h.say(session, "我的猫叫什么？")
+		is.True(holds(lastAgentCall(t, upstream), "团子"))
+		h.say(open(t, h.workspace), "Search for it.")
+		messages := lastAgentCall(t, upstream).Messages
+		result := messages[len(messages)-1]
+		is.True(result.Role == model.ToolResult && strings.Contains(result.Content(), "团子"))
+	})
+	t.Run("another workspace does not", func(t *testing.T) {
+		h.say(open(t, t.TempDir()), "我的猫叫什么？")
+		is.New(t).True(!holds(lastAgentCall(t, upstream), "团子"))
+	})
+	t.Run("a tool step is untouched and the reply is rewritten", func(t *testing.T) {
+		is, session := is.New(t), open(t, h.workspace)
+		is.Equal(h.say(session, "Read the note."), rewritten)
+		step := h.events(session, "assistant/message")[0].Get("message.content")
+		is.Equal(step.Get("0.text").String(), "Let me look.")
+		is.Equal(step.Get("1.arguments").String(), `{"file_path":"note.txt"}`)
+		is.True(holds(lastAgentCall(t, upstream), "oolong"))
+
+		c.choose(session, nil)
+		is.Equal(h.say(session, "Thanks."), draft)
+		req := lastAgentCall(t, upstream)
+		is.True(holds(req, rewritten))                                                                                     // the history holds what the user saw
+		is.True(req.Model == "main" && req.Temperature == nil && !hasTool(req, "recall_memory") && !holds(req, "teapots")) // nothing lingers
+	})
+	t.Run("a skill that is switched off stays off", func(t *testing.T) {
+		is := is.New(t)
+		h.say(open(t, h.workspace), "Use the skill.")
+		req := lastAgentCall(t, upstream)
+		is.True(holds(req, "All on baking.") && holds(req, "switched off"))
+		is.True(!holds(req, "All on brewing.") && !holds(req, "The secret of brewing"))
+	})
+	t.Run("what was said in a failed turn is kept", func(t *testing.T) {
+		is.New(t).Equal(h.turn(open(t, h.workspace), "I moved to Porto.").Get("kind").String(), "error")
+		eventually(t, "the message", func() bool { return slices.Contains(c.said("user"), "I moved to Porto.") })
+	})
+	t.Run("DSH lends its models and lists", func(t *testing.T) {
+		is := is.New(t)
+		h.t, c.t = t, t
+		reply, err := c.client(c.token()).Chat.Completions.New(t.Context(), ask(openai.UserMessage("Hello from elsewhere.")))
+		is.NoErr(err)
+		is.Equal(reply.Choices[0].Message.Content, draft)
+		is.Equal(c.api("GET", "/models", nil).Get(`models.#(provider=="local")#.model`).Raw, `["main","other"]`)
+		is.Equal(c.api("GET", "/skills?cwd="+h.workspace, nil).Get(`skills.#(name=="baking").description`).String(), "All on baking.")
+		is.True(strings.Contains(c.api("GET", "/workspaces", nil).Raw, h.workspace))
+	})
+	t.Run("a foreign page cannot use the sidebar's route", func(t *testing.T) {
+		status, _, err := send("POST", h.url+"/companion/sidebar", object{}, "Origin", "http://other.example")
+		is.New(t).True(err == nil && status == http.StatusForbidden)
+	})
+
+	h.t, c.t = t, t
+	dsh.stop(syscall.SIGTERM)
+	eventually(t, "the sidecar to stop with DSH", func() bool { return !c.up() })
+}
+
+// With no persona, and with the sidecar killed, the model gets exactly what it gets without the plugin.
+func TestPluginLeavesDSHAlone(t *testing.T) {
+	is, upstream := is.New(t), newUpstream(t, nil)
+	h, c := newHarness(t, upstream.URL, "main", "key"), newCompanion(t, "")
+	request := func() string {
+		is.Equal(h.headless("你好"), draft)
+		data, err := json.Marshal(lastAgentCall(t, upstream))
+		is.NoErr(err)
+		return string(data)
+	}
+	native, before := request(), settings(t, h)
+
+	c.run("dsh", "install", "--home", h.home, "--no-start")
+	is.Equal(c.run("dsh", "install", "--home", h.home, "--no-start"), "") // a second install changes nothing
+	sidecar := c.serve()
+	is.True(request() == native) // no persona is chosen
+	is.Equal(len(c.said("user")), 0)
+
+	c.run("dsh", "workspace", h.workspace, "companion")
+	is.Equal(h.headless("hello"), rewritten) // the plugin is really there
+	sidecar.stop(syscall.SIGKILL)
+	is.True(request() == native)
+
+	c.run("dsh", "uninstall", "--home", h.home)
+	is.Equal(settings(t, h), before)
+	is.True(request() == native)
+	is.Equal(c.said("user"), []string{"hello"}) // the data stays
+}
+
+// settings returns settings.yaml and every file of DSH's profiles.
+func settings(t *testing.T, h *harness) map[string]string {
+	t.Helper()
+	files, home := map[string]string{}, os.DirFS(h.home)
+	for _, root := range []string{"settings.yaml", "profiles"} {
+		is.New(t).NoErr(fs.WalkDir(home, root, func(name string, d fs.DirEntry, err error) error {
+			if err != nil || !d.Type().IsRegular() {
+				return err
+			}
+			data, err := fs.ReadFile(home, name)
+			files[name] = string(data)
+			return err
+		}))
+	}
+	return files
+}
+
+func TestSidecarKilledInMidTurn(t *testing.T) {
+	is, release := is.New(t), make(chan struct{})
+	upstream := newUpstream(t, nil)
+	upstream.Respond(func(req *model.Request) modeltest.Reply {
+		if isRewrite(req) {
+			return modeltest.Reply{Chunks: []string{"Ooh, the note is about tea. ", "Nice."}, Hold: release}
+		}
+		return modeltest.Say(draft)
+	})
+	defer close(release)
+	h, c := withPlugin(t, upstream, "web", "--no-start")
+	sidecar := c.serve()
+	h.web()
+	c.awaitDSH()
+	session := h.session(h.workspace)
+	c.choose(session, "companion")
+	go func() {
+		for n := 1; upstream.WaitCalls(t.Context(), n) == nil; n++ {
+			if isRewrite(upstream.Requests()[n-1]) {
+				sidecar.stop(syscall.SIGKILL)
+			}
+		}
+	}()
+	is.Equal(h.say(session, "What is in the note?"), draft) // the draft stands, whole
+	is.True(!c.up())
+	is.Equal(h.say(session, "And now?"), draft)
+}
+
+// The tarball is what users of the desktop application add. Here DSH's own command adds it.
+func TestTarball(t *testing.T) {
+	is, upstream := is.New(t), newUpstream(t, nil)
+	h, c := newHarness(t, upstream.URL, "main", "key"), newCompanion(t, "")
+	tarball := c.run("dsh", "install", "--home", h.home) // with no profile yet, it writes one
+	h.run("plugin", "--profile", "headless", "add", "--offline", tarball)
+	c.run("dsh", "workspace", h.workspace, "companion")
+	is.Equal(h.headless("hello"), rewritten)
+
+	// Our own install takes over from it, and survives DSH's package manager.
+	c.run("dsh", "install", "--home", h.home)
+	h.run("plugin", "--profile", "headless", "install", "--offline")
+	is.Equal(h.headless("hello again"), rewritten)
+	is.Equal(c.said("user"), []string{"hello", "hello again"})
+}
+
+func TestSidebarInChromium(t *testing.T) {
+	is, upstream := is.New(t), newUpstream(t, nil)
+	h, c := withPlugin(t, upstream, "web")
+	h.web()
+	c.awaitDSH()
+	c.api("POST", "/assistants", object{"name": "<b>小茶</b>", "quick_replies": []object{{"label": "Tea?", "text": "What is in the note?"}}})
+	h.session(h.workspace)
+
+	env := cleanEnv(t, "CHROMIUM="+need(t, "CHROMIUM"), "PLAYWRIGHT="+module(t, "playwright-core/index.mjs"))
+	panel := output(t, "", env, "node", "testdata/sidebar.mjs", h.url, "<b>小茶</b>", "Tea?", rewritten)
+	is.True(strings.HasPrefix(panel, c.url)) // the settings section opens the panel
+	is.Equal(c.said("user"), []string{"What is in the note?"})
+}
