@@ -176,7 +176,7 @@ func TestDeleteTakesPrivateMemoryAndChoices(t *testing.T) {
 	is, ctx := is.New(t), t.Context()
 	store, c, shelf := open(t)
 	ada := must(shelf.Create(ctx, &persona.Card{Name: "Ada", PrivateMemory: true}))
-	for _, pool := range []string{"", memory.PersonaPool(ada.ID)} {
+	for _, pool := range []string{"", memory.PersonaPool(ada.ID), memory.WorkspacePool("w") + "/" + memory.PersonaPool(ada.ID)} {
 		must(store.Append(ctx, memory.Scope{Owner: "小林", Pool: pool}.View(), memory.Message{Text: "我对花生过敏" + pool}))
 	}
 	is.NoErr(errors.Join(shelf.Use(ctx, "ada"), shelf.Select(ctx, "s", "ada"), shelf.SetWorkspace(ctx, "w", "ada"), shelf.Select(ctx, "other", "memory")))

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
@@ -154,8 +155,7 @@ func (s *Shelf) Delete(ctx context.Context, ref string) error {
 			return fmt.Errorf("%w: %.80q is built in; reset it instead", ErrRefused, e.Name)
 		}
 		// The memory goes first: after a failure, the persona is still there to be deleted again.
-		pool := memory.Scope{Owner: s.owner(), Pool: memory.PersonaPool(id)}
-		if _, err := s.catalog.store.Forget(ctx, pool.View(), memory.Target{Pool: true}); err != nil && !errors.Is(err, memory.ErrNotFound) {
+		if err := s.forgetPools(ctx, id); err != nil {
 			return err
 		}
 		c.Personas = slices.DeleteFunc(c.Personas, byID(id))
@@ -169,4 +169,26 @@ func (s *Shelf) Delete(ctx context.Context, ref string) error {
 		err = s.dropSessionChoices(ctx, id)
 	}
 	return wrap("delete persona", err)
+}
+
+// forgetPools erases a persona's own pool, and those that it has inside other pools, such as a workspace's.
+func (s *Shelf) forgetPools(ctx context.Context, id string) error {
+	store, own := s.catalog.store, memory.PersonaPool(id)
+	scopes, err := store.Scopes(ctx)
+	if err != nil {
+		return err
+	}
+	pools := []string{own}
+	for _, scope := range scopes {
+		if scope.Owner == s.owner() && strings.HasSuffix(scope.Pool, "/"+own) {
+			pools = append(pools, scope.Pool)
+		}
+	}
+	for _, pool := range pools {
+		view := memory.Scope{Owner: s.owner(), Pool: pool}.View()
+		if _, err := store.Forget(ctx, view, memory.Target{Pool: true}); err != nil && !errors.Is(err, memory.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,15 +1,12 @@
 package replyer
 
 import (
-	"errors"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/companion-go/companion/internal/tokens"
 )
-
-var errRejected = errors.New("the rewrite failed a check")
 
 // A gate stands between the model and the user, and lets through only checked sentences.
 type gate struct {
@@ -23,8 +20,8 @@ type gate struct {
 	failure           Reason
 }
 
-// write takes the next piece of the rewrite. An error ends the call.
-func (g *gate) write(piece string) error {
+// write takes the next piece of the rewrite.
+func (g *gate) write(piece string) {
 	g.received.WriteString(piece)
 	if g.failure == "" && tokens.Count(g.received.String()) > g.draft.maxTokens() {
 		g.failure = Overlong
@@ -32,14 +29,13 @@ func (g *gate) write(piece string) error {
 	for g.failure == "" && g.out.err == nil {
 		end := sentenceEnd(g.received.String()[g.checked:])
 		if end == 0 {
-			return nil
+			return
 		}
 		// Where the draft tells of a failure, nothing is shown until the rewrite has told of it too.
 		if g.check(g.checked + end); g.failure == "" && !g.draft.strict && (g.admitted || !g.draft.report.failed) {
 			g.release(false)
 		}
 	}
-	return errRejected
 }
 
 func (g *gate) check(end int) {

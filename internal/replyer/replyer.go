@@ -16,6 +16,9 @@ import (
 // DefaultTimeout is how long a rewrite may take.
 const DefaultTimeout = 90 * time.Second
 
+// usageGrace is how long a call may go on after a failed check. Providers report usage only at the end.
+const usageGrace = 300 * time.Millisecond
+
 // Input is a draft and what the character knows this turn.
 type Input struct {
 	Request *model.Request  // the client's request, if there was one
@@ -135,9 +138,16 @@ func call(ctx context.Context, m model.Model, in Input, g *gate, result *Result)
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	req := request(in, g.draft)
-	response, err := m.Generate(ctx, req, func(delta model.Delta) error { return g.write(delta.Text) })
+	response, err := m.Generate(ctx, req, func(delta model.Delta) error {
+		if g.failure == "" {
+			if g.write(delta.Text); g.failure != "" {
+				time.AfterFunc(usageGrace, cancel)
+			}
+		}
+		return g.out.err
+	})
 	if err == nil && g.received.Len() == 0 { // the model does not stream
-		err = g.write(response.Message.Content())
+		g.write(response.Message.Content())
 	}
 	switch {
 	case response != nil:
@@ -146,6 +156,7 @@ func call(ctx context.Context, m model.Model, in Input, g *gate, result *Result)
 		result.Usage = result.Usage.Add(estimate(req, g.received.String()))
 	}
 	switch {
+	case g.out.err != nil:
 	case g.failure != "":
 		result.Reason = g.failure
 	case err != nil && ctx.Err() != nil, errors.Is(err, model.ErrTimeout):

@@ -132,9 +132,17 @@ func TestChatStreamsCheckedSentences(t *testing.T) {
 func TestWhatIsShownBeforeAFailedCheck(t *testing.T) {
 	is := is.New(t)
 	in := input("You have 3 classes.")
-	result, pieces := rewrite(t, typing("Morning! You have 4 classes. Bye."), in)
+	wrong := modeltest.Reply{Chunks: []string{"Morning! You have 4 classes. ", "Bye."}, Usage: model.Usage{Input: 9, Output: 8}}
+	result, pieces := rewrite(t, modeltest.NewModel(wrong), in)
 	is.Equal(pieces, []string{"Morning!", "\n\nYou have 3 classes."})
-	is.True(result.Usage.Input > 0 && result.Usage.Output > 0) // the call that was ended is counted too
+	is.Equal(result.Usage, wrong.Usage) // the rejected call is paid for too
+	synctest.Test(t, func(t *testing.T) {
+		is, start := is.New(t), time.Now()
+		wrong.Hold = make(chan struct{})
+		result, _ := rewrite(t, modeltest.NewModel(wrong), in)
+		is.True(result.Reason == replyer.NewNumber && time.Since(start) < time.Second) // a slow one is not waited for
+		is.True(result.Usage.Input > 0 && result.Usage.Output > 0)                     // and its usage is estimated
+	})
 
 	in.RanTools = true
 	_, pieces = rewrite(t, typing("Morning! You have 4 classes."), in)
