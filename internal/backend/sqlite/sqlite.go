@@ -79,6 +79,9 @@ func connect(path string, opts Options) (_ *sqlite.Conn, err error) {
 		return nil, err
 	}
 	defer func() {
+		if opts.Exclusive && sqlite.ErrCode(err).ToPrimary() == sqlite.ResultBusy {
+			err = backend.ErrInUse
+		}
 		if err != nil {
 			err = errors.Join(err, conn.Close())
 		}

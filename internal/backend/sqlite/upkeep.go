@@ -38,9 +38,7 @@ func explain(err error) error {
 // that has read from the file holds a shared lock, and so makes this fail.
 func lockOthersOut(conn *sqlite.Conn) error {
 	for _, statement := range []string{"PRAGMA main.locking_mode = EXCLUSIVE", "BEGIN IMMEDIATE", "COMMIT"} {
-		if err := sqlitex.ExecuteTransient(conn, statement, nil); sqlite.ErrCode(err).ToPrimary() == sqlite.ResultBusy {
-			return backend.ErrInUse
-		} else if err != nil {
+		if err := sqlitex.ExecuteTransient(conn, statement, nil); err != nil {
 			return err
 		}
 	}
@@ -171,8 +169,15 @@ func copyRows(from, to *sqlite.Conn) (err error) {
 	}
 	defer sqlitex.Transaction(to)(&err)
 	for _, table := range tables {
-		insert := table.Insert(1)
-		err := sqlitex.ExecuteTransient(from, table.Select()+" NOT INDEXED", &sqlitex.ExecOptions{ResultFunc: func(s *sqlite.Stmt) error {
+		keyed, err := sqlitex.ResultBool(to.Prep(`SELECT wr FROM pragma_table_list('` + table.Name + `')`))
+		if err != nil {
+			return err
+		}
+		insert, scan := table.Insert(1), " NOT INDEXED"
+		if keyed { // a table WITHOUT ROWID is its primary key, and NOT INDEXED does not hold the planner to it
+			scan = " INDEXED BY sqlite_autoindex_" + table.Name + "_1"
+		}
+		err = sqlitex.ExecuteTransient(from, table.Select()+scan, &sqlitex.ExecOptions{ResultFunc: func(s *sqlite.Stmt) error {
 			return sqlitex.Execute(to, insert, &sqlitex.ExecOptions{Args: table.Values(row{s})})
 		}})
 		if err != nil {

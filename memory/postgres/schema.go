@@ -1,0 +1,116 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/backend/sqlite"
+)
+
+// The SQLSTATE codes that get a message of their own.
+const (
+	duplicateTable   = "42P07"
+	lockNotAvailable = "55P03"
+	dataCorrupted    = "XX001"
+	indexCorrupted   = "XX002"
+)
+
+func code(err error) string {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code
+	}
+	return ""
+}
+
+// The "C" collation compares byte for byte, as SQLite does.
+var (
+	dialect    = map[string]string{"INTEGER": "BIGINT", "TEXT": `TEXT COLLATE "C"`, "BLOB": "BYTEA", "WITHOUT ROWID": ""}
+	sqliteOnly = regexp.MustCompile(`\b(INTEGER|TEXT|BLOB|WITHOUT ROWID)\b`)
+)
+
+// prepare makes the tables of an empty database, or checks the format of those that are there.
+func (db *database) prepare(ctx context.Context) error {
+	// No owner's name is empty, so this lock only keeps apart servers that start together.
+	return db.Write(ctx, "", func(t backend.Tx) error {
+		var encoding, schema string
+		var exists bool
+		err := t.Query(`SELECT current_setting('server_encoding'), current_schema(),
+			(SELECT count(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'companion_format')`, nil,
+			func(r backend.Row) { encoding, schema, exists = r.Text(0), r.Text(1), r.Int(2) > 0 })
+		switch {
+		case err != nil:
+			return err
+		case encoding != "UTF8":
+			return fmt.Errorf("the database's encoding is %s: create one with ENCODING 'UTF8'", encoding)
+		case schema == "":
+			return errors.New("no schema in search_path exists: create it first")
+		case exists:
+			return checkFormat(t)
+		}
+		return create(t)
+	})
+}
+
+func checkFormat(t backend.Tx) error {
+	var version int
+	if err := t.Query(`SELECT version FROM companion_format`, nil, func(r backend.Row) { version = int(r.Int(0)) }); err != nil {
+		return err
+	}
+	switch {
+	case version > sqlite.Format():
+		return fmt.Errorf("format %d was %w", version, backend.ErrNewer)
+	case version < sqlite.Format():
+		// Servers of the older version may still be running on these tables, so nothing changes them in place.
+		return fmt.Errorf("the tables have the older format %d: make a backup with the version that wrote them, and restore it into an empty database", version)
+	}
+	return nil
+}
+
+func create(t backend.Tx) error {
+	script, err := sqlite.Schema()
+	if err != nil {
+		return err
+	}
+	script = sqliteOnly.ReplaceAllStringFunc(strings.ReplaceAll(script, "?", ""), func(word string) string { return dialect[word] })
+	_, err = t.Exec(script + fmt.Sprintf("CREATE TABLE companion_format AS SELECT %d AS version;", sqlite.Format()))
+	if code(err) == duplicateTable {
+		return fmt.Errorf("another program's tables are in the way: use an empty database, or add search_path=SCHEMA to the URL: %w", err)
+	}
+	return err
+}
+
+// eachTable runs a statement, in which %s stands for the table, on each of the store's tables.
+func (db *database) eachTable(ctx context.Context, statement string) error {
+	tables, err := sqlite.Tables()
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		_, err := db.pool.Exec(ctx, fmt.Sprintf(statement, table.Name))
+		if c := code(err); c == dataCorrupted || c == indexCorrupted {
+			return fmt.Errorf("%w: %w", backend.ErrDamaged, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Check implements [backend.Keeper]. It reads every row; stock PostgreSQL offers no check of indexes.
+func (db *database) Check(ctx context.Context) error {
+	return db.eachTable(ctx, `SELECT max(length(t::text)) FROM %s t`)
+}
+
+// Rebuild implements [backend.Keeper].
+func (db *database) Rebuild(ctx context.Context) error { return db.eachTable(ctx, `REINDEX TABLE %s`) }
+
+// Compact implements [backend.Keeper].
+func (db *database) Compact(ctx context.Context) error {
+	return db.eachTable(ctx, `VACUUM (ANALYZE) %s`)
+}
