@@ -16,7 +16,8 @@ import (
 type Restored struct {
 	Messages int    `json:"messages"`
 	Memories int    `json:"memories"`
-	Kept     string `json:"kept,omitempty"` // the path of the copy of what was replaced; empty if that was nothing
+	Kept     string `json:"kept,omitempty"`    // the path of the copy of what was replaced; empty if that was nothing
+	Damaged  bool   `json:"damaged,omitempty"` // Kept is a damaged file, which cannot be restored
 	// Unchecked is set if the replaced store was too damaged to say what has been forgotten since the backup.
 	Unchecked bool `json:"unchecked,omitempty"`
 }
@@ -79,7 +80,7 @@ func Recover(ctx context.Context, path, file string, opts *Options) (r Restored,
 	if r, err = staged.count(ctx); err != nil {
 		return r, err
 	}
-	r.Unchecked = unchecked
+	r.Damaged, r.Unchecked = true, unchecked
 	if err := errors.Join(staged.db.Scrub(ctx), staged.Close()); err != nil {
 		return r, err
 	}

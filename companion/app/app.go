@@ -16,6 +16,7 @@ import (
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/dsh"
 	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/memory/postgres"
 	"github.com/companion-go/companion/recall"
 )
 
@@ -75,13 +76,14 @@ func (c *Config) OpenStore(ctx context.Context, opts memory.Options) (*memory.St
 	if err := c.makeDir(); err != nil {
 		return nil, err
 	}
+	open, place := memory.Open, c.StorePath()
 	if c.Store != "" {
-		return nil, errors.New("store: this version has no PostgreSQL back end; unset COMPANION_STORE")
+		open, place = postgres.Open, c.Store
 	}
-	opts.Rules = c.Labels
-	store, err := memory.Open(ctx, c.StorePath(), &opts)
+	opts.Rules, opts.Copies = c.Labels, c.Path(copiesName)
+	store, err := open(ctx, place, &opts)
 	if err != nil {
-		return nil, fmt.Errorf(c.Pick("%w", "无法打开记忆库：%w"), err)
+		return nil, fmt.Errorf(c.Pick("%w", "无法打开记忆库：%w"), c.withStoreFix(err))
 	}
 	return store, nil
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/memory"
 )
 
 // checkTimeout leaves a local model time to load.
@@ -80,12 +81,20 @@ func (c *Config) findToken(context.Context) Finding {
 func (a *App) findStore(ctx context.Context) Finding {
 	c, err := a.Config(), a.storeErr
 	if err == nil {
-		err = a.Store.Ping(ctx)
+		err = a.Store.Check(ctx)
+	}
+	switch {
+	case errors.Is(err, memory.ErrDamaged):
+		return Finding{Part: "store", Detail: memory.ErrDamaged.Error(), Fix: c.damageFix()}
+	case err != nil && c.Store != "":
+		return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
+			"see that PostgreSQL is running, and that COMPANION_STORE names its address, user and database",
+			"请确认 PostgreSQL 已启动，且 COMPANION_STORE 中的地址、用户和数据库正确")}
 	}
 	if err != nil {
 		return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
-			"see that the disk has room and the folder can be written; if the file is damaged, move it away or restore a backup",
-			"请确认磁盘有空间、目录可写；如果文件已损坏，请把它移走或恢复备份")}
+			"see that the disk has room and the folder can be written",
+			"请确认磁盘有空间、目录可写")}
 	}
 	if c.Store != "" {
 		return Finding{Part: "store", OK: true, Detail: redact(c.Store)}

@@ -10,7 +10,7 @@ var (
 	// ErrInUse is returned when a database cannot be opened for one process alone, or is so held by another.
 	ErrInUse = errors.New("another program has the store open")
 	// ErrDamaged is returned for a database or a backup whose bytes are not what was written.
-	ErrDamaged = errors.New("the data is damaged")
+	ErrDamaged = errors.New("the stored data is damaged")
 )
 
 // A Keeper is a [DB] that can look after its own storage.
