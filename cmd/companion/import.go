@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
 	"github.com/companion-go/companion/companion/importer"
 )
+
+// importMemory is the size above which an import collects garbage more eagerly.
+const importMemory = 220 << 20
 
 func (sh *shell) importCommand() *cli.Command {
 	return &cli.Command{
@@ -39,6 +43,8 @@ func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) 
 	if err != nil {
 		return err
 	}
+	// The check keeps a hash of every message. For millions, garbage must not double that.
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), importMemory)))
 	bar := sh.progress(sh.pick("importing", "正在导入"), 1000)
 	opts := &importer.Options{
 		Zone: a.Now().Location(), Dates: importer.DateOrder(cmd.String("dates")), Encoding: cmd.String("encoding"),
@@ -66,8 +72,8 @@ func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) 
 		sh.notef(sh.pick("%d messages were stored; import again to add the rest", "已存入 %d 条消息；再次导入即可补上其余部分"), report.Added)
 		return err
 	case errors.As(err, &bad):
-		return fmt.Errorf("%w\n%s", err, sh.pick("Nothing was imported. Correct this, or leave out what is bad with --skip-bad.",
-			"没有导入任何内容。请先改正，或用 --skip-bad 跳过有问题的部分。"))
+		return fmt.Errorf(sh.pick("nothing was imported; correct this, or leave it out with --skip-bad:\n%w",
+			"没有导入任何内容；请先改正下面的问题，或用 --skip-bad 跳过：\n%w"), err)
 	case err != nil:
 		return err
 	}

@@ -46,7 +46,7 @@ func (f *chatFile) read(ctx context.Context, o object) error {
 		return f.readTavernMessage(ctx, o)
 	case o.has("chat_metadata"), o.has("user_name") && o.has("character_name"):
 		return nil // SillyTavern's header, whose names are not to be relied on
-	case o.has("mapping"), o.has("current_node"), o.has("title") && o.has("create_time"):
+	case o.has("mapping"), o.has("current_node"), o.has("create_time") && !o.has("content"):
 		return f.readChatGPT(ctx, o)
 	case o["type"].Str == "session" && o.has("id"):
 		f.dsh = f.readDSHHeader(o)

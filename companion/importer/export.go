@@ -120,7 +120,7 @@ func Export(ctx context.Context, w io.Writer, store *memory.Store, owner string)
 		if err != nil {
 			return err
 		}
-		if record, ok := exportRecord(r, sources); ok {
+		if record, ok := exportRecord(r, sources); ok && travels(r.Kind) {
 			if err := write(exportLine{Record: &record}); err != nil {
 				return err
 			}
@@ -128,6 +128,10 @@ func Export(ctx context.Context, w io.Writer, store *memory.Store, owner string)
 	}
 	return buffered.Flush()
 }
+
+// travels reports whether records of a kind are exported and imported. A file must
+// neither grant access to a server nor make it send a message again.
+func travels(kind string) bool { return kind != "token" && kind != "outbox" }
 
 // exportRecord is not ok for a record that rests on something newer than the export.
 func exportRecord(r memory.Record, sources map[int64]reference) (_ exportedRecord, ok bool) {

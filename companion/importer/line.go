@@ -55,7 +55,7 @@ func (o object) message(zone *time.Location, order DateOrder) (m memory.Message,
 		m.Text = word("text", "content")
 	}
 	var badTime error
-	m.Time, badTime = o.time(zone, order, "time", "timestamp", "created_at", "datetime", "date")
+	m.Time, badTime = o.time(zone, order, "time", "timestamp", "created_at", "create_time", "datetime", "date")
 	return m, cmp.Or(err, badTime, o.decode("attachments", &m.Attachments), o.decode("labels", &m.Labels), o.decode("fiction", &m.Fiction))
 }
 

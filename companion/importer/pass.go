@@ -102,6 +102,9 @@ func (p *pass) values(ctx context.Context, s source, each func(object) error) er
 			return err
 		}
 	}
+	if p.line == 0 {
+		p.warnf("the file is empty")
+	}
 	return nil
 }
 

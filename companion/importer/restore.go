@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -76,8 +78,20 @@ func (p *pass) restoreRecord(ctx context.Context, o object) error {
 	if from.Kind == "" {
 		return badf("the record has no kind")
 	}
+	if !travels(from.Kind) {
+		return nil
+	}
 	v := p.view(cmp.Or(from.Pool, p.scope.Pool))
-	if version, err := p.store.RecordVersion(ctx, v, from.Kind, from.Key); err != nil || version != 0 {
+	r := memory.Record{Kind: from.Kind, Key: from.Key, Scene: from.Scene, Labels: from.Labels, Due: from.Due, Data: slices.Concat(from.Data, from.Bytes)}
+	version, err := p.store.RecordVersion(ctx, v, r.Kind, r.Key)
+	if version != 0 && p.writing && catalog.IsIndex(r) {
+		var taken []string
+		taken, err = p.shelf().Merge(ctx, r)
+		for _, name := range taken {
+			p.warnf("%.80q was left out, since a persona or book here has that name; rename that one and import again", name)
+		}
+	}
+	if err != nil || version != 0 {
 		return err
 	}
 	if !p.writing {
@@ -87,8 +101,6 @@ func (p *pass) restoreRecord(ctx context.Context, o object) error {
 	if err := p.storeMemories(ctx); err != nil {
 		return err
 	}
-	r := memory.Record{Kind: from.Kind, Key: from.Key, Scene: from.Scene, Labels: from.Labels, Due: from.Due, Data: slices.Concat(from.Data, from.Bytes)}
-	var err error
 	if r.Sources, err = p.numbers(ctx, from.Sources); err == nil {
 		_, err = p.store.PutRecord(ctx, v, r)
 	}
@@ -117,6 +129,10 @@ func (p *pass) numbers(ctx context.Context, refs []reference) (nums []int64, err
 		m, err := p.store.Message(ctx, memory.Scope{Owner: p.scope.Owner, Pool: cmp.Or(ref.Pool, p.scope.Pool)}.View(), ref.Session, ref.Message)
 		if err != nil {
 			return nil, err
+		}
+		// The record may hold words that this store has since cut from the message.
+		if p.report.Forgotten > 0 && strings.Contains(m.Text, memory.Cut) {
+			return nil, memory.ErrNotFound
 		}
 		nums = append(nums, m.Num)
 	}

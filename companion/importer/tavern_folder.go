@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -70,7 +71,10 @@ func (p *pass) readCardFile(s source) (*persona.File, error) {
 		return nil, err
 	}
 	for _, warning := range file.Warnings {
-		p.warnf("%s", warning)
+		// A card's wish for its world is met where the folder has it.
+		if file.Card == nil || p.tavern.worlds[linkedWorld(file.Card)] == nil || !strings.Contains(warning, "refers to the world book") {
+			p.warnf("%s", warning)
+		}
 	}
 	return file, nil
 }
