@@ -12,7 +12,7 @@ import (
 var (
 	listItem = regexp.MustCompile(`(?m)^[ \t]*(?:[-*+•][ \t]|\d{1,2}(?:[.)][ \t]|[、）])|#{1,6}[ \t])`)
 	// aboutTheJob finds a model talking about the rewrite instead of giving it.
-	aboutTheJob = regexp.MustCompile(`(?i)\b(?:draft|rewritten|rewrite|placeholders?)\b|草稿|改写|占位符|\{\s*"`)
+	aboutTheJob = regexp.MustCompile(`(?i)\b(?:draft|rewritten|rewrite|reword\w*|rephrased|placeholders?)\b|(?:(?:you|the user) said|你说|用户说)[:：]|草稿|改写|重说|占位符|\{\s*"`)
 	// filler is what an assistant says around its answer. Even strict mode may drop it.
 	filler = regexp.MustCompile(`(?i)let me know|feel free|hope (?:this|that) helps|happy to (?:help|assist)|anything else|(?:further|other) (?:questions|assistance)|` +
 		`^\s*(?:here(?: is| are|['’]s)|i apologi[sz]e)|随时|希望.*帮|还有.*(?:问题|需要|帮)|如有|很高兴|^\s*以下是`)

@@ -23,11 +23,12 @@ func newDeed(name, words, verbs string) deed {
 const anyDeed = "done"
 
 var deeds = []deed{
-	{anyDeed, regexp.MustCompile(`\b(?:done|finished|completed|succeeded|success(?:ful(?:ly)?)?|all (?:set|good|green)|sorted|worked|works now|went (?:through|fine|well|smoothly)|` +
+	{anyDeed, regexp.MustCompile(`\b(?:done|finished|completed|succeeded|success(?:ful(?:ly)?)?|all (?:set|good|green)|sorted|(?:it|that|this|everything) work(?:s|ed)|works now|(?:is|are|all|['’]s) green|went (?:through|fine|well|smoothly)|` +
 		`taken care of|good to go|(?:is|are|['’]s) (?:ready|complete|working))\b|成功|搞定|完成了|已经?完成|完毕|[办弄做搞]([好妥完])[了啦]|妥了|一切(?:正常|顺利)|✅`)},
 	newDeed("saved", `saved|stored|backed up|written to|recorded|noted down`, `保存|存|备份|写入|记录|记下`),
-	newDeed("sent", `sent|emailed|delivered|submitted|posted|uploaded|pushed|notified`, `发送|发出|发给|发|提交|上传|推送|寄|通知`),
-	{"passed", regexp.MustCompile(`\b(?:passed|pass(?:es|ing) now|(?:tests?|checks?|all) (?:are |now )?pass(?:ing)?)\b|通过(?:[了啦]|$)|(?:已经?|全部?|都|均|没有?|未)通过|[全都]过[了啦]|跑通`)},
+	newDeed("sent", `sent|emailed|delivered|submitted|posted|uploaded|pushed|notified`, `发送|发出|发给|提交|上传|推送|寄出|通知`),
+	{"sent", regexp.MustCompile(`[发寄](?:给你|过去)?(?:好|完|成功|[了啦咯])|已经?发(?:$|到|至)`)},
+	{"passed", regexp.MustCompile(`\b(?:passed|pass(?:es|ing) now|(?:tests?|checks?|all) (?:are |now )?pass(?:ing)?)\b|通过(?:[了啦]|$)|(?:已经?|全部?|都|均|没有?|未)通过|(?:[全都]|测试|检查|编译)过[了啦]|跑通`)},
 	newDeed("fixed", `fixed|repaired|resolved|solved|restored`, `修复|修|解决|恢复`),
 	newDeed("released", `deployed|published|released|merged|(?:is|['’]s) live`, `部署|发布|上线|合并`),
 	newDeed("made", `created|generated|added|installed|set up|downloaded|built`, `创建|新建|生成|添加|安装|装|下载|编译|构建`),
@@ -40,9 +41,10 @@ var (
 	clauseBreak = regexp.MustCompile(`[,.;:!?](?:\s|$)|[，。；：！？\n—]|\s(?:but|and|though|although|however|while|because|so)\s|但是?|不过|可是`)
 	negation    = regexp.MustCompile(`\b(?:not|never|no|nothing|none|neither|cannot|unable|failed to)\b|n['’]t\b|没|未|不能|无法|不(?:成|太|是)`)
 	notYet      = regexp.MustCompile(`\b(?:will|would|should|once|when|if|until|after|hope|let['’]s|to (?:be|get))\b|['’]ll\b|如果|要是|的话|希望|祝|是否|^等|才能|就能|就会`)
-	noFailure   = regexp.MustCompile(`\b(?:no|0|zero|without(?: any)?) (?:\w+ )?(?:errors?|failures?|failed)\b|\b(?:nothing|none) failed|(?:n['’]t|cannot|not) (?:wait|believe|blame|agree more|help but)|` +
+	noFailure   = regexp.MustCompile(`\b(?:no|0|zero|without(?: any)?) (?:\w+ )?(?:errors?|failures?|failed)\b|\b(?:nothing|none) failed|(?:n['’]t|cannot|not) (?:wait|believe|blame|agree|help but|taste|eat|drink|feel|imagine|sleep)|` +
+		`(?:无法|没法)(?:品尝|体会|感受|想象|入睡)|` +
 		`(?:没有?|无|\b0 ?个?|零)(?:任何|出现|发现)?(?:错误|报错|失败|异常|出错)|没(?:问题|事|关系|错)`)
-	failure = regexp.MustCompile(`\b(?:fail(?:s|ed|ing|ures?)?|errors?|errored|unable|unsuccessful|cannot|can['’]t|could(?: not|n['’]t)|denied|refused|rejected|timed out|crashed|not found|no luck|went wrong)\b|` +
+	failure = regexp.MustCompile(`\b(?:fail(?:s|ed|ing|ures?)?|errors?|errored|unable|unsuccessful|cannot|can['’]t|could(?: not|n['’]t)|denied|refused|rejected|timed out|crashed|not found|(?:is|are) (?:missing|broken|unavailable|unreachable)|no luck|went wrong)\b|` +
 		`(?:n['’]t|\bnot) (?:able|work|go through|manage|find|pass|succeed|save|send|run|start|connect|finish|exist)|` +
 		`失败|报错|出错|错误|无法|未能|没能|没法|超时|被?拒绝|崩溃|挂了|不存在|找不到|没有?找到|未找到|没(?:过|成|通)(?:$|[^去])|不通过|[连装用发打跑存删改]不(?:上|了|开|通|出去|进去|掉)|❌`)
 )

@@ -78,7 +78,8 @@ func isJSON(text string) bool {
 
 var codeLine = regexp.MustCompile(strings.Join([]string{
 	`[;{}]$`, `^[\w.]+\(.*\)$`, `^[\w.\[\]]+ ?[:+-]?= ?\S`, `^<[/!?]?\w.*>$`, `^(#!|#include|//|\$ |@@ |diff --git|\+\+\+ |--- \w)`,
-	`^(def|class|for|while|if|elif|else|try|except|with)\b.*:$`, `^(import|package|from|return|func|const|let|var) [\w."(*{]`,
+	`^(def|class|for|while|if|elif|else|try|except|with)\b.*:$`,
+	`^(import|package|return) \S+( as \w+)?$`, `^(from \S+ import|import .* from) `, `^(const|let|var) \w+ ?[=:]`,
 	`^(SELECT|INSERT|UPDATE|DELETE|CREATE|FROM|WHERE) `, `^(- )?[a-z_][\w.-]*:( \S+)?$`,
 	`^(sudo|git|npm|npx|pnpm|pip|cargo|docker|kubectl|curl|ls|cd|rm|mkdir|grep|apt|brew|winget|go (run|build|test|get|install|mod)) [ -~]*[^.!?]$`,
 }, "|"))
