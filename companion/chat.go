@@ -71,10 +71,10 @@ func (t *turn) pass(ctx context.Context, emit func(model.Delta) error) (*Reply, 
 
 // answer produces all that the user sees.
 func (t *turn) answer(ctx context.Context, emit func(model.Delta) error) (*model.Response, error) {
-	if emit == nil {
-		emit = func(model.Delta) error { return nil }
-	}
 	deliver := func(d model.Delta) error {
+		if emit == nil {
+			return nil
+		}
 		err := emit(d)
 		if err != nil {
 			t.trace.add(Stage{Name: "delivery", Status: Failed, Reason: "the caller stopped reading"})
@@ -84,6 +84,7 @@ func (t *turn) answer(ctx context.Context, emit func(model.Delta) error) (*model
 	whole := t.card.Model.Stream != nil && !*t.card.Model.Stream
 	rewrite := t.style.wanted(&t.request)
 	out := &stream{emit: deliver, hold: whole || rewrite}
+	out.unwatched = emit == nil || out.hold && t.request.Effort == model.EffortNone
 	answer, err := t.generate(ctx, out)
 	if err != nil {
 		return nil, err

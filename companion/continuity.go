@@ -1,12 +1,15 @@
 package companion
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/secret"
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -21,6 +24,45 @@ const (
 	threadInterval = 3 * time.Hour       // a pause this long brings up the threads again
 )
 
+// Continuity is what a new session is told of the earlier ones.
+type Continuity struct {
+	Recent  []memory.Message `json:"recent"`  // the speaker's last messages in other sessions, oldest first
+	Threads []memory.Memory  `json:"threads"` // what is still open in their life
+	Agenda  []memory.Memory  `json:"agenda"`  // what the companion itself meant to do
+}
+
+// Continuity returns what in's session would be told if it began now. It needs no Text, and changes nothing.
+func (e *Engine) Continuity(ctx context.Context, in Input) (Continuity, error) {
+	in.Request = nil
+	c := Continuity{Recent: []memory.Message{}, Threads: []memory.Memory{}, Agenda: []memory.Memory{}}
+	t, err := e.begin(ctx, in)
+	if err != nil || t.passive || t.card.MemoryOnly || e.opts.NoContinuity {
+		return c, err
+	}
+	t.session = in.Session // with none named, the default session is an earlier one too
+	recent, err := t.loadRecent(ctx)
+	if err != nil {
+		return c, err
+	}
+	messages, err := t.elsewhere(ctx, recent)
+	if err != nil {
+		return c, err
+	}
+	for _, m := range messages {
+		m.Text = secret.Mask(m.Text)
+		c.Recent = append(c.Recent, m)
+	}
+	threads, err := t.threads(ctx)
+	for _, m := range threads {
+		if m.Subject == memory.AboutCompanion {
+			c.Agenda = append(c.Agenda, m)
+		} else {
+			c.Threads = append(c.Threads, m)
+		}
+	}
+	return c, err
+}
+
 // recentTalk is the human's newest messages in all sessions of a view.
 type recentTalk struct {
 	last      time.Time        // when the speaker last wrote
@@ -31,8 +73,15 @@ func (t *turn) loadRecent(ctx context.Context) (r recentTalk, err error) {
 	if t.card.MemoryOnly {
 		return r, nil
 	}
-	err = t.read(ctx, func(ctx context.Context) error {
-		q := memory.MessageQuery{ByTime: true, Newest: true, Until: t.now.Add(time.Microsecond), Limit: recentScan}
+	wanted := 0
+	if t.opening() {
+		wanted = maxElsewhere
+	}
+	q := memory.MessageQuery{ByTime: true, Newest: true, Since: t.now.Add(-elsewhereAge), Until: t.now.Add(time.Microsecond), Limit: recentScan}
+	if t.in.Group != nil {
+		q.Session = t.session
+	}
+	scan := func(ctx context.Context) error {
 		for m, err := range t.e.store.Messages(ctx, t.view, q) {
 			if err != nil {
 				return err
@@ -40,19 +89,21 @@ func (t *turn) loadRecent(ctx context.Context) (r recentTalk, err error) {
 			if m.Origin != memory.Human || m.SpeakerID != t.in.Speaker.ID {
 				continue
 			}
-			if r.last.IsZero() {
-				r.last = m.Time
-			}
-			if !t.opening() {
-				break
-			}
+			r.last = cmp.Or(r.last, m.Time)
 			// Held messages were imported: they are no talk that this companion had.
-			if m.Session != t.session && m.Review != memory.Held && t.now.Sub(m.Time) < elsewhereAge {
+			if len(r.elsewhere) < wanted && m.Session != t.session && m.Review != memory.Held {
 				r.elsewhere = append(r.elsewhere, m)
+			}
+			if len(r.elsewhere) == wanted {
+				break
 			}
 		}
 		return nil
-	})
+	}
+	if err = t.read(ctx, scan); err == nil && r.last.IsZero() {
+		q.Since, q.Until, wanted = time.Time{}, q.Since, 0
+		err = t.read(ctx, scan)
+	}
 	return r, err
 }
 
@@ -68,7 +119,7 @@ func (t *turn) opening() bool {
 }
 
 // continuity words how the last talks ended and what is still open.
-func (t *turn) continuity(ctx context.Context, w prompt.Writer, k known, r recentTalk) string {
+func (t *turn) continuity(ctx context.Context, w prompt.Writer, r recentTalk) string {
 	began := t.e.opts.Now()
 	if t.e.opts.NoContinuity {
 		t.note("continuity", began, errOff, "")
@@ -77,7 +128,7 @@ func (t *turn) continuity(ctx context.Context, w prompt.Writer, k known, r recen
 	var elsewhere []memory.Message
 	var threads []memory.Memory
 	err := t.read(ctx, func(ctx context.Context) (err error) {
-		if elsewhere, err = t.elsewhere(ctx, k, r); err != nil {
+		if elsewhere, err = t.elsewhere(ctx, r); err != nil {
 			return err
 		}
 		if t.opening() || t.now.Sub(r.last) >= threadInterval {
@@ -90,20 +141,17 @@ func (t *turn) continuity(ctx context.Context, w prompt.Writer, k known, r recen
 }
 
 // elsewhere picks the last messages of other sessions, oldest first. Like recall, it does not bypass review.
-func (t *turn) elsewhere(ctx context.Context, k known, r recentTalk) (picked []memory.Message, err error) {
+func (t *turn) elsewhere(ctx context.Context, r recentTalk) (picked []memory.Message, err error) {
 	if t.card.NoRawRecall {
 		return nil, nil
 	}
-	for _, m := range r.elsewhere[:min(len(r.elsewhere), maxElsewhere)] {
-		ok := !k.hidden[m.Num] && !t.recalled[m.Num] && (m.Review == memory.Reviewed || !t.e.opts.ReviewedOnly)
-		// The memories that rest on it may be hidden from this view, and still decide its standing.
-		for rests, err := range t.e.store.Memories(ctx, t.view.Scope.Everything(), memory.MemoryQuery{Quoting: m.Num}) {
-			if err != nil {
-				return nil, err
-			}
-			ok = ok && rests.Status == memory.Active && !rests.Forgetting
+	for _, m := range r.elsewhere {
+		if t.recalled[m.Num] || m.Review != memory.Reviewed && t.e.opts.ReviewedOnly {
+			continue
 		}
-		if ok {
+		if ok, err := standing.Clear(ctx, t.e.store, t.view, m); err != nil {
+			return nil, err
+		} else if ok {
 			picked = append(picked, m)
 		}
 	}

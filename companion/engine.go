@@ -26,6 +26,7 @@ type Options struct {
 	Personas *catalog.Catalog // if nil, one over the store
 	Aux      model.Model      // a cheaper model for the planner; if nil, the chat model
 	Vision   model.Model      // describes pictures; if nil, only the fact that one was sent is kept
+	Hub      Hub              // a memory shared with other programs, used beside the store or in its place
 	Hosts    []Host           // the client programs whose side calls and injected text are known
 
 	// Context is the model's context size in tokens, to which prompts are trimmed. If it is 0, a client's
@@ -57,6 +58,7 @@ type Engine struct {
 	sessions sessionLocks
 	unsaved  queue[*exchange]
 	chores   queue[*chore]
+	unshared unshared
 	lost     atomic.Int64
 	swept    atomic.Int64 // when old records were last removed, in Unix seconds
 
@@ -133,6 +135,9 @@ func (e *Engine) Health(ctx context.Context) Health {
 	}
 	if h.Lost > 0 {
 		problems = append(problems, fmt.Sprintf("exchanges that could not be saved: %d", h.Lost))
+	}
+	if problem := e.unshared.problem(); problem != "" {
+		problems = append(problems, problem)
 	}
 	h.Degraded = strings.Join(problems, "; ")
 	return h

@@ -86,6 +86,7 @@ func (e *Engine) later(do func(context.Context) error) {
 // pictures, and which memories were used. Each turn does this for the earlier ones while it waits for the
 // model. Call Flush before closing the store and, in a server, every second or two. What fails is kept for the next call.
 func (e *Engine) Flush(ctx context.Context) error {
+	defer e.flushHub(ctx) // last, so that a slow hub holds up nothing else
 	if e.store == nil {
 		return nil
 	}
@@ -114,7 +115,7 @@ func (e *Engine) Flush(ctx context.Context) error {
 
 // catchUp flushes until stop is called, so that a program that never does stays at most a turn behind.
 func (e *Engine) catchUp(ctx context.Context) (stop func()) {
-	if e.chores.len()+e.unsaved.len() == 0 {
+	if e.chores.len()+e.unsaved.len() == 0 && e.opts.Hub == nil {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)

@@ -83,8 +83,7 @@ func (t *turn) call(ctx context.Context, steps []model.Message, out *stream) (*m
 			return nil, err
 		}
 		began := t.e.opts.Now()
-		out.begin()
-		answer, err := t.e.model.Generate(ctx, req, out.pass)
+		answer, err := t.e.model.Generate(ctx, req, out.begin())
 		if err == nil {
 			t.count(usage.Reply, answer.Usage)
 			t.note("model", began, nil, string(answer.Finish)).Usage = answer.Usage

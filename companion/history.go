@@ -108,8 +108,8 @@ func (t *turn) loadHistory(ctx context.Context, state cachedState, hidden map[in
 			text = prompt.Spoken(m.SpeakerID, m.Speaker, text)
 		}
 		t.talk.Past = append(t.talk.Past, model.Message{Role: model.Role(m.Role), Text: text})
+		t.talk.Earlier = append(t.talk.Earlier, model.Message{Role: model.Role(m.Role), Text: m.Text})
 	}
-	t.talk.Earlier = t.talk.Past
 	return past, err
 }
 

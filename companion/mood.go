@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/companion-go/companion/internal/lang"
@@ -53,10 +54,10 @@ type moodMove struct {
 	Cause string    `json:"cause,omitempty"`
 }
 
-// moodKeys names the records. All private scenes share a mood. Each group has its own, so that no private talk colours it.
+// moodKeys names the records. All who read the main scene share a mood. A group has its own, so that no private talk colours it.
 func (t *turn) moodKeys() [2]string {
 	place := ""
-	if t.in.Group != nil {
+	if v := t.view; len(v.Scenes) > 0 && sceneOf(v) != memory.MainScene && !slices.Contains(v.Scenes, memory.MainScene) {
 		place = t.view.Scene
 	}
 	overall := fmt.Sprintf("%q %q", t.view.Persona, place)

@@ -59,7 +59,11 @@ func (t *turn) recall(ctx context.Context, said string, also, shown []string) st
 	q.Text, q.Also, q.Shown = said, also, shown
 	// A replaced turn stays in the store until this one is saved, and must not be recalled into its own edit.
 	q.History = t.replaced(ctx)
-	for _, m := range t.talk.Past[t.start:] {
+	live := t.talk.Past
+	if t.in.Request == nil {
+		live = t.talk.Earlier // the same messages, as stored
+	}
+	for _, m := range live[t.start:] {
 		if isUser(m) && !t.e.injected(m.Content()) || m.Role == model.Assistant {
 			q.History = append(q.History, m.Content())
 		}

@@ -28,28 +28,25 @@ func (s style) wanted(req *model.Request) bool {
 func (e *Engine) rewrite(ctx context.Context, x exchange, s style, req *model.Request, draft *model.Response,
 	ranTools bool, emit func(string) error) (*model.Response, Stage, error) {
 	began := e.opts.Now()
-	called, spent := false, model.Usage{}
-	counted := model.Func(func(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
-		if e.model == nil {
+	m := e.model
+	if m == nil {
+		m = model.Func(func(context.Context, *model.Request, func(model.Delta) error) (*model.Response, error) {
 			return nil, ErrNoModel
-		}
-		answer, err := e.model.Generate(ctx, req, emit)
-		if called = true; err == nil {
-			spent = spent.Add(answer.Usage)
-		}
-		return answer, err
-	})
-	result, err := replyer.Rewrite(ctx, counted, replyer.Input{Request: req, Draft: draft, Message: s.Message, Voice: s.Voice,
-		Recent: s.Recent, Memories: s.Memories, Expressions: s.Expressions, Tone: s.Tone, Task: s.Task, RanTools: ranTools, Model: s.Model}, emit)
-	if called {
-		e.usage.Add(x.View.Scope.Owner, x.Time, usage.Replyer, spent)
+		})
 	}
+	result, err := replyer.Rewrite(ctx, m, replyer.Input{Request: req, Draft: draft, Message: s.Message, Voice: s.Voice,
+		Recent: s.Recent, Memories: s.Memories, Expressions: s.Expressions, Tone: s.Tone, Task: s.Task, RanTools: ranTools, Model: s.Model}, emit)
 	if err != nil {
 		return nil, Stage{}, err
 	}
+	both, d := result.Usage, draft.Usage
+	spent := model.Usage{Input: both.Input - d.Input, Cached: both.Cached - d.Cached, Output: both.Output - d.Output, Reasoning: both.Reasoning - d.Reasoning}
+	if result.Outcome != replyer.Passed && result.Err == nil {
+		e.usage.Add(x.View.Scope.Owner, x.Time, usage.Replyer, spent)
+	}
 	stage := Stage{Name: "replyer", Status: OK, Reason: string(result.Reason), Took: e.opts.Now().Sub(began), Usage: spent}
 	answer := *draft
-	answer.Usage = draft.Usage.Add(spent)
+	answer.Usage = both
 	switch result.Outcome {
 	case replyer.Passed:
 		stage.Status = Skipped

@@ -100,6 +100,8 @@ func (e *Engine) finish(ctx context.Context, x exchange, seen *model.Response, t
 	case e.store != nil:
 		e.giveUp(&x, err)
 		return reply, fmt.Errorf("record the turn: %w", err)
+	default:
+		e.share(&x, nil)
 	}
 	return reply, nil
 }
@@ -152,6 +154,7 @@ func (e *Engine) giveUp(x *exchange, err error) {
 
 // afterSave queues the writes that follow from a saved exchange.
 func (e *Engine) afterSave(x *exchange, saved []memory.Message) {
+	e.share(x, saved)
 	e.touch(x.View, x.Used)
 	e.storeState(x.View, x.session())
 	e.storeMood(x, saved)

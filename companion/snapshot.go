@@ -138,7 +138,7 @@ func (t *turn) take(ctx context.Context) error {
 	t.start = prompt.Window(t.talk.Past, budget.History, t.historyLimit())
 	if t.in.Request == nil && t.start > 0 && historyErr == nil {
 		// The prefix changes anyway, so this is the time to bring the profile up to date.
-		if next := max(sources[min(t.start, len(sources)-1)].Num, 0); next > state.Start {
+		if next := sources[min(t.start, len(sources)-1)].Num; next > state.Start {
 			state.Start, state.Pinned, state.unsaved = next, false, true
 		}
 	}
@@ -160,11 +160,11 @@ func (t *turn) take(ctx context.Context) error {
 	if !t.card.NoTime {
 		clock = w.Clock(recent.last)
 	}
-	t.layout.Notes = []string{clock, t.audience(w), recalled}
+	t.layout.Notes = []string{clock, t.audience(w), t.recallHub(ctx, said), recalled}
 	if !t.card.MemoryOnly {
 		t.style.Expressions = known.expressions
 		t.layout.Notes = append(t.layout.Notes, w.ProfileChanges(changes.added, changes.outdated), w.Conflicts(known.conflicts),
-			plan.Hint(w.Language), t.feel(ctx, said, w.Language), t.continuity(ctx, w, known, recent),
+			plan.Hint(w.Language), t.feel(ctx, said, w.Language), t.continuity(ctx, w, recent),
 			t.backlog(w, sources), w.Expressions(known.expressions))
 	}
 	if t.card.UsesReplyer(t.in.Agent) && !t.card.MemoryOnly {
@@ -240,7 +240,11 @@ func (t *turn) language(said string) lang.Lang {
 
 // recent returns the last few real messages before this turn, as plain text.
 func (t *turn) recent() (recent []model.Message) {
-	for _, m := range t.talk.Earlier[max(len(t.talk.Earlier)-recentMessages, 0):] {
+	earlier := t.talk.Earlier
+	if t.in.Request == nil {
+		earlier = t.talk.Past // with their speakers and attachments
+	}
+	for _, m := range earlier[max(len(earlier)-recentMessages, 0):] {
 		recent = append(recent, model.Message{Role: m.Role, Text: tokens.Head(m.Content(), recentTokens)})
 	}
 	return recent

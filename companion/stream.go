@@ -13,6 +13,8 @@ type stream struct {
 	emit func(model.Delta) error
 	ours func(name string) bool
 	hold bool // keep text and tool calls back until end
+	// unwatched says that nothing would go out early. The model is then asked for a whole answer, which it can retry.
+	unwatched bool
 
 	written bool   // some call has written text
 	shown   bool   // text has been emitted
@@ -32,8 +34,13 @@ type streamedCall struct {
 	index   int                   // as the client sees it; -1 until it is emitted
 }
 
-func (s *stream) begin() {
+// begin starts a model call, and returns the function that takes its pieces.
+func (s *stream) begin() func(model.Delta) error {
 	s.started, s.wrote, s.lead, s.calls = false, false, "", map[int]*streamedCall{}
+	if s.unwatched {
+		return nil
+	}
+	return s.pass
 }
 
 // pass takes one piece from the model.

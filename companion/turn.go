@@ -98,7 +98,7 @@ func (e *Engine) begin(ctx context.Context, in Input) (*turn, error) {
 		return nil, err
 	}
 	in.Text = strings.ToValidUTF8(in.Text, "\uFFFD")
-	t := &turn{e: e, in: in, view: view, session: in.Session, trace: e.newTrace()}
+	t := &turn{e: e, in: in, view: view, session: in.Session, trace: e.newTrace(), talk: prompt.Conversation{Carrier: -1}}
 	if e.store == nil {
 		t.down = errNoStore
 	}

@@ -1,0 +1,159 @@
+package companion
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/memory"
+)
+
+// A Hub is a memory that the engine shares with other programs; package hub has the client for
+// `companion serve`. Groups, stories, personas with their own memory and restricted views never use it.
+type Hub interface {
+	// Recall returns what the hub holds on query, worded for a model. A reply waits for it, so it must give up quickly.
+	Recall(ctx context.Context, owner, query string) (string, error)
+	// Ingest stores messages. After an error it gets the same ones again.
+	Ingest(ctx context.Context, owner string, messages []memory.Message) error
+}
+
+const (
+	maxUnshared = 5000
+	shareRetry  = 15 * time.Second
+)
+
+// unshared holds the messages that the hub has yet to get.
+type unshared struct {
+	sending sync.Mutex
+
+	mu       sync.Mutex
+	messages map[string][]memory.Message // by owner
+	count    int
+	failure  error
+	retryAt  time.Time
+}
+
+// shares reports whether a turn in v may use the hub, which knows nothing of v's limits.
+func (e *Engine) shares(v memory.View, fiction bool) bool {
+	return e.opts.Hub != nil && !fiction && v.Deny == 0 && len(v.Scenes) == 0 && !strings.HasSuffix(v.Scope.Pool, memory.PersonaPool(v.Persona))
+}
+
+// recallHub returns what the hub holds on the message.
+func (t *turn) recallHub(ctx context.Context, said string) string {
+	if !t.e.shares(t.view, t.card.Fiction) || prompt.Blank(said) {
+		return ""
+	}
+	began := t.e.opts.Now()
+	text, err := t.e.opts.Hub.Recall(ctx, t.view.Scope.Owner, said)
+	t.note("hub", began, err, "")
+	return text
+}
+
+// share queues an exchange for the hub. saved is empty if there is no store.
+func (e *Engine) share(x *exchange, saved []memory.Message) {
+	if len(x.History.Said) == 0 || !e.shares(x.View, x.History.Said[0].Fiction) {
+		return
+	}
+	if e.store == nil && x.reply != nil {
+		saved = append(slices.Clone(x.History.Said), *x.reply)
+		for i := range saved {
+			saved[i].ID, saved[i].Session = fmt.Sprint(x.trace.ID, "-", i), x.session()
+		}
+	}
+	u := &e.unshared
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.count+len(saved) > maxUnshared {
+		e.opts.Logger.Warn("an exchange is not sent to the hub, for too many wait already")
+		return
+	}
+	if u.messages == nil {
+		u.messages = map[string][]memory.Message{}
+	}
+	owner := x.View.Scope.Owner
+	u.messages[owner], u.count = append(u.messages[owner], saved...), u.count+len(saved)
+}
+
+// flushHub sends what is queued. A hub that is down is no error: [Engine.Health] shows it, and the messages wait.
+func (e *Engine) flushHub(ctx context.Context) {
+	u := &e.unshared
+	if e.opts.Hub == nil || !u.sending.TryLock() {
+		return
+	}
+	defer u.sending.Unlock()
+	for {
+		owner, messages := u.next(e.opts.Now())
+		if len(messages) == 0 {
+			return
+		}
+		current, err := e.stillStored(ctx, owner, messages)
+		if err == nil && len(current) > 0 {
+			err = e.opts.Hub.Ingest(ctx, owner, current)
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		if err != nil {
+			e.opts.Logger.Warn("the hub did not take the newest messages", "error", err)
+		}
+		u.settle(owner, len(messages), err, e.opts.Now())
+	}
+}
+
+func (u *unshared) next(now time.Time) (string, []memory.Message) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if now.Before(u.retryAt) {
+		return "", nil
+	}
+	for owner, messages := range u.messages {
+		return owner, slices.Clone(messages)
+	}
+	return "", nil
+}
+
+// settle notes how sending an owner's first n messages ended.
+func (u *unshared) settle(owner string, n int, err error, now time.Time) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.failure = err; err != nil && !refused(err) {
+		u.retryAt = now.Add(shareRetry)
+		return
+	}
+	if u.messages[owner], u.count = u.messages[owner][n:], u.count-n; len(u.messages[owner]) == 0 {
+		delete(u.messages, owner)
+	}
+}
+
+// problem says why the hub lacks messages, or returns "".
+func (u *unshared) problem() string {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.failure == nil {
+		return ""
+	}
+	return fmt.Sprintf("messages waiting for the hub: %d (%v)", u.count, u.failure)
+}
+
+// stillStored returns the messages as they are now, without those replaced or forgotten since they were queued.
+func (e *Engine) stillStored(ctx context.Context, owner string, messages []memory.Message) (current []memory.Message, err error) {
+	if e.store == nil {
+		return messages, nil
+	}
+	nums := make([]int64, len(messages))
+	for i, m := range messages {
+		nums[i] = m.Num
+	}
+	stored, _, err := e.store.Fetch(ctx, memory.Scope{Owner: owner}.Everything(), nums)
+	for _, num := range nums {
+		if m, ok := stored[num]; ok {
+			current = append(current, m)
+			delete(stored, num) // each tool step queues the user's message again
+		}
+	}
+	return current, err
+}
