@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+
+	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/memory"
+)
+
+const (
+	maxFrame   = 4 << 20
+	lanes      = 8  // chats that are answered at once
+	laneLength = 64 // messages that may wait in a lane
+)
+
+// An event is what this bot reads of a OneBot event.
+type event struct {
+	PostType  string      `json:"post_type"`
+	SelfID    int64       `json:"self_id"`
+	UserID    int64       `json:"user_id"`
+	GroupID   int64       `json:"group_id"`
+	MessageID json.Number `json:"message_id"`
+	Sender    struct{ Nickname, Card string }
+	Message   []segment
+}
+
+type segment struct {
+	Type string `json:"type"`
+	Data struct {
+		Text string          `json:"text,omitempty"`
+		QQ   json.RawMessage `json:"qq,omitempty"` // a number, quoted or not, or "all"
+	} `json:"data"`
+}
+
+// serve answers the events of one connection until it ends.
+func serve(ctx context.Context, engine *companion.Engine, owner int64, url, token string) error {
+	conn, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + token}}})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.CloseNow() }()
+	conn.SetReadLimit(maxFrame)
+
+	// A chat always takes the same lane, so its messages stay in order.
+	var queues [lanes]chan event
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	for i := range queues {
+		queues[i] = make(chan event, laneLength)
+		defer close(queues[i])
+		workers.Go(func() {
+			for e := range queues[i] {
+				if err := handle(ctx, engine, conn, owner, e); err != nil {
+					log.Printf("message %s: %v", e.MessageID, err)
+				}
+			}
+		})
+	}
+	for {
+		_, frame, err := conn.Read(ctx)
+		if err != nil {
+			return err
+		}
+		var e event
+		switch err := json.Unmarshal(frame, &e); {
+		case e.PostType != "message" || e.UserID == e.SelfID:
+		case err != nil:
+			log.Print("a message cannot be read: set the message format to array")
+		default:
+			queues[uint64(cmp.Or(e.GroupID, e.UserID))%lanes] <- e
+		}
+	}
+}
+
+func handle(ctx context.Context, engine *companion.Engine, conn *websocket.Conn, owner int64, e event) error {
+	in, addressed := input(owner, e)
+	if !addressed {
+		return engine.Observe(ctx, in)
+	}
+	reply, err := engine.Chat(ctx, in, nil)
+	if err != nil {
+		return err
+	}
+	text := segment{Type: "text"} // as a segment, nothing in the reply is taken for a CQ code
+	text.Data.Text = reply.Text
+	action, params := "send_private_msg", map[string]any{"user_id": e.UserID, "message": []segment{text}}
+	if e.GroupID != 0 {
+		action, params = "send_group_msg", map[string]any{"group_id": e.GroupID, "message": []segment{text}}
+	}
+	return wsjson.Write(ctx, conn, map[string]any{"action": action, "params": params})
+}
+
+// input turns an event into an input, and says whether it is addressed to the bot.
+// Groups belong to the owner's scope. Anyone else who writes in private has a scope of their own.
+func input(owner int64, e event) (in companion.Input, addressed bool) {
+	member := func(qq, name string) companion.Speaker {
+		if qq == fmt.Sprint(owner) { // the number decides, never the nickname
+			return companion.Speaker{Name: name}
+		}
+		return companion.Speaker{ID: qq, Name: name}
+	}
+	in = companion.Input{Scope: memory.Scope{Owner: fmt.Sprint("qq:", e.UserID)}, ID: e.MessageID.String()}
+	if e.GroupID != 0 {
+		in.Scope.Owner, in.Group = fmt.Sprint("qq:", owner), &companion.Group{ID: fmt.Sprint(e.GroupID)}
+		in.Speaker = member(fmt.Sprint(e.UserID), cmp.Or(e.Sender.Card, e.Sender.Nickname))
+	}
+	for _, s := range e.Message {
+		switch qq := strings.Trim(string(s.Data.QQ), `"`); {
+		case s.Type == "text":
+			in.Text += s.Data.Text
+		case s.Type == "at" && qq == fmt.Sprint(e.SelfID):
+			addressed = true
+		case s.Type == "at" && in.Group != nil:
+			in.Group.Mentions = append(in.Group.Mentions, member(qq, ""))
+		case s.Type != "reply":
+			in.Text += "[" + s.Type + "]" // a picture's URL is never fetched
+		}
+	}
+	in.Text = cmp.Or(strings.TrimSpace(in.Text), "@")
+	return in, addressed || in.Group == nil
+}

@@ -1,0 +1,65 @@
+// Command onebot is a QQ bot. It connects to the forward WebSocket of a OneBot v11 implementation, which must
+// report messages as arrays. It answers private messages, and in a group when it is @-mentioned.
+//
+//	go run ./examples/onebot -ws ws://127.0.0.1:3001 -owner YOUR_QQ_NUMBER -url http://127.0.0.1:11434/v1 -model NAME
+//
+// It reads the OneBot access token from ONEBOT_TOKEN, and the model's key from COMPANION_API_KEY.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"log"
+	"os"
+	"os/signal"
+	"sync"
+	"time"
+
+	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/model/openai"
+	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/memory"
+)
+
+func main() {
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run() error {
+	ws := flag.String("ws", "ws://127.0.0.1:3001", "the OneBot WebSocket")
+	owner := flag.Int64("owner", 0, "the owner's QQ number")
+	url := flag.String("url", os.Getenv("COMPANION_MODEL_URL"), "an OpenAI-style base URL")
+	name := flag.String("model", os.Getenv("COMPANION_MODEL"), "the model's name")
+	path := flag.String("db", "onebot.db", "the file that holds the memory")
+	flag.Parse()
+	if *owner == 0 {
+		return errors.New("-owner is required")
+	}
+	m, err := openai.New(*url, *name, &openai.Options{Key: os.Getenv("COMPANION_API_KEY")})
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	store, err := memory.Open(ctx, *path, nil)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	engine := companion.New(m, store, &companion.Options{Language: "zh"})
+
+	var background sync.WaitGroup
+	background.Go(func() { _ = review.New(store, m, nil).Run(ctx) })
+	for ctx.Err() == nil {
+		log.Print("disconnected: ", serve(ctx, engine, *owner, *ws, os.Getenv("ONEBOT_TOKEN")))
+		select {
+		case <-ctx.Done():
+		case <-time.After(5 * time.Second):
+		}
+	}
+	background.Wait()
+	return engine.Flush(context.Background())
+}
