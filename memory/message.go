@@ -125,8 +125,8 @@ func (m Message) normal(v View, rules []LabelRule) (Message, error) {
 			m.Labels |= r.Labels
 		}
 	}
-	if !v.readsScene(m.Scene) {
-		return m, invalid("scene %.40q is outside this view", m.Scene)
+	if len(v.Scenes) > 0 && m.Scene != v.scene() {
+		return m, invalid("this view cannot write to scene %.40q, only to %q", m.Scene, v.scene())
 	}
 	return m, m.check()
 }

@@ -38,7 +38,7 @@ type View struct {
 	Pools      []string `json:"pools,omitempty"`      // further pools of the owner, read only
 	EveryPool  bool     `json:"every_pool,omitempty"` // read and change all of the owner's pools
 	Scene      string   `json:"scene,omitempty"`      // where the caller speaks; if empty, [MainScene]
-	Scenes     []string `json:"scenes,omitempty"`     // if not empty, the only scenes readable besides Scene
+	Scenes     []string `json:"scenes,omitempty"`     // if not empty, it reads only these and Scene, and writes only to Scene
 	Deny       Labels   `json:"deny,omitempty"`       // anything with one of these labels is hidden
 	Unreviewed bool     `json:"unreviewed,omitempty"` // with Deny, still show other scenes' messages that review has yet to label
 	Persona    string   `json:"persona,omitempty"`    // if set, other personas' lines, promises and stories are hidden

@@ -80,7 +80,7 @@ func (a *App) checkSettings(context.Context) error {
 	if a.loadErr != nil { // its text may quote the file, and /health is open
 		return errors.New("config.json has a mistake, so the earlier settings stay in force; `companion config get` names it")
 	}
-	return errors.Join(problems["aux"], problems["vision"], problems["embed"], problems["rerank"])
+	return errors.Join(problems["aux"], problems["vision"], problems["embed"], problems["rerank"], problems["hub"])
 }
 
 func (a *App) checkRecall(context.Context) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/model/langchain"
 	"github.com/companion-go/companion/companion/model/openai"
@@ -16,6 +17,7 @@ type models struct {
 	chat, aux, vision model.Model
 	embedder          recall.Embedder
 	reranker          recall.Reranker
+	hub               companion.Hub
 	problems          map[string]error // by the settings' group: why one that was asked for is missing
 	searchKeys        [2]string        // of the embedder and the reranker
 }
@@ -39,6 +41,8 @@ func (c *Config) connect() models {
 	note("embed", err)
 	m.reranker, m.searchKeys[1], err = searchClient[recall.Reranker](c, "rerank", c.Rerank, openai.NewReranker)
 	note("rerank", err)
+	m.hub, err = c.connectHub()
+	note("hub", err)
 	return m
 }
 

@@ -51,8 +51,10 @@ func (a *App) engineOptions(p *parts) *companion.Options {
 	c := p.config
 	opts := &companion.Options{
 		Ranker: p.ranker, Personas: a.Personas, Hosts: []companion.Host{dsh.Host{}},
-		Aux: p.aux, Vision: p.vision, Context: c.Context, Zone: c.Location,
+		Hub: p.hub, Aux: p.aux, Vision: p.vision, Context: c.Context, Zone: c.Location,
 		ReviewedOnly: c.reviewedOnly(), Logger: a.opts.Logger,
+		NoMood: !c.Mood, NoContinuity: !c.Continuity, NoPictures: !c.Pictures, NoTools: !c.Tools,
+		NoTrace: c.Trace == "off", NoTraceText: c.Trace == "no-text",
 	}
 	// An English system says little of its user, so the first message decides there.
 	if c.Language != "" || c.lang == lang.Chinese {

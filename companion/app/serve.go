@@ -16,6 +16,7 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"github.com/companion-go/companion/companion/server"
+	"github.com/companion-go/companion/companion/token"
 )
 
 // drainTimeout is how long replies under way may go on once the server is told to stop.
@@ -58,7 +59,7 @@ func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
 	running.Go(func() { a.work(working, features) })
 
 	// A reply may stream for minutes, so there is no limit on the whole of one.
-	web := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+	web := &http.Server{Handler: a.measured(handler, features), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(a.opts.Logger.Handler(), slog.LevelWarn)}
 	failed := make(chan error, 1)
 	running.Go(func() { failed <- web.Serve(listener) })
@@ -82,7 +83,7 @@ func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
 
 func (a *App) handler(features []feature) (*server.Server, error) {
 	c := a.Config()
-	token, err := c.Token()
+	ownerToken, err := c.Token()
 	if err != nil {
 		return nil, err
 	}
@@ -98,10 +99,14 @@ func (a *App) handler(features []feature) (*server.Server, error) {
 			opts.Checks[f.name] = withoutFolder(f.check, c.Dir)
 		}
 	}
+	auth := server.Token(ownerToken, a.View())
+	if a.Store != nil {
+		auth = token.New(a.Store).Authenticator(auth, nil)
+	}
 	s := server.New(func() server.Backend {
 		p := a.parts.Load()
 		return server.Backend{Engine: p.engine, Store: a.Store, Ranker: p.ranker, Personas: a.Personas}
-	}, server.Token(token, a.View()), opts)
+	}, auth, opts)
 	for _, f := range features {
 		if f.routes != nil {
 			f.routes(s)

@@ -60,6 +60,7 @@ func ViewOf(ctx context.Context) memory.View {
 
 func (s *Server) authenticated(h http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r = r.WithContext(context.WithValue(r.Context(), writerKey{}, w))
 		view, err := s.auth.Authenticate(r)
 		if err == nil && view.Scope.Owner != "" {
 			h.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), viewKey{}, view)))

@@ -1,59 +1,19 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/companion-go/companion/companion/importer"
 	"github.com/companion-go/companion/memory"
-	"github.com/companion-go/companion/recall"
 )
 
-const (
-	maxHits      = 100
-	tokensPerHit = 400 // room enough that k, not the budget, ends the list
-	maxIngest    = 10_000
-)
+const maxIngest = 10_000
 
 var errNoMemory = refuse(http.StatusServiceUnavailable, "no_memory", "the memory is not available; GET /health says why")
-
-func (s *Server) recall(w http.ResponseWriter, r *http.Request) error {
-	var body struct {
-		Query string `json:"query"`
-		K     int    `json:"k"`
-	}
-	if err := ReadJSON(w, r, &body); err != nil {
-		return err
-	}
-	ranker := s.backend().Ranker
-	switch {
-	case strings.TrimSpace(body.Query) == "":
-		return malformed("query is required")
-	case body.K < 0 || body.K > maxHits:
-		return malformed("k must be from 1 to %d", maxHits)
-	case ranker == nil:
-		return errNoMemory
-	}
-	ctx, view, k := r.Context(), ViewOf(r.Context()), cmp.Or(body.K, recall.DefaultLimit)
-	result, err := ranker.Recall(ctx, view, recall.Query{
-		Text: body.Query, Limit: k, Tokens: k * tokensPerHit, Asked: true, ReviewedOnly: s.options.ReviewedOnly,
-		Now: s.options.Now().In(s.owner(ctx, view).Location(s.options.Zone)),
-	})
-	if err != nil {
-		return err
-	}
-	WriteJSON(w, http.StatusOK, struct {
-		Hits     []recall.Hit `json:"hits"`
-		Text     string       `json:"text"`
-		Degraded []string     `json:"degraded,omitempty"`
-	}{append([]recall.Hit{}, result.Hits...), result.Text, result.Degraded})
-	return nil
-}
 
 func (s *Server) ingest(w http.ResponseWriter, r *http.Request) error {
 	var body struct {

@@ -74,6 +74,7 @@ func New(backend func() Backend, auth Authenticator, opts *Options) *Server {
 	s.route("POST /v1/chat/completions", s.chat)
 	s.route("POST /v1/recall", s.recall)
 	s.route("POST /v1/ingest", s.ingest)
+	s.routeLife()
 	return s
 }
 
@@ -121,6 +122,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.mux.ServeHTTP(w, r)
+}
+
+// Route returns the pattern that would serve r, or "": a label that metrics can use safely.
+func (s *Server) Route(r *http.Request) string {
+	_, pattern := s.mux.Handler(r)
+	return pattern
 }
 
 // noRoute answers in OpenAI's shape where the mux would answer in plain text.

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/companion/token"
+	"github.com/companion-go/companion/memory"
+)
+
+func (sh *shell) tokenCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "token",
+		Usage: "Give other programs limited access to the server",
+		Commands: []*cli.Command{
+			{Name: "create", Usage: "Issue a token and print it, once", ArgsUsage: "NAME", Action: sh.withApp(sh.tokenCreate), Flags: []cli.Flag{
+				&cli.BoolFlag{Name: "pet", Usage: "see the owner's chats, but nothing sensitive, no work and no groups"},
+				&cli.StringFlag{Name: "pool", Usage: "read and write the pool `NAME` instead of the default one"},
+				&cli.StringSliceFlag{Name: "read-pool", Usage: "also read the pool `NAME`"},
+				&cli.StringFlag{Name: "scene", Usage: "speak in the scene `NAME`"},
+				&cli.StringSliceFlag{Name: "read-scene", Usage: "read no other scene than its own and `NAME`"},
+				&cli.StringSliceFlag{Name: "deny", Usage: "hide what has the `LABEL` sensitive or work"},
+				&cli.BoolFlag{Name: "unreviewed", Usage: "with --deny, still see other scenes' messages that review has yet to label"},
+				&cli.BoolFlag{Name: "many-users", Usage: `let each request name its user, in the field "user" or a header`},
+				&cli.StringFlag{Name: "prefix", Usage: "with --many-users, start each user's scope with `TEXT`", Value: "user:", Validator: notBlank},
+				&cli.UintFlag{Name: "rate", Usage: "allow `N` requests a minute", DefaultText: "no limit"},
+				jsonFlag(),
+			}},
+			{Name: "list", Usage: "List the tokens and what they may see", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.tokenList)},
+			{Name: "revoke", Usage: "End a token at once", ArgsUsage: "ID|NAME", Action: sh.withApp(sh.tokenRevoke)},
+		},
+	}
+}
+
+func (sh *shell) tokenCreate(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	if cmd.NArg() != 1 {
+		return usagef(cmd, "give the token one name")
+	}
+	deny, err := memory.ParseLabels(cmd.StringSlice("deny")...)
+	if err != nil {
+		return usagef(cmd, "--deny: %v", err)
+	}
+	v := memory.View{Scope: memory.Scope{Owner: a.Scope().Owner, Pool: cmd.String("pool")}}
+	if cmd.Bool("pet") {
+		v = token.PetView(v.Scope)
+	}
+	v.Pools, v.Scenes = append(v.Pools, cmd.StringSlice("read-pool")...), append(v.Scenes, cmd.StringSlice("read-scene")...)
+	v.Scene, v.Deny, v.Unreviewed = cmp.Or(cmd.String("scene"), v.Scene), v.Deny|deny, v.Unreviewed || cmd.Bool("unreviewed")
+	grant := token.Grant{Name: cmd.Args().First(), View: v, PerMinute: int(cmd.Uint("rate"))}
+	if cmd.Bool("many-users") {
+		grant.Users = cmd.String("prefix")
+	}
+	secret, grant, err := token.New(a.Store).Create(ctx, grant)
+	if err != nil {
+		return err
+	}
+	if cmd.Bool("json") {
+		sh.printJSON(struct {
+			token.Grant
+			Token string `json:"token"`
+		}{grant, secret})
+		return nil
+	}
+	sh.printf("%s", secret)
+	sh.notef(sh.pick("Token %s is shown only this once.", "令牌 %s 只显示这一次。"), grant.ID)
+	return nil
+}
+
+func (sh *shell) tokenList(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	grants, err := token.New(a.Store).List(ctx, a.Scope().Owner)
+	for _, g := range grants {
+		if cmd.Bool("json") {
+			sh.printJSON(g)
+		} else {
+			sh.printf("%s\t%s\t%s\t%s", g.ID, oneLine(g.Name), g.Created.In(a.Now().Location()).Format(time.DateOnly), grantFlags(g))
+		}
+	}
+	return err
+}
+
+// grantFlags describes a grant by the flags that would make it.
+func grantFlags(g token.Grant) string {
+	var flags []string
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				flags = append(flags, fmt.Sprintf("--%s %s", flag, value))
+			}
+		}
+	}
+	add("pool", g.View.Scope.Pool)
+	add("read-pool", g.View.Pools...)
+	add("scene", g.View.Scene)
+	add("read-scene", g.View.Scenes...)
+	add("deny", g.View.Deny.Names()...)
+	add("many-users --prefix", g.Users)
+	if g.View.Unreviewed {
+		flags = append(flags, "--unreviewed")
+	}
+	if g.PerMinute > 0 {
+		add("rate", fmt.Sprint(g.PerMinute))
+	}
+	return strings.Join(flags, " ")
+}
+
+func (sh *shell) tokenRevoke(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	if cmd.NArg() != 1 {
+		return usagef(cmd, "name one token, by its id or its name")
+	}
+	return token.New(a.Store).Revoke(ctx, a.Scope().Owner, cmd.Args().First())
+}

@@ -1,0 +1,27 @@
+package server
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+)
+
+// UserHeader names the user of a request made with a token for many users. It wins over the body's "user" field.
+const UserHeader = "X-Companion-User"
+
+// User returns the user that r names, or "". It is for an [Authenticator], and leaves the body to be read again.
+func User(r *http.Request) (string, error) {
+	if user := r.Header.Get(UserHeader); user != "" || r.ContentLength == 0 {
+		return user, nil
+	}
+	var body struct {
+		User string `json:"user"`
+	}
+	w, _ := r.Context().Value(writerKey{}).(http.ResponseWriter)
+	data, err := readJSON(w, r, &body)
+	r.Body = io.NopCloser(bytes.NewReader(data))
+	return body.User, err
+}
+
+// writerKey carries the ResponseWriter through an [Authenticator], for the deadline on the body.
+type writerKey struct{}

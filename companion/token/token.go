@@ -1,0 +1,159 @@
+// Package token issues bearer tokens that each stand for one [memory.View], and admits their bearers to a server.
+//
+// The store keeps only a hash of each token, so every server on one store accepts the
+// same tokens, and a revoked one stops working everywhere at once.
+package token
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/memory"
+)
+
+const (
+	recordKind = "token"
+	prefix     = "cmp"
+	idLength   = 12
+)
+
+// A Grant is what the bearer of a token may do.
+type Grant struct {
+	Name string      `json:"name"` // for people; required
+	View memory.View `json:"view"`
+	// Users, if not empty, makes a token for many users. Each request then names
+	// its user, and gets View for the owner whose name is Users followed by that name.
+	Users string `json:"users,omitempty"`
+	// PerMinute, if positive, is how many requests each server takes from the token in a minute.
+	PerMinute int `json:"per_minute,omitempty"`
+
+	// The keyring sets these.
+	ID      string    `json:"id"`
+	Created time.Time `json:"created"`
+}
+
+// PetView returns the view for a desktop pet or another surface that bystanders may see. It has
+// the owner's own chats, even the newest, but nothing labelled sensitive or work, and no group.
+func PetView(scope memory.Scope) memory.View {
+	v := memory.View{Scope: scope, Scene: "pet", Scenes: []string{memory.MainScene}, Deny: memory.Sensitive | memory.Work, Unreviewed: true}
+	if scope.Pool != "" {
+		v.Pools = []string{""}
+	}
+	return v
+}
+
+// A Keyring keeps tokens in a store. It is safe for concurrent use.
+type Keyring struct{ store *memory.Store }
+
+// New returns the keyring of store.
+func New(store *memory.Store) *Keyring { return &Keyring{store} }
+
+// Create issues a token for g, which belongs to the owner of g.View. The token cannot be read again later.
+func (k *Keyring) Create(ctx context.Context, g Grant) (token string, _ Grant, err error) {
+	switch {
+	case strings.TrimSpace(g.Name) == "" || len(g.Name) > memory.MaxName:
+		return "", g, fmt.Errorf("create token: %w: it needs a name of at most %d bytes", memory.ErrInvalid, memory.MaxName)
+	case g.PerMinute < 0:
+		return "", g, fmt.Errorf("create token: %w: the rate cannot be negative", memory.ErrInvalid)
+	case g.Users != "" && strings.HasPrefix(g.View.Scope.Owner, g.Users):
+		return "", g, fmt.Errorf("create token: %w: with the prefix %q a user could name the owner", memory.ErrInvalid, g.Users)
+	}
+	if _, err := k.store.Owner(ctx, g.View); err != nil { // checks the view's names
+		return "", g, fmt.Errorf("create token: %w", err)
+	}
+	// The owner is part of the token, so that it can be looked up under that owner's keys.
+	token = strings.Join([]string{prefix, base64.RawURLEncoding.EncodeToString([]byte(g.View.Scope.Owner)), rand.Text()}, ".")
+	data, err := json.Marshal(g)
+	if err != nil {
+		return "", g, err
+	}
+	r, err := k.store.PutRecord(ctx, home(g.View.Scope.Owner), memory.Record{Kind: recordKind, Key: hash(token), Data: data})
+	if err != nil {
+		return "", g, fmt.Errorf("create token: %w", err)
+	}
+	g, err = grantOf(r)
+	return token, g, err
+}
+
+// List returns an owner's tokens, by ID.
+func (k *Keyring) List(ctx context.Context, owner string) ([]Grant, error) {
+	grants := []Grant{}
+	for r, err := range k.store.Records(ctx, home(owner), memory.RecordQuery{Kind: recordKind}) {
+		if err != nil {
+			return nil, err
+		}
+		g, err := grantOf(r)
+		if err != nil {
+			return nil, err
+		}
+		grants = append(grants, g)
+	}
+	return grants, nil
+}
+
+// Revoke ends the owner's token with the given ID or, failing that, all those of that name.
+// If there is none the error is [memory.ErrNotFound].
+func (k *Keyring) Revoke(ctx context.Context, owner, idOrName string) error {
+	var named []memory.Record
+	for r, err := range k.store.Records(ctx, home(owner), memory.RecordQuery{Kind: recordKind}) {
+		if err != nil {
+			return err
+		}
+		g, _ := grantOf(r) // a damaged one still has its ID
+		if g.ID == idOrName {
+			named = []memory.Record{r}
+			break
+		}
+		if g.Name == idOrName {
+			named = append(named, r)
+		}
+	}
+	if named == nil {
+		return fmt.Errorf("revoke token: %w", memory.ErrNotFound)
+	}
+	var errs []error
+	for _, r := range named {
+		errs = append(errs, k.store.DeleteRecord(ctx, home(owner), recordKind, r.Key, 0))
+	}
+	return errors.Join(errs...)
+}
+
+// Lookup returns what a token grants, or [memory.ErrNotFound].
+func (k *Keyring) Lookup(ctx context.Context, token string) (Grant, error) {
+	parts := strings.Split(token, ".")
+	if len(parts) != 3 || parts[0] != prefix {
+		return Grant{}, memory.ErrNotFound
+	}
+	owner, err := base64.RawURLEncoding.DecodeString(parts[1])
+	if err != nil {
+		return Grant{}, memory.ErrNotFound
+	}
+	r, err := k.store.Record(ctx, home(string(owner)), recordKind, hash(token))
+	if errors.Is(err, memory.ErrInvalid) || errors.Is(err, memory.ErrNoScope) {
+		return Grant{}, memory.ErrNotFound
+	} else if err != nil {
+		return Grant{}, err
+	}
+	return grantOf(r)
+}
+
+func home(owner string) memory.View { return memory.Scope{Owner: owner}.View() }
+
+func hash(token string) string {
+	sum := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(sum[:])
+}
+
+func grantOf(r memory.Record) (g Grant, err error) {
+	err = json.Unmarshal(r.Data, &g)
+	g.ID, g.Created, g.View.Scope.Owner = r.Key[:min(idLength, len(r.Key))], r.Updated, r.Scope.Owner
+	return g, err
+}
