@@ -1,0 +1,59 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/matryer/is"
+
+	"github.com/companion-go/companion/internal/modeltest"
+)
+
+func (u *user) useModel(replies ...modeltest.Reply) *modeltest.Server {
+	upstream := modeltest.NewServer(u.t, replies...)
+	u.env["COMPANION_MODEL_URL"], u.env["COMPANION_MODEL"] = upstream.URL, "m"
+	return upstream
+}
+
+func TestChatRemembersAcrossRunsAndSessions(t *testing.T) {
+	is, u := is.New(t), newUser(t)
+	upstream := u.useModel(modeltest.Say("好可爱"), modeltest.Say("Hello."), modeltest.Say("团子"))
+	is.Equal(u.ok("chat", "我养了一只猫叫团子"), "好可爱\n")
+
+	u.stdin = "\uFEFFhelp\r\n\r\n我的猫叫什么\r\n/exit\r\nnever sent"
+	is.Equal(u.run("chat", "--session", "new"), result{stdout: "Hello.\n团子\n"}) // with no prompt
+	contains(t, modeltest.Prompt(upstream.Last()), "我养了一只猫叫团子", "Hello.")
+	u.fails(1, []string{"chat", "--persona", "nobody", "hi"}, "nobody")
+}
+
+func TestADryRunNeedsNoModelAndStoresNothing(t *testing.T) {
+	u := userWithHistory(t)
+	before := u.ok("export")
+	contains(t, u.ok("chat", "--dry-run", "膝盖复查是哪天"), "--- system", "下周三要去医院复查膝盖")
+	is.New(t).Equal(u.ok("export"), before)
+}
+
+func TestChatSaysWhatToSet(t *testing.T) {
+	u := newUser(t)
+	u.fails(1, []string{"chat", "hi"}, "no chat model", "COMPANION_MODEL_URL")
+	u.locale = "zh-CN"
+	u.fails(1, []string{"chat", "hi"}, "还没有设置聊天模型", "COMPANION_MODEL_URL")
+	u.useModel(modeltest.Fail(401, "bad key"))
+	u.fails(1, []string{"chat", "hi"}, "密钥缺失或有误", "COMPANION_API_KEY")
+}
+
+func TestServeCheck(t *testing.T) {
+	is, u := is.New(t), newUser(t)
+	args := []string{"serve", "--check", "--listen", "127.0.0.1:0"}
+	r := u.run(args...)
+	is.Equal(r.status, 1)
+	contains(t, r.stdout, "FAIL  model", "COMPANION_MODEL_URL")
+	token, err := os.ReadFile(filepath.Join(u.data, "token.txt"))
+	is.NoErr(err)
+
+	u.useModel(modeltest.Say("OK"))
+	is.True(!strings.Contains(u.ok(args...), strings.TrimSpace(string(token))))
+	u.fails(2, []string{"serve", "--listen", "8790"}, "127.0.0.1:8790")
+}
