@@ -141,3 +141,14 @@ func TestOldTurnsAreDatedQuotedAndInOrder(t *testing.T) {
 	w.Equal(lang.Of(text), lang.English)
 	w.True(strings.HasPrefix(w.recall(recall.Query{Text: "nonna", Language: "zh-CN"}).Text, "想起的往事"))
 }
+
+func TestMembersWithOneNameStayApart(t *testing.T) {
+	w := newWorld(t, nil)
+	for _, id := range []string{"", "1001", "1002"} {
+		w.add(memory.Message{SpeakerID: id, Speaker: "小鱼", Text: "我对虾过敏"})
+	}
+	text := w.prompt("谁对虾过敏")
+	for _, who := range []string{`用户 "小鱼"`, `群成员 "1001" "小鱼"`, `群成员 "1002" "小鱼"`} {
+		w.True(strings.Contains(text, who))
+	}
+}

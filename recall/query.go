@@ -68,14 +68,15 @@ type Hit struct {
 	Why     []Share  `json:"why"`     // largest first
 	Marks   []Mark   `json:"marks,omitempty"`
 
-	Num     int64       `json:"num"`
-	Memory  string      `json:"memory,omitempty"` // the memory's id; empty for a message
-	Kind    memory.Kind `json:"kind,omitempty"`
-	Detail  string      `json:"detail,omitempty"`
-	Quote   string      `json:"quote,omitempty"` // the latest words that prove a memory
-	Session string      `json:"session,omitempty"`
-	Speaker string      `json:"speaker,omitempty"`
-	Role    memory.Role `json:"role,omitempty"`
+	Num       int64       `json:"num"`
+	Memory    string      `json:"memory,omitempty"` // the memory's id; empty for a message
+	Kind      memory.Kind `json:"kind,omitempty"`
+	Detail    string      `json:"detail,omitempty"`
+	Quote     string      `json:"quote,omitempty"` // the latest words that prove a memory
+	Session   string      `json:"session,omitempty"`
+	SpeakerID string      `json:"speaker_id,omitempty"` // the group member who said it; empty for the owner
+	Speaker   string      `json:"speaker,omitempty"`
+	Role      memory.Role `json:"role,omitempty"`
 
 	Mentioned time.Time   `json:"mentioned"`
 	Occurred  memory.Span `json:"occurred,omitzero"`

@@ -226,13 +226,14 @@ func (s *search) rank(out outside, limit int) []candidate {
 	return found
 }
 
-// distinct keeps the best of each set of items with the same text, so that what is said every day crowds nothing out.
+// distinct keeps the best of the messages in which one speaker says the same, so that what is said every day crowds nothing out.
 func distinct[T any](s *search, all []T, slotOf func(*T) slot, before func(a, b *T) bool) []T {
 	kept, places := all[:0], make(map[uint64]int, len(all))
 	for i := range all {
 		it := &s.items[slotOf(&all[i])]
-		if at, ok := places[it.hash]; !ok || it.session == 0 {
-			places[it.hash], kept = len(kept), append(kept, all[i])
+		key := it.hash + uint64(it.speaker)
+		if at, ok := places[key]; !ok || it.session == 0 {
+			places[key], kept = len(kept), append(kept, all[i])
 		} else if before(&all[i], &kept[at]) {
 			kept[at] = all[i]
 		}

@@ -15,17 +15,19 @@ var (
 		thank thanks thx ty cheers appreciate sorry please pls congrats congratulations`)
 	chatter = stems(`ok okay k kk alright sure yes yeah yep yup nope nah right fine good great nice cool awesome amazing wonderful
 		perfect lovely sweet cute best better bad funny fun interesting true exactly totally absolutely definitely indeed fair enough
-		agree wow whoa oh ah aw aww oops ugh huh hm um uh meh yay omg lol lmao rofl brb gtg idk btw tbh np xd damn gosh
+		agree wow whoa oh ah aw aww oops ugh huh hm hmm mhm um uh meh yay omg lol lmao rofl brb gtg idk btw tbh np xd damn gosh
 		really actually pretty quite bit little lot much many well still even always never maybe perhaps probably anyway whatever usual
 		thing something anything nothing everything anyone someone stuff way kind sort type one guess think know mean see look seem
 		sound feel say tell talk chat ask mention remember recall remind get gotta gonna wanna go come back let make take hold wait
 		want need sense mind matter problem worry care luck love miss like hope glad happy bored sleepy tired
-		day today time long soon now sec second minute moment likely may dear buddy dude`)
+		day today time long soon now sec second minute moment likely may try keep give put call start new old big sec ready busy alright anyways kinda sorta yea ya nvm wanna
+		specific according describe happen dear buddy dude`)
 	zhGreetings = strings.Fields(`你好 您好 哈喽 早安 午安 晚安 早上好 上午好 中午好 下午好 晚上好 再见 拜拜 回头 好梦 谢谢 多谢 感谢 客气 辛苦
 		对不起 抱歉 不好意思 好久不见 在吗 在不在 吃了吗 吃饭了吗 干嘛 干什么呢 最近怎么样 过得 么么哒`)
 	zhChatter = strings.Fields(`知道 明白 收到 了解 可以 没问题 没事 关系 原来 如此 道理 确实 的确 当然 真的 假的 不错 厉害 意思 随便 无所谓 也许 可能
 		大概 应该 好像 其实 反正 总之 然后 所以 因为 但是 不过 而且 如果 已经 一下 一点 有点 一些 一个 一直 一样 怎么样 怎么办 为什么 这样 那样 样子
-		觉得 感觉 认为 记得 告诉 提到 说过 继续 等等 稍等 加油 无聊 笑死 天哪 家伙 算了 现在 今天 最近 时候 以前 之前 事情 东西 具体 请问 回来 哪里 哪儿 多少`)
+		觉得 感觉 认为 记得 告诉 提到 说过 继续 等等 稍等 加油 无聊 笑死 天哪 家伙 算了 现在 今天 最近 时候 以前 之前 事情 东西 具体 请问 回来 哪里 哪儿 多少
+		分别 主要 进行 根据 关于 对于 通过 期间 以及 或者 是否 如何 为了 由于 其中 以下 哪个 哪些 哪种 哪位 一次 一种 发生 非常 特别 比较 自己`)
 )
 
 // zhFillers are characters that name no topic alone, though they may in a pair.

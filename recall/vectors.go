@@ -126,6 +126,8 @@ func (s *search) compare(out outside, around []surrounding) {
 		}
 		if c.cosine = cosine; ok {
 			known = append(known, cosine)
+		} else { // what was just said must not lose for lack of a vector
+			c.words *= 1 + vectorWeight
 		}
 	}
 	if len(known) == 0 {

@@ -55,9 +55,9 @@ var (
 
 // The other signals, beside the best score by words.
 var (
-	vectorWeight float32 = 0.5
-	vectorSpread float32 = 0.3 // of a neighbour's similarity
-	vectorPower  float32 = 1.5
+	vectorWeight float32 = 0.6
+	vectorSpread float32 = 0.7 // of a neighbour's similarity
+	vectorPower  float32 = 2
 	graphWeight  float32 = 0.8
 )
 
