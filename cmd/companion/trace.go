@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/internal/tokens"
+)
+
+func (sh *shell) traceCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "trace",
+		Usage:     "List the latest turns, newest first, or show each stage of one",
+		ArgsUsage: "[ID | last]",
+		Flags:     []cli.Flag{jsonFlag(), &cli.IntFlag{Name: "limit", Usage: "list at most `N` turns; 0 is all", Value: 50}},
+		Action:    sh.withApp(sh.trace),
+	}
+}
+
+func (sh *shell) trace(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	if err := sh.needArgs(cmd, 0, 1); err != nil {
+		return err
+	}
+	if cmd.Int("limit") < 0 {
+		return usagef(cmd, "%s", sh.pick("--limit cannot be negative", "--limit 不能是负数"))
+	}
+	traces, err := findTraces(ctx, a, cmd.Args().First(), cmd.Int("limit"))
+	if err != nil {
+		return err
+	}
+	if len(traces) == 0 {
+		sh.notef("%s", sh.pick("No turns have been traced.", "还没有对话的记录。"))
+	}
+	for _, t := range traces {
+		if cmd.Bool("json") {
+			sh.printJSON(t)
+			continue
+		}
+		sh.printf("%s  %s  %-8s %7s  %s", t.ID, t.Time.In(a.Now().Location()).Format("01-02 15:04"), t.Status,
+			t.Took.Round(time.Millisecond), tokens.Head(oneLine(cmp.Or(t.Reason, t.Input)), 40))
+		if cmd.NArg() > 0 {
+			sh.printStages(t)
+		}
+	}
+	return nil
+}
+
+func findTraces(ctx context.Context, a *app.App, id string, limit int) ([]companion.Trace, error) {
+	switch id {
+	case "":
+		return a.Engine().Traces(ctx, a.View(), limit)
+	case "last":
+		return a.Engine().Traces(ctx, a.View(), 1)
+	}
+	t, err := a.Engine().Trace(ctx, a.View(), id)
+	return []companion.Trace{t}, err
+}
+
+func (sh *shell) printStages(t companion.Trace) {
+	if t.Input != "" {
+		sh.printf("  > %s", oneLine(t.Input))
+	}
+	if t.Reply != "" {
+		sh.printf("  < %s", oneLine(t.Reply))
+	}
+	for _, s := range t.Stages {
+		sh.printf("  %-10s %-8s %9s %6d tokens  %s", s.Name, s.Status, s.Took.Round(10*time.Microsecond), s.Usage.Input+s.Usage.Output, oneLine(s.Reason))
+		for _, c := range s.Candidates {
+			sh.printf("      %.3f  %s", c.Score, cmp.Or(oneLine(c.Text), c.Memory))
+		}
+	}
+}
+
+func (sh *shell) usageCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "usage",
+		Usage: "Total the model calls and tokens by purpose",
+		Flags: []cli.Flag{
+			jsonFlag(),
+			&cli.StringFlag{Name: "since", Usage: "count from the day of `TIME`", DefaultText: "the start"},
+			&cli.BoolFlag{Name: "daily", Usage: "keep the days apart"},
+		},
+		Action: sh.withApp(sh.usage),
+	}
+}
+
+func (sh *shell) usage(ctx context.Context, cmd *cli.Command, a *app.App) (err error) {
+	var since time.Time
+	if cmd.IsSet("since") {
+		if since, err = a.ParseTime(cmd.String("since")); err != nil {
+			return usagef(cmd, "--since: %w", err)
+		}
+		since = since.In(a.Now().Location())
+	}
+	spent, err := a.Engine().Usage(ctx, a.View().Scope.Owner, since)
+	if err != nil {
+		return err
+	}
+	if !cmd.Bool("daily") {
+		spent = byPurpose(spent)
+	}
+	const row = "%-8v %7v %12v %12v %12v  %v"
+	if !cmd.Bool("json") {
+		sh.printf(row, "purpose", "calls", "input", "cached", "output", "")
+	}
+	for _, s := range spent {
+		if cmd.Bool("json") {
+			sh.printJSON(s)
+		} else {
+			sh.printf(row, s.Purpose, s.Calls, s.Input, s.Cached, s.Output, s.Date)
+		}
+	}
+	return nil
+}
+
+func byPurpose(days []companion.Spend) []companion.Spend {
+	totals := map[string]companion.Spend{}
+	for _, s := range days {
+		sum := totals[s.Purpose]
+		totals[s.Purpose] = companion.Spend{Purpose: s.Purpose, Calls: sum.Calls + s.Calls, Usage: sum.Add(s.Usage)}
+	}
+	return slices.SortedFunc(maps.Values(totals), func(a, b companion.Spend) int { return cmp.Compare(a.Purpose, b.Purpose) })
+}
