@@ -56,7 +56,7 @@ type Content struct {
 	Edge        *Edge      `json:"edge,omitempty"` // what a relation states
 	Occurred    Span       `json:"occurred,omitzero"`
 	Planned     Span       `json:"planned,omitzero"`
-	Labels      Labels     `json:"labels,omitempty"`       // those of the evidence are added
+	Labels      Labels     `json:"labels,omitempty"`       // those of the evidence are added, and a step's go to its evidence
 	DerivedFrom []string   `json:"derived_from,omitempty"` // forgetting one of these memories takes this one along
 }
 

@@ -91,9 +91,7 @@ func (x *executor) label(op Op) error {
 		if m, err = x.target(op.ID); err != nil {
 			return err
 		}
-		for _, e := range m.Evidence {
-			sources = append(sources, x.messageByNum(e.Num))
-		}
+		sources = x.sourcesOf(m)
 	}
 	for _, e := range op.Evidence {
 		source, err := x.source(e)
@@ -102,13 +100,7 @@ func (x *executor) label(op Op) error {
 		}
 		sources = append(sources, source)
 	}
-	for _, source := range without(sources, nil) {
-		x.labelMessage(source, op)
-		// A reply is apt to repeat what it answers.
-		for _, reply := range x.repliesTo(source) {
-			x.labelMessage(&reply, op)
-		}
-	}
+	x.labelSources(sources, op)
 	switch {
 	case m == nil:
 	case !op.Off:
@@ -120,6 +112,30 @@ func (x *executor) label(op Op) error {
 		m.Labels &^= op.Labels
 	}
 	return nil
+}
+
+// labelWritten gives the labels of a step that wrote m to its messages, which would otherwise tell the same.
+func (x *executor) labelWritten(m *Memory, op Op) {
+	if op.Labels != 0 {
+		x.labelSources(x.sourcesOf(m), Op{Content: Content{Labels: op.Labels}})
+	}
+}
+
+func (x *executor) sourcesOf(m *Memory) (sources []*messageRow) {
+	for _, e := range m.Evidence {
+		sources = append(sources, x.messageByNum(e.Num))
+	}
+	return sources
+}
+
+func (x *executor) labelSources(sources []*messageRow, op Op) {
+	for _, source := range without(sources, nil) {
+		x.labelMessage(source, op)
+		// A reply is apt to repeat what it answers.
+		for _, reply := range x.repliesTo(source) {
+			x.labelMessage(&reply, op)
+		}
+	}
 }
 
 func (x *executor) labelMessage(source *messageRow, op Op) {

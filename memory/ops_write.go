@@ -58,7 +58,9 @@ func (x *executor) add(op Op) error {
 	if err != nil {
 		return err
 	}
-	return x.name(x.place(m), op.ID, op.As)
+	m = x.place(m)
+	x.labelWritten(m, op)
+	return x.name(m, op.ID, op.As)
 }
 
 // compose builds and checks the new memory that op describes.
@@ -165,6 +167,7 @@ func (x *executor) refine(op Op) error {
 		return err
 	}
 	x.spread(m)
+	x.labelWritten(m, op)
 	return m.valid()
 }
 
@@ -243,6 +246,7 @@ func (x *executor) supersede(op Op) error {
 			x.retire(old, m)
 		}
 	}
+	x.labelWritten(m, op)
 	return x.name(m, op.As)
 }
 

@@ -63,6 +63,24 @@ var viewCases = map[string]func(*fixture){
 		label.Off = true
 		f.True(errors.Is(f.try(memory.ByReview, label), memory.ErrInvalid)) // review may only add labels
 	},
+	"a step that writes a labelled memory labels its messages": func(f *fixture) {
+		f.append(memory.Message{ID: "m1", Text: "我在看心理医生", Review: memory.Reviewed},
+			memory.Message{ID: "r1", Parent: "m1", Role: memory.Assistant, Text: "心理医生怎么说", Review: memory.Reviewed},
+			memory.Message{ID: "m2", Text: "我住在成都", Review: memory.Reviewed}, memory.Message{ID: "m3", Text: "早", Review: memory.Reviewed})
+		home := f.add(fact("住在成都", "m2", "住在成都"))
+		pet := f.as(memory.View{Scope: f.v.Scope, Scene: "pet", Deny: memory.Sensitive})
+		for _, kind := range []memory.OpKind{memory.OpAdd, memory.OpRefine, memory.OpSupersede} {
+			op := fact("在看心理医生", "m1", "看心理医生")
+			if op.Op, op.Labels = kind, memory.Sensitive; kind != memory.OpAdd {
+				op.ID = home
+			}
+			f.apply(op)
+			f.True(!strings.Contains(pet.everything(), "心理"))
+			_, err := f.s.Undo(f.ctx, f.v, 0)
+			f.NoErr(err)
+			f.Equal(len(pet.texts()), 4) // undo takes the labels back
+		}
+	},
 	"one persona does not see another's promises or stories": func(f *fixture) {
 		f.append(memory.Message{ID: "u", Persona: "a", Text: "remind me"},
 			memory.Message{ID: "p", Persona: "a", Role: memory.Assistant, Text: "I will remind you on Friday"},
