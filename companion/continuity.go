@@ -137,6 +137,12 @@ func (t *turn) continuity(ctx context.Context, w prompt.Writer, r recentTalk) st
 		return err
 	})
 	t.note("continuity", began, err, fmt.Sprintf("messages of other sessions: %d; open threads: %d", len(elsewhere), len(threads)))
+	for _, m := range elsewhere {
+		t.keep.shows(m.Labels, m.Text)
+	}
+	for _, m := range threads {
+		t.keep.shows(m.Labels, m.Summary)
+	}
 	return prompt.Join(w.Elsewhere(elsewhere), w.Threads(threads))
 }
 

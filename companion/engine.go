@@ -69,9 +69,10 @@ type Engine struct {
 	states    *lru.Cache[string, cachedState]
 	feelings  *lru.Cache[string, cachedFeeling]
 	renderers *lru.Cache[*persona.Card, *persona.Renderer]
-	habits    *lru.Cache[string, habits]  // by model name
-	counted   *lru.Cache[string, []Stage] // by trace id: the prepared turns whose calls are in the ledger
-	traced    *lru.Cache[string, int]     // by view: the traces written since old ones were removed
+	habits    *lru.Cache[string, habits]        // by model name
+	counted   *lru.Cache[string, []Stage]       // by trace id: the prepared turns whose calls are in the ledger
+	consulted *lru.Cache[string, memory.Labels] // by reply: the labels of what the memory tools found
+	traced    *lru.Cache[string, int]           // by view: the traces written since old ones were removed
 }
 
 // New returns an engine that answers with m and remembers in store.
@@ -85,6 +86,7 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 		renderers: cache[*persona.Card, *persona.Renderer](64),
 		habits:    cache[string, habits](64),
 		counted:   cache[string, []Stage](4096),
+		consulted: cache[string, memory.Labels](4096),
 		traced:    cache[string, int](4096),
 	}
 	e.unsaved.init(maxUnsaved)

@@ -120,7 +120,7 @@ func (t *turn) runTools(ctx context.Context, calls []model.ToolCall) (results []
 		if i < maxCalls {
 			began := t.e.opts.Now()
 			var err error
-			text, err = t.e.runTool(ctx, t.view, q, call)
+			text, err = t.e.runTool(ctx, &t.keep, q, call)
 			t.note("tools", began, err, call.Name)
 		}
 		results = append(results, model.Message{Role: model.ToolResult, ToolCallID: call.ID, Text: prompt.Defuse(text)})

@@ -69,7 +69,7 @@ func (e *Engine) RunTool(ctx context.Context, t *Turn, call model.ToolCall) (str
 	if err != nil {
 		return "", err
 	}
-	return e.runTool(ctx, t.View, e.query(s.Search, s.Keep.Time), call)
+	return e.runTool(ctx, &s.Keep, e.query(s.Search, s.Keep.Time), call)
 }
 
 // Rewrite turns a host's draft into what the persona would say, and returns what the user is to see, with the

@@ -50,6 +50,7 @@ func (t *turn) loadKnown(ctx context.Context) (k known, err error) {
 		if err := t.memories(ctx, active(memory.Profile, false), func(m memory.Memory) bool {
 			if usable(m) && m.SpeakerID == t.in.Speaker.ID && m.Fiction == t.card.Fiction {
 				k.profile = append(k.profile, m)
+				t.keep.shows(m.Labels, m.Summary)
 			}
 			return true
 		}); err != nil {
@@ -81,6 +82,7 @@ func (t *turn) loadWaiting(ctx context.Context, k *known) error {
 			}
 			if other, err := t.e.store.Memory(ctx, t.view, id); err == nil && other.Status == memory.Active && !other.Forgetting {
 				k.conflicts = append(k.conflicts, [2]memory.Memory{other, m})
+				t.keep.shows(other.Labels|m.Labels, other.Summary+"\n"+m.Summary)
 			}
 		}
 		return true

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,6 +84,9 @@ func (t *turn) recall(ctx context.Context, said string, also, shown []string) st
 			t.keep.Used = append(t.keep.Used, hit.Memory)
 		}
 	}
+	for _, hit := range slices.Concat(found.Hits, found.Background) {
+		t.keep.shows(hit.Labels, hit.Text+"\n"+hit.Quote)
+	}
 	if found.Text != "" {
 		t.style.Memories = []string{found.Text}
 	}
@@ -90,15 +94,16 @@ func (t *turn) recall(ctx context.Context, said string, also, shown []string) st
 }
 
 // runTool answers one call to a memory tool. A failure is worded for the model too, so that it can go on.
-func (e *Engine) runTool(ctx context.Context, v memory.View, q recall.Query, call model.ToolCall) (string, error) {
+func (e *Engine) runTool(ctx context.Context, x *exchange, q recall.Query, call model.ToolCall) (string, error) {
 	err := errNoStore
 	if e.store != nil {
 		ctx, cancel := context.WithTimeout(ctx, recallTimeout)
 		defer cancel()
 		var result tools.Result
-		result, err = tools.Box{Store: e.store, Ranker: e.opts.Ranker, View: v, Query: q}.Run(ctx, call.Name, call.Arguments)
+		result, err = tools.Box{Store: e.store, Ranker: e.opts.Ranker, View: x.View, Query: q}.Run(ctx, call.Name, call.Arguments)
 		if err == nil {
-			e.touch(v, result.Used)
+			e.touch(x.View, result.Used)
+			e.consult(x, result.Labels)
 			return result.Text, nil
 		}
 	}

@@ -27,6 +27,7 @@ type exchange struct {
 	History  memory.History   `json:"history"`          // until it is placed
 	Placed   *memory.Exchange `json:"placed,omitempty"` // nil if the store could not be asked yet
 	Used     []string         `json:"used,omitempty"`   // the memories that were recalled
+	Guarded  []guarded        `json:"guarded,omitempty"`
 	Mood     *moodMove        `json:"mood,omitempty"`
 	Pictures []picture        `json:"pictures,omitempty"`
 
@@ -67,6 +68,7 @@ func (e *Engine) finish(ctx context.Context, x exchange, seen *model.Response, t
 	began := e.opts.Now()
 	if seen != nil && len(seen.Message.ToolCalls) == 0 && !prompt.Blank(seen.Message.Content()) {
 		x.reply = &memory.Message{Role: memory.Assistant, Text: storedText(seen.Message), Time: x.Time.Add(max(began.Sub(trace.Time), 0))}
+		x.reply.Labels = e.replyLabels(&x, x.reply.Text)
 	}
 	// The user has seen the reply, so it is kept even if the caller has gone.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)

@@ -69,7 +69,7 @@ func (s *search) messageHit(m *memory.Message, f flags) Hit {
 		size = promptPassage
 	}
 	hit := Hit{Text: s.passage(textOf(m), size), Sources: []string{m.ID}, Marks: marksOf(f, m.Fiction),
-		Session: m.Session, SpeakerID: m.SpeakerID, Speaker: m.Speaker, Role: m.Role, Mentioned: m.Time}
+		Session: m.Session, SpeakerID: m.SpeakerID, Speaker: m.Speaker, Role: m.Role, Labels: m.Labels, Mentioned: m.Time}
 	if m.Role == memory.Assistant || m.Origin == memory.Backlog {
 		hit.Marks = append(hit.Marks, Unverified)
 	}
@@ -78,7 +78,7 @@ func (s *search) messageHit(m *memory.Message, f flags) Hit {
 
 func (s *search) memoryHit(m *memory.Memory, f flags) Hit {
 	hit := Hit{Text: m.Summary, Sources: []string{}, Marks: marksOf(f, m.Fiction), Memory: m.ID, Kind: m.Kind, Detail: m.Detail,
-		SpeakerID: m.SpeakerID, Mentioned: m.Mentioned, Occurred: m.Occurred, Planned: m.Planned}
+		SpeakerID: m.SpeakerID, Labels: m.Labels, Mentioned: m.Mentioned, Occurred: m.Occurred, Planned: m.Planned}
 	if m.Status == memory.Pending && f&pending == 0 && !s.forModel {
 		hit.Marks = append(hit.Marks, Pending)
 	}

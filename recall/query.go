@@ -78,6 +78,8 @@ type Hit struct {
 	Speaker   string      `json:"speaker,omitempty"`
 	Role      memory.Role `json:"role,omitempty"`
 
+	Labels memory.Labels `json:"labels,omitempty"`
+
 	Mentioned time.Time   `json:"mentioned"`
 	Occurred  memory.Span `json:"occurred,omitzero"`
 	Planned   memory.Span `json:"planned,omitzero"`

@@ -54,8 +54,9 @@ type Box struct {
 
 // A Result is what a tool found.
 type Result struct {
-	Text string   // for the model
-	Used []string // the ids of the memories in it
+	Text   string        // for the model
+	Used   []string      // the ids of the memories in it
+	Labels memory.Labels // of all that is in it
 }
 
 // Run runs one tool. Arguments is JSON, as the model wrote it.
@@ -93,6 +94,7 @@ func (b Box) recall(ctx context.Context, w prompt.Writer, query string) (Result,
 	r := Result{Text: found.Text}
 	var ids []string
 	for _, hit := range found.Hits {
+		r.Labels |= hit.Labels
 		if hit.Memory != "" {
 			r.Used = append(r.Used, hit.Memory)
 			ids = append(ids, "id="+hit.Memory+" "+prompt.Excerpt(hit.Text, 16))
@@ -137,5 +139,5 @@ func (b Box) read(ctx context.Context, w prompt.Writer, id string, original bool
 		add(e.Role != memory.Assistant, "Their words: ", "原话：", quote)
 		add(e.Role == memory.Assistant, "Your words: ", "你的原话：", quote)
 	}
-	return Result{Text: strings.Join(lines, "\n"), Used: []string{m.ID}}, nil
+	return Result{Text: strings.Join(lines, "\n"), Used: []string{m.ID}, Labels: m.Labels}, nil
 }
