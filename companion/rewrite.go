@@ -36,13 +36,13 @@ func (e *Engine) rewrite(ctx context.Context, x exchange, s style, req *model.Re
 	}
 	result, err := replyer.Rewrite(ctx, m, replyer.Input{Request: req, Draft: draft, Message: s.Message, Voice: s.Voice,
 		Recent: s.Recent, Memories: s.Memories, Expressions: s.Expressions, Tone: s.Tone, Task: s.Task, RanTools: ranTools, Model: s.Model}, emit)
-	if err != nil {
-		return nil, Stage{}, err
-	}
 	both, d := result.Usage, draft.Usage
 	spent := model.Usage{Input: both.Input - d.Input, Cached: both.Cached - d.Cached, Output: both.Output - d.Output, Reasoning: both.Reasoning - d.Reasoning}
-	if result.Outcome != replyer.Passed && result.Err == nil {
+	if spent != (model.Usage{}) || result.Outcome != replyer.Passed && result.Err == nil {
 		e.usage.Add(x.View.Scope.Owner, x.Time, usage.Replyer, spent)
+	}
+	if err != nil {
+		return nil, Stage{}, err
 	}
 	stage := Stage{Name: "replyer", Status: OK, Reason: string(result.Reason), Took: e.opts.Now().Sub(began), Usage: spent}
 	answer := *draft

@@ -150,9 +150,10 @@ func call(ctx context.Context, m model.Model, in Input, g *gate, result *Result)
 		g.write(response.Message.Content())
 	}
 	switch {
-	case response != nil:
+	case response != nil && response.Usage != model.Usage{}:
 		result.Usage = result.Usage.Add(response.Usage)
-	case g.received.Len() > 0:
+	case err != nil && (g.received.Len() > 0 || ctx.Err() != nil || errors.Is(err, model.ErrTimeout)):
+		// The provider reports nothing for a call that was ended early, and charges for it.
 		result.Usage = result.Usage.Add(estimate(req, g.received.String()))
 	}
 	switch {

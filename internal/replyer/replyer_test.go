@@ -183,6 +183,19 @@ func TestFailedCallsFallBack(t *testing.T) {
 	}
 }
 
+func TestACallThatIsEndedEarlyIsStillCounted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		is := is.New(t)
+		m := modeltest.NewModel(modeltest.Reply{Text: "Hi the", Cut: true}, modeltest.Reply{Wait: make(chan struct{})}, modeltest.Fail(401, "no"))
+		cut, _ := rewrite(t, m, input("Hello."))
+		is.True(cut.Usage.Input > 0 && cut.Usage.Output > 0)
+		silent, _ := rewrite(t, m, input("Hello."))
+		is.Equal(silent.Usage, model.Usage{Input: cut.Usage.Input})
+		refused, _ := rewrite(t, m, input("Hello."))
+		is.Equal(refused.Usage, model.Usage{})
+	})
+}
+
 // bubbled replaces a channel by one that a synctest bubble can wait on.
 func bubbled(c <-chan struct{}) <-chan struct{} {
 	if c == nil {
