@@ -1,0 +1,128 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A served is the real program, with default settings, serving a store that it has imported.
+type served struct {
+	dir, url, token string
+	imported, cold  time.Duration // cold runs from the start of the process to the first recall's answer
+	stop            func()
+}
+
+func (b *bench) command(ctx context.Context, dir, upstream string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, filepath.Join(b.dir, "companion.exe"), append([]string{"--data", dir}, args...)...)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "COMPANION_") }),
+		"COMPANION_MODEL_URL="+upstream+"/v1", "COMPANION_MODEL=mock")
+	return cmd
+}
+
+func (b *bench) build(ctx context.Context) error {
+	cmd := exec.CommandContext(ctx, "go", "build", "-o", filepath.Join(b.dir, "companion.exe"), "./cmd/companion")
+	cmd.Stderr = os.Stderr
+	return cmd.Run()
+}
+
+func (b *bench) writeMessages(path string, n int) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(file)
+	for m := range b.messages(n) {
+		if err == nil {
+			err = json.NewEncoder(out).Encode(m)
+		}
+	}
+	return errors.Join(err, out.Flush(), file.Close())
+}
+
+func (b *bench) start(ctx context.Context, n int, upstream string) (*served, error) {
+	s := &served{dir: filepath.Join(b.dir, fmt.Sprint("data", n))}
+	if err := b.writeMessages(s.dir+".jsonl", n); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	if out, err := b.command(ctx, s.dir, upstream, "import", s.dir+".jsonl").CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("import: %w: %s", err, out)
+	}
+	s.imported = time.Since(began)
+
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	free.Close()
+	s.url = "http://" + free.Addr().String()
+	cmd := b.command(ctx, s.dir, upstream, "serve", "--listen", free.Addr().String())
+	began = time.Now()
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	s.stop = func() { _ = cmd.Process.Kill(); _ = cmd.Wait() }
+	for {
+		token, _ := os.ReadFile(filepath.Join(s.dir, "token.txt"))
+		s.token = strings.TrimSpace(string(token))
+		if _, err = s.recall(ctx)("painting"); err == nil {
+			s.cold = time.Since(began)
+			return s, nil
+		}
+		if ctx.Err() != nil || time.Since(began) > 5*time.Minute {
+			s.stop()
+			return nil, fmt.Errorf("serve: %w", err)
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+// post returns the time until a line of the answer holds marker.
+func post(ctx context.Context, url, token string, body any, marker string) (took time.Duration, err error) {
+	data, err := json.Marshal(body)
+	if err != nil {
+		return 0, err
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(data))
+	if err != nil {
+		return 0, err
+	}
+	req.Header.Set("Authorization", "Bearer "+token)
+	req.Header.Set("Content-Type", "application/json")
+	began := time.Now()
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return 0, err
+	}
+	defer resp.Body.Close()
+	for lines := bufio.NewReader(resp.Body); ; {
+		line, err := lines.ReadString('\n')
+		if resp.StatusCode == http.StatusOK && strings.Contains(line, marker) {
+			took = time.Since(began)
+			_, err = io.Copy(io.Discard, lines)
+			return took, err
+		}
+		if err != nil {
+			return 0, fmt.Errorf("status %d, and no %s in the answer", resp.StatusCode, marker)
+		}
+	}
+}
+
+func (s *served) recall(ctx context.Context) func(string) (time.Duration, error) {
+	return func(query string) (time.Duration, error) {
+		return post(ctx, s.url+"/v1/recall", s.token, map[string]any{"query": query, "k": 10}, `"hits"`)
+	}
+}
