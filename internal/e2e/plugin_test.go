@@ -288,3 +288,35 @@ func TestSidebarInChromium(t *testing.T) {
 	is.True(strings.HasPrefix(panel, c.url)) // the settings section opens the panel
 	is.Equal(c.said("user"), []string{"What is in the note?"})
 }
+
+// example builds one of the programs in examples.
+func example(t *testing.T, name string) string {
+	program := filepath.Join(t.TempDir(), name)
+	output(t, "", os.Environ(), "go", "build", "-o", program, "../../examples/"+name)
+	return program
+}
+
+func TestSidecarExample(t *testing.T) {
+	h, c := withPlugin(t, newUpstream(t, nil), "headless", "--no-start")
+	c.run("dsh", "workspace", h.workspace, "companion")
+	start(t, "", cleanEnv(t), example(t, "sidecar"), "-data", c.data, "-listen", strings.TrimPrefix(c.url, "http://")).await(t, c.up)
+	is.New(t).Equal(h.headless("hello"), rewritten)
+}
+
+// Review has no model of its own either. Its job waits while DSH is closed.
+func TestReviewBorrowsDSHsModel(t *testing.T) {
+	upstream := modeltest.NewServer(t)
+	upstream.Respond(func(*model.Request) modeltest.Reply {
+		return modeltest.Say(`{"ops":[{"summary":"用户对花生过敏","quote":"我对花生过敏"}]}`)
+	})
+	h, c := withPlugin(t, upstream, "web", "--no-start")
+	for _, setting := range [][2]string{{"batch", "1"}, {"quiet", "1s"}} {
+		c.run("config", "set", "review."+setting[0], setting[1])
+	}
+	c.serve()
+	status, _, err := send("POST", c.url+"/v1/ingest", object{"messages": []object{{"text": "我对花生过敏"}}}, "Authorization", "Bearer "+c.token())
+	is.New(t).True(err == nil && status == http.StatusOK)
+	eventually(t, "the job to wait", func() bool { return strings.Contains(c.run("review", "jobs"), "DSH is not running") })
+	h.web()
+	eventually(t, "the memory", func() bool { return strings.Contains(c.run("memory", "list"), "用户对花生过敏") })
+}
