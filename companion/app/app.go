@@ -56,7 +56,7 @@ func Open(ctx context.Context, config *Config, opts *Options) (*App, error) {
 	if a.Store, a.storeErr = config.OpenStore(ctx, memory.Options{}); a.storeErr == nil {
 		a.owner, a.storeErr = a.Store.Owner(ctx, memory.Scope{Owner: config.Owner}.View())
 	}
-	a.Personas = catalog.New(a.Store, nil)
+	a.Personas = catalog.New(a.Store, &catalog.Options{House: config.Owner})
 	p, err := a.build(config, nil)
 	if !a.opts.Degraded {
 		err = cmp.Or(a.storeErr, err)

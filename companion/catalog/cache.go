@@ -97,33 +97,35 @@ func (s *Shelf) card(ctx context.Context, e entry) (card *persona.Card, size int
 }
 
 func (s *Shelf) persona(ctx context.Context, ix *index, e entry) (*Persona, error) {
-	c, key, from := s.catalog, e.ID, e.Body
-	for _, book := range ix.Books {
+	c, key, from, books := s.catalog, e.ID, e.Body, ix.booksFor(e)
+	for _, book := range books {
 		from += " " + book.Body
 	}
 	if e.Body == "" {
 		key += " " + string(lang.FromTag(s.language))
 	}
-	if from != "" { // all owners share a built-in persona that has nothing of theirs
+	if len(ix.Books) > 0 || e.Body != "" && !e.lent { // all owners share a persona that has nothing of theirs
 		key = strings.Join([]string{key, s.owner()}, "\n")
+	} else if from != "" {
+		key = strings.Join([]string{key, c.house}, "\n")
 	}
 	c.mu.Lock()
 	p := c.prepared.items[key].value
 	c.mu.Unlock()
 	if p == nil || p.from != from {
-		card, size, err := s.card(ctx, e)
+		card, size, err := s.keeper(e).card(ctx, e)
 		if err != nil {
 			return nil, err
 		}
-		books := make([]persona.Book, len(ix.Books))
-		for i, book := range ix.Books {
-			n, err := s.load(ctx, book.Body, &books[i])
+		loaded := make([]persona.Book, len(books))
+		for i, book := range books {
+			n, err := s.keeper(book).load(ctx, book.Body, &loaded[i])
 			if err != nil {
 				return nil, err
 			}
 			size += n
 		}
-		p = &prepared{card, persona.NewRenderer(card, books...), from}
+		p = &prepared{card, persona.NewRenderer(card, loaded...), from}
 		c.mu.Lock()
 		c.prepared.put(key, p, size)
 		c.mu.Unlock()

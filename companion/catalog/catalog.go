@@ -29,12 +29,16 @@ type Options struct {
 	// Default, if not nil, is the program's own character. It stands in for
 	// [persona.Default] for every owner, under that card's ID.
 	Default *persona.Card
+	// House, if not empty, names the owner who runs the program. Every other owner can choose and copy the house's
+	// personas, with its shared books, but not change them, and has its default until they choose their own.
+	House string
 }
 
 // A Catalog holds the personas of every owner. It is safe for concurrent use.
 type Catalog struct {
 	store *memory.Store
 	own   *persona.Card
+	house string
 
 	mu       sync.Mutex
 	indexes  cache[*index]    // by owner
@@ -44,7 +48,10 @@ type Catalog struct {
 // New returns a catalog on store. With a nil store it has the built-in personas only.
 func New(store *memory.Store, opts *Options) *Catalog {
 	c := &Catalog{store: store}
-	if opts != nil && opts.Default != nil {
+	if opts == nil {
+		return c
+	}
+	if c.house = opts.House; opts.Default != nil {
 		c.own = new(*opts.Default)
 		c.own.ID = persona.DefaultID
 	}
@@ -59,8 +66,9 @@ type Info struct {
 	Tags    []string `json:"tags,omitempty"`
 	Version int64    `json:"version"` // rises with each change; 0 for a built-in persona that never changed
 	Builtin bool     `json:"builtin"`
-	Edited  bool     `json:"edited"`  // differs from what was built in or imported
-	Default bool     `json:"default"` // speaks where no other was chosen
+	Edited  bool     `json:"edited"`          // differs from what was built in or imported
+	Default bool     `json:"default"`         // speaks where no other was chosen
+	House   bool     `json:"house,omitempty"` // belongs to [Options.House]
 }
 
 // A Persona is a card that is ready for prompts. Card is shared between callers:
@@ -118,7 +126,11 @@ func (c *Catalog) Resolve(ctx context.Context, q Query) (Resolution, error) {
 	case ctx.Err() != nil, errors.Is(err, ErrNotFound), errors.Is(err, memory.ErrNoScope), errors.Is(err, memory.ErrInvalid):
 		return Resolution{}, fmt.Errorf("choose persona: %w", err)
 	}
-	r, lastErr := s.resolve(ctx, c.lastIndex(q.Owner), q, "")
+	last := c.lastIndex(q.Owner)
+	if house := s.house(); house != nil {
+		last = last.within(c.lastIndex(house.owner()))
+	}
+	r, lastErr := s.resolve(ctx, last, q, "")
 	if lastErr != nil {
 		if q.Name != "" && fold(q.Name) != persona.MemoryID {
 			q.Name = ""

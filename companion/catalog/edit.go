@@ -56,7 +56,9 @@ func (s *Shelf) edit(ctx context.Context, operation, ref string, fn func(*change
 		if err != nil {
 			return err
 		}
-		id = e.ID
+		if id = e.ID; e.lent {
+			return e.notYours()
+		}
 		next, err := fn(c, e)
 		if err != nil {
 			return err
@@ -150,6 +152,9 @@ func (s *Shelf) Delete(ctx context.Context, ref string) error {
 		e, err := s.find(c.index, ref)
 		if err != nil {
 			return err
+		}
+		if e.lent {
+			return e.notYours()
 		}
 		if id = e.ID; isBuiltin(id) {
 			return fmt.Errorf("%w: %.80q is built in; reset it instead", ErrRefused, e.Name)

@@ -49,7 +49,7 @@ func (s *Shelf) Import(ctx context.Context, card *persona.Card, overwrite bool) 
 		case e.Original == nil || e.Creator != next.Creator:
 			return fmt.Errorf("%w: there is another persona called %.80q", ErrExists, e.Name)
 		}
-		if !isBuiltin(e.ID) {
+		if !isBuiltin(e.ID) && card.ID != e.ID { // a file with the persona's own ID is an edit of it
 			e.Original = &next
 		}
 		return c.setPersona(e, next)

@@ -39,7 +39,8 @@ type index struct {
 	Personas   []entry           `json:"personas,omitempty"`
 	Books      []entry           `json:"books,omitempty"`
 
-	data []byte // as stored
+	data  []byte // as stored
+	house *index // the one that this owner borrows from, if any
 }
 
 type entry struct {
@@ -48,6 +49,8 @@ type entry struct {
 	Version  int64  `json:"version"`
 	Original *state `json:"original,omitempty"` // as imported
 	Previous *state `json:"previous,omitempty"` // what Undo brings back
+
+	lent bool // it is the house's
 }
 
 // state is one version of a card or book. That of a built-in persona that is not edited has no Body.
@@ -82,12 +85,16 @@ func byName(name string) func(entry) bool {
 
 // offers reports whether id can be chosen.
 func (ix *index) offers(id string) bool {
-	return id == None || isBuiltin(id) || slices.ContainsFunc(ix.Personas, byID(id))
+	_, stored := ix.stored(id)
+	return stored || id == None || isBuiltin(id)
 }
 
 func (ix *index) defaultID() string {
 	if ix.offers(ix.Default) {
 		return ix.Default
+	}
+	if ix.house != nil {
+		return ix.house.defaultID()
 	}
 	return persona.DefaultID
 }
@@ -158,28 +165,41 @@ func (s *Shelf) read(ctx context.Context, fn func(*index) error) error {
 	if s.catalog.store == nil {
 		return fn(&index{})
 	}
-	var last *index
+	var last [2]*index
 	var lastErr error
 	for range maxTries {
-		record, err := s.indexRecord(ctx)
+		own, err := s.current(ctx)
 		if err != nil {
 			return err
 		}
-		ix := s.catalog.lastIndex(s.owner())
-		if !bytes.Equal(ix.data, record.Data) {
-			if ix, err = decodeIndex(record.Data); err != nil {
-				return err
-			}
-			s.catalog.keepIndex(s.owner(), ix)
+		house, err := s.houseIndex(ctx)
+		if err != nil {
+			return err
 		}
-		if ix == last {
+		if last == [2]*index{own, house} {
 			break
 		}
-		if last, lastErr = ix, fn(ix); !errors.Is(lastErr, errNoBody) {
+		if last, lastErr = [2]*index{own, house}, fn(own.within(house)); !errors.Is(lastErr, errNoBody) {
 			break
 		}
 	}
 	return lastErr
+}
+
+// current returns the stored index, which is the cached one if that has not changed.
+func (s *Shelf) current(ctx context.Context) (*index, error) {
+	record, err := s.indexRecord(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ix := s.catalog.lastIndex(s.owner())
+	if !bytes.Equal(ix.data, record.Data) {
+		if ix, err = decodeIndex(record.Data); err != nil {
+			return nil, err
+		}
+		s.catalog.keepIndex(s.owner(), ix)
+	}
+	return ix, nil
 }
 
 // A change is one attempt at changing an index.
@@ -217,6 +237,9 @@ func (s *Shelf) write(ctx context.Context, fn func(*change) error) error {
 		}
 		c := new(change)
 		if c.index, err = decodeIndex(record.Data); err != nil {
+			return err
+		}
+		if c.house, err = s.houseIndex(ctx); err != nil {
 			return err
 		}
 		before := c.bodies()

@@ -36,20 +36,17 @@ func (s *Shelf) builtin(id string) *persona.Card {
 
 // entry returns the entry of a persona that the index offers, with the names of a built-in one filled in.
 func (s *Shelf) entry(ix *index, id string) entry {
-	e := entry{ID: id}
-	if i := slices.IndexFunc(ix.Personas, byID(id)); i >= 0 {
-		e = ix.Personas[i]
-	}
+	e, _ := ix.stored(id)
 	if e.Body == "" {
 		e.state = stateOf(s.builtin(id))
 	}
 	return e
 }
 
-// entries returns the built-in personas, then the others from the oldest.
+// entries returns the built-in personas, then the house's, then the owner's from the oldest.
 func (s *Shelf) entries(ix *index) []entry {
 	entries := []entry{s.entry(ix, persona.DefaultID), s.entry(ix, persona.MemoryID)}
-	for _, e := range ix.Personas {
+	for _, e := range slices.Concat(ix.borrowed(), ix.Personas) {
 		if !isBuiltin(e.ID) {
 			entries = append(entries, e)
 		}
@@ -93,11 +90,11 @@ func (e entry) edited() bool {
 func info(ix *index, e entry) Info {
 	return Info{
 		ID: e.ID, Name: e.Name, Aliases: slices.Clone(e.Aliases), Tags: slices.Clone(e.Tags), Version: e.Version,
-		Builtin: isBuiltin(e.ID), Edited: e.edited(), Default: e.ID == ix.defaultID(),
+		Builtin: isBuiltin(e.ID), Edited: e.edited(), Default: e.ID == ix.defaultID(), House: e.lent,
 	}
 }
 
-// List returns the built-in personas, then the owner's from the oldest. If the
+// List returns the built-in personas, then the house's and the owner's, from the oldest. If the
 // store cannot be read, it returns the built-in ones together with the error.
 func (s *Shelf) List(ctx context.Context) ([]Info, error) {
 	ix := &index{}
