@@ -166,7 +166,7 @@ func (e *erasure) surveyNamed(t *tx) error {
 	}
 	for _, m := range slices.DeleteFunc(named, func(m *messageRow) bool { return m == nil }) {
 		e.at(m.Num).named = true
-		for _, reply := range t.repliesTo(m) {
+		for _, reply := range t.apparentReplies(m) {
 			e.at(reply.Num).whole = true
 		}
 	}

@@ -69,6 +69,17 @@ func (t *tx) repliesTo(m *messageRow) []messageRow {
 	return slices.DeleteFunc(t.children(m), func(c messageRow) bool { return c.Origin != Companion })
 }
 
+// apparentReplies is repliesTo, and where nothing names m as its parent, as in most
+// imports, takes the companion's line that follows it within the hour for its reply.
+func (t *tx) apparentReplies(m *messageRow) []messageRow {
+	if replies := t.repliesTo(m); len(replies) > 0 || m.Role != User {
+		return replies
+	}
+	return slices.DeleteFunc(t.messages(`AND session = ? AND pool = ? AND num > ? ORDER BY num LIMIT 1`, m.Session, m.Pool, m.Num), func(next messageRow) bool {
+		return next.Origin != Companion || next.Parent != "" || next.Scene != m.Scene || next.Time.Sub(m.Time).Abs() > time.Hour
+	})
+}
+
 // findMessage resolves a reference within the view. The view's own pool comes first.
 func (t *tx) findMessage(session, id string) (*messageRow, error) {
 	var f filter

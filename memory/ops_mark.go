@@ -132,7 +132,7 @@ func (x *executor) labelSources(sources []*messageRow, op Op) {
 	for _, source := range without(sources, nil) {
 		x.labelMessage(source, op)
 		// A reply is apt to repeat what it answers.
-		for _, reply := range x.repliesTo(source) {
+		for _, reply := range x.apparentReplies(source) {
 			x.labelMessage(&reply, op)
 		}
 	}

@@ -81,6 +81,16 @@ var viewCases = map[string]func(*fixture){
 			f.Equal(len(pet.texts()), 4) // undo takes the labels back
 		}
 	},
+	"labels and forgetting reach the reply in an import that names no parents": func(f *fixture) {
+		f.append(memory.Message{ID: "m1", Text: "我昨天拔了智齿", Review: memory.Reviewed},
+			memory.Message{ID: "r1", Role: memory.Assistant, Text: "没了智齿要好好休息", Review: memory.Reviewed},
+			memory.Message{ID: "r2", Role: memory.Assistant, Text: "晚安", Review: memory.Reviewed})
+		id := f.add(fact("拔过牙", "m1", "我昨天拔了智齿"))
+		f.apply(memory.Op{Op: memory.OpLabel, ID: id, Content: memory.Content{Labels: memory.Sensitive}})
+		f.Equal(f.as(memory.View{Scope: f.v.Scope, Scene: "pet", Deny: memory.Sensitive}).texts(), []string{"晚安"})
+		f.apply(memory.Op{Op: memory.OpForget, ID: id})
+		f.Equal(f.texts(), []string{"晚安"})
+	},
 	"one persona does not see another's promises or stories": func(f *fixture) {
 		f.append(memory.Message{ID: "u", Persona: "a", Text: "remind me"},
 			memory.Message{ID: "p", Persona: "a", Role: memory.Assistant, Text: "I will remind you on Friday"},
