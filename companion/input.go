@@ -36,6 +36,7 @@ type Input struct {
 	// Text is the newest message alone. The engine loads the session's history.
 	Text   string   `json:"text,omitempty"`
 	Images []string `json:"images,omitempty"` // data URLs of pictures sent with Text
+	System string   `json:"system,omitempty"` // goes with Text as a client's system message would; never stored
 	// Request is a client's whole request, with its own history, tools and settings.
 	// It is not changed. Its Model names a persona, not a model.
 	Request *model.Request `json:"request,omitempty"`

@@ -68,7 +68,7 @@ func (s *ownSteps) splice(turn []model.Message) (all []model.Message) {
 func (t *turn) prepare(ctx context.Context) error {
 	if t.in.Request == nil {
 		said := t.newest()
-		t.talk = prompt.Conversation{Turn: []model.Message{t.spoken(said)}}
+		t.talk = prompt.Conversation{System: t.in.System, Turn: []model.Message{t.spoken(said)}}
 		if t.in.Text == "" || !t.e.injected(t.in.Text) {
 			t.talk.Said = []model.Message{said}
 		}

@@ -88,7 +88,11 @@ func (s *Server) turn(ctx context.Context, in companion.Input, emit func(model.D
 			err = errors.New("the turn failed on a fault in the program; the log has the details")
 		}
 	}()
-	reply, err = s.backend().Engine.Chat(ctx, in, emit)
+	b := s.backend()
+	if b.Chat == nil {
+		b.Chat = b.Engine.Chat
+	}
+	reply, err = b.Chat(ctx, in, emit)
 	switch {
 	case errors.Is(err, companion.ErrNoModel):
 		return nil, &Error{Status: http.StatusServiceUnavailable, Code: "no_model", Message: s.options.NoModel}

@@ -5,12 +5,15 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
 )
@@ -24,6 +27,9 @@ type Backend struct {
 	Store    *memory.Store    // if nil, /v1/ingest answers 503
 	Ranker   *recall.Ranker   // if nil, /v1/recall answers 503
 	Personas *catalog.Catalog // if nil, /v1/models lists the personas in Store and the built-in ones
+
+	// Chat, if not nil, answers chat requests in place of Engine.Chat.
+	Chat func(ctx context.Context, in companion.Input, emit func(model.Delta) error) (*companion.Reply, error)
 }
 
 // Options configures a [Server]. A nil *Options means all defaults.
@@ -47,7 +53,7 @@ type Options struct {
 	Now          func() time.Time // if nil, time.Now
 }
 
-// A Server is an [http.Handler] for a companion. It is safe for concurrent use.
+// A Server is an [http.Handler] for a companion. It is safe for concurrent use, once its routes are mounted.
 type Server struct {
 	backend func() Backend
 	auth    Authenticator
@@ -55,11 +61,12 @@ type Server struct {
 	id      string // marks the model calls made on this server's behalf
 	mux     *http.ServeMux
 	flights flights
+	routes  map[string]int64 // by pattern: its own limit on the body, or 0
 }
 
 // New returns a server. It calls backend for each request, so the parts can be replaced while it runs.
 func New(backend func() Backend, auth Authenticator, opts *Options) *Server {
-	s := &Server{backend: backend, auth: auth, options: *cmp.Or(opts, &Options{}), id: rand.Text(), mux: http.NewServeMux()}
+	s := &Server{backend: backend, auth: auth, options: *cmp.Or(opts, &Options{}), id: rand.Text(), mux: http.NewServeMux(), routes: map[string]int64{}}
 	o := &s.options
 	o.MaxBody = cmp.Or(o.MaxBody, DefaultMaxBody)
 	o.Zone = cmp.Or(o.Zone, time.Local)
@@ -68,7 +75,7 @@ func New(backend func() Backend, auth Authenticator, opts *Options) *Server {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	s.mux.HandleFunc("GET /health", s.health)
+	s.HandleOpen("GET /health", http.HandlerFunc(s.health))
 	s.route("GET /v1/models", s.models)
 	s.route("GET /v1/models/{name...}", s.model)
 	s.route("POST /v1/chat/completions", s.chat)
@@ -79,12 +86,24 @@ func New(backend func() Backend, auth Authenticator, opts *Options) *Server {
 }
 
 // Handle mounts h at an [http.ServeMux] pattern, behind every guard. [ViewOf] gives it the caller's view.
-func (s *Server) Handle(pattern string, h http.Handler) { s.mux.Handle(pattern, s.authenticated(h)) }
+func (s *Server) Handle(pattern string, h http.Handler) { s.HandleOpen(pattern, s.authenticated(h)) }
 
 // HandleOpen mounts h with no authentication. The Host and Origin guards and the body limit still hold.
-func (s *Server) HandleOpen(pattern string, h http.Handler) { s.mux.Handle(pattern, h) }
+func (s *Server) HandleOpen(pattern string, h http.Handler) {
+	s.mux.Handle(pattern, h)
+	s.routes[pattern] = 0
+}
 
-// route mounts a handler that returns an error in place of answering.
+// Routes lists the patterns that are mounted.
+func (s *Server) Routes() []string { return slices.Sorted(maps.Keys(s.routes)) }
+
+// HandleFunc is [Server.Handle] for a handler that may return an error in place of answering.
+// If maxBody is not 0, it replaces [Options.MaxBody] for this route.
+func (s *Server) HandleFunc(pattern string, maxBody int64, h func(http.ResponseWriter, *http.Request) error) {
+	s.route(pattern, h)
+	s.routes[pattern] = maxBody
+}
+
 func (s *Server) route(pattern string, h func(http.ResponseWriter, *http.Request) error) {
 	s.Handle(pattern, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := h(w, r); err != nil && r.Context().Err() == nil {
@@ -116,8 +135,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	r = r.WithContext(s.mark(r.Context(), r.Header.Values(viaHeader)))
-	r.Body = http.MaxBytesReader(w, r.Body, s.options.MaxBody)
-	if _, pattern := s.mux.Handler(r); pattern == "" {
+	pattern := s.Route(r)
+	limit := cmp.Or(s.routes[pattern], s.options.MaxBody)
+	if r.ContentLength > limit {
+		WriteError(w, &http.MaxBytesError{Limit: limit})
+		return
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, limit)
+	if pattern == "" {
 		s.authenticated(http.HandlerFunc(s.noRoute)).ServeHTTP(w, r)
 		return
 	}
