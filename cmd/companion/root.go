@@ -36,7 +36,10 @@ func (sh *shell) commands() []*cli.Command {
 		sh.rebuildCommand(),
 		sh.compactCommand(),
 		sh.moveCommand(),
+		sh.doctorCommand(),
 		sh.configCommand(),
+		sh.autostartCommand(),
+		sh.mcpCommand(),
 		sh.dshCommand(),
 	}
 }

@@ -32,6 +32,7 @@ func (a *App) features() []feature {
 		return append(all, feature{name: "memory", check: func(context.Context) error { return a.storeErr }})
 	}
 	return append(all,
+		feature{name: "mcp", routes: a.mcpRoutes},
 		feature{name: "save", work: every(time.Second, a.Flush)},
 		feature{name: "pictures", work: every(5*time.Second, a.describePictures)},
 		feature{name: "recall", work: func(ctx context.Context) error { return a.Ranker().Run(ctx) }, check: a.checkRecall},

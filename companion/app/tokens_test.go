@@ -114,6 +114,7 @@ func TestNoTokenReadsOutsideItsViewByAnyRoute(t *testing.T) {
 		ask(http.MethodPost, "/v1/turn", `{"text":"and the lighthouse?","session":"`+session+`"}`)
 		ask(http.MethodPost, "/v1/turn", `{"text":"the lighthouse?","session":"`+session+`","group":{"id":"7"}}`)
 		ask(http.MethodPost, "/dsh/prepare", `{"sessionId":"s1","text":"lighthouse"}`)
+		seen.WriteString(s.readOverMCP(memories))
 		for _, path := range append(readingRoutes(memories), "/v1/traces/"+traced.Trace.ID) {
 			ask(http.MethodGet, path, "")
 		}
