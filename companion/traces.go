@@ -100,6 +100,19 @@ func (e *Engine) Trace(ctx context.Context, v memory.View, id string) (Trace, er
 	return e.show(ctx, v, records[0])
 }
 
+// TraceOf returns the trace of the newest turn that stored the message with the given Num, or [memory.ErrNotFound].
+func (e *Engine) TraceOf(ctx context.Context, v memory.View, message int64) (Trace, error) {
+	records, err := e.traceRecords(ctx, v, "")
+	if err != nil {
+		return Trace{}, err
+	}
+	i := slices.IndexFunc(records, func(r memory.Record) bool { return slices.Contains(r.Sources, message) })
+	if i < 0 {
+		return Trace{}, fmt.Errorf("trace of message %d: %w", message, memory.ErrNotFound)
+	}
+	return e.show(ctx, v, records[i])
+}
+
 func (e *Engine) traceRecords(ctx context.Context, v memory.View, prefix string) (records []memory.Record, err error) {
 	if e.store == nil {
 		return nil, errNoStore

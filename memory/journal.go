@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -55,8 +56,13 @@ func (t *tx) seesEntry(e *journalEntry) bool {
 
 // Journal lists the applied plans, newest first, each with the changes that v may see.
 func (s *Store) Journal(ctx context.Context, v View) iter.Seq2[Entry, error] {
+	return s.JournalBefore(ctx, v, 0)
+}
+
+// JournalBefore is [Store.Journal], resumed past the entry with the given id unless that is 0.
+func (s *Store) JournalBefore(ctx context.Context, v View, id int64) iter.Seq2[Entry, error] {
 	return paged(ctx, s, v, "read journal", 0, func() func(*tx, int) ([]Entry, bool) {
-		before := int64(math.MaxInt64)
+		before := cmp.Or(id, math.MaxInt64)
 		return func(t *tx, size int) (found []Entry, more bool) {
 			for e := range t.newestEntries(before) {
 				if size--; size < 0 {

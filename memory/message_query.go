@@ -9,6 +9,7 @@ import (
 // A MessageQuery selects messages. The zero value selects all live ones, in the order of storing.
 type MessageQuery struct {
 	Session      string      // if not empty, only this session's
+	NoSession    bool        // only those that belong to no session
 	Since, Until time.Time   // if not zero, only those from Since and before Until
 	Review       ReviewState // if not empty, only those in this state
 	AllStates    bool        // replaced and erased ones too
@@ -37,7 +38,7 @@ func (s *Store) Messages(ctx context.Context, v View, q MessageQuery) iter.Seq2[
 
 func (q MessageQuery) filter(t *tx) (f filter) {
 	f.inPools(t.view)
-	if q.Session != "" {
+	if q.Session != "" || q.NoSession {
 		f.and("session = ?", q.Session)
 	}
 	if !q.Since.IsZero() {

@@ -20,6 +20,7 @@ var version string
 func (sh *shell) commands() []*cli.Command {
 	return []*cli.Command{
 		sh.serveCommand(),
+		sh.panelCommand(),
 		sh.chatCommand(),
 		sh.importCommand(),
 		sh.exportCommand(),

@@ -19,6 +19,8 @@ func (sh *shell) serveCommand() *cli.Command {
 		Usage: "Answer as an OpenAI-style provider, and learn in the background",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "listen", Usage: "listen on `ADDRESS`; port 0 takes a free one", DefaultText: "127.0.0.1:8790"},
+			&cli.StringFlag{Name: "dsh-url", Usage: "reach DSH at `URL`, which may be its start-up link with the token", DefaultText: "as its plugin says"},
+			&cli.BoolFlag{Name: "open", Usage: "open the panel in a browser"},
 			&cli.BoolFlag{Name: "check", Usage: "make the token, test the set-up, say how to fix it, and exit"},
 			&cli.BoolFlag{Name: "json", Usage: "with --check, print JSON, one line for each part"},
 		},
@@ -27,7 +29,7 @@ func (sh *shell) serveCommand() *cli.Command {
 }
 
 func (sh *shell) serve(ctx context.Context, cmd *cli.Command) (err error) {
-	sh.env.Flags = map[string]string{"listen": cmd.String("listen")}
+	sh.env.Flags = map[string]string{"listen": cmd.String("listen"), "dsh.url": cmd.String("dsh-url")}
 	config, err := sh.load()
 	if bad := (*app.FlagError)(nil); errors.As(err, &bad) {
 		return usagef(cmd, "%w", err)
@@ -51,6 +53,10 @@ func (sh *shell) serve(ctx context.Context, cmd *cli.Command) (err error) {
 	return a.Serve(ctx, func(address net.Addr) {
 		sh.printf(sh.pick("listening on http://%s (base URL for clients: /v1; their key is in %s)",
 			"正在监听 http://%s （客户端的 Base URL 加上 /v1；密钥在 %s）"), address, config.TokenPath())
+		sh.showLink(a.PanelLink())
+		if cmd.Bool("open") {
+			go sh.openLink(a.PanelLink()) // some browsers return only once they are closed
+		}
 	})
 }
 

@@ -21,6 +21,7 @@ type shell struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	env            app.Env
+	browse         func(url string) error // opens a page in the user's browser
 
 	config   *app.Config // once loaded
 	writeErr error       // the first failure to write a result, which fails the run

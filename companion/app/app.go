@@ -30,14 +30,17 @@ type Options struct {
 
 // An App is the program's parts, put together. It is safe for concurrent use. What
 // its methods return is replaced by [App.Reload], so ask again instead of keeping it.
+// While it serves, a restore or a rebuild through the HTTP API replaces Store and Personas too.
 type App struct {
 	Store    *memory.Store
 	Personas *catalog.Catalog
 
 	opts     Options
 	storeErr error
-	link     dsh.Link     // to a running DSH
-	owner    memory.Owner // as it was at the start
+	link     dsh.Link                     // to a running DSH
+	opened   *Config                      // the settings at the start, which name the store
+	owner    atomic.Pointer[memory.Owner] // as this process last read or set it
+	front    atomic.Pointer[front]        // while it serves
 
 	parts   atomic.Pointer[parts]
 	mu      sync.Mutex // guards what follows, and orders changes of the settings
@@ -48,15 +51,12 @@ type App struct {
 // Open opens the store that config names, and builds the rest on it. It calls no model,
 // and a model that is set wrongly is no error until it is needed. Close the App after use.
 func Open(ctx context.Context, config *Config, opts *Options) (*App, error) {
-	a := &App{}
+	a := &App{opened: config}
 	if opts != nil {
 		a.opts = *opts
 	}
 	a.opts.Logger = cmp.Or(a.opts.Logger, slog.New(slog.DiscardHandler))
-	if a.Store, a.storeErr = config.OpenStore(ctx, memory.Options{}); a.storeErr == nil {
-		a.owner, a.storeErr = a.Store.Owner(ctx, memory.Scope{Owner: config.Owner}.View())
-	}
-	a.Personas = catalog.New(a.Store, &catalog.Options{House: config.Owner})
+	a.openStore(ctx)
 	p, err := a.build(config, nil)
 	if !a.opts.Degraded {
 		err = cmp.Or(a.storeErr, err)
@@ -66,6 +66,15 @@ func Open(ctx context.Context, config *Config, opts *Options) (*App, error) {
 	}
 	a.parts.Store(p)
 	return a, nil
+}
+
+func (a *App) openStore(ctx context.Context) {
+	config, owner := a.opened, memory.Owner{}
+	if a.Store, a.storeErr = config.OpenStore(ctx, memory.Options{}); a.storeErr == nil {
+		owner, a.storeErr = a.Store.Owner(ctx, memory.Scope{Owner: config.Owner}.View())
+	}
+	a.Personas = catalog.New(a.Store, &catalog.Options{House: config.Owner})
+	a.owner.Store(&owner)
 }
 
 // StorePath returns the place of the SQLite store, which is in use unless Settings.Store is set.
@@ -115,7 +124,7 @@ func (a *App) Scope() memory.Scope { return memory.Scope{Owner: a.Config().Owner
 func (a *App) View() memory.View { return a.Scope().Everything() }
 
 // Now returns the time in the owner's zone or, if they have none, in that of the settings.
-func (a *App) Now() time.Time { return time.Now().In(a.owner.Location(a.Config().Location)) }
+func (a *App) Now() time.Time { return time.Now().In(a.owner.Load().Location(a.Config().Location)) }
 
 // ParseTime reads a date as [importer.ParseTime] does. It is returned in the user's zone if one is set.
 func (a *App) ParseTime(text string) (time.Time, error) {

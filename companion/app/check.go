@@ -39,19 +39,14 @@ func (a *App) Check(ctx context.Context) iter.Seq[Finding] {
 		}
 	}
 	if p.problems["model"] == nil && c.Model.Name == "" {
-		checks = append(checks, func(context.Context) Finding { return Finding{Part: "model", Detail: c.noModel().Error()} })
+		checks = append(checks, a.findNoModel)
 	}
-	endpoint("model", c.Model, c.Model.Name != "", greet(p.chat))
-	endpoint("aux", c.Aux, p.aux != nil, greet(p.aux))
-	endpoint("vision", c.Vision, p.vision != nil, greet(p.vision))
-	endpoint("embed", c.Embed, p.embedder != nil, func(ctx context.Context) error {
-		_, err := p.embedder.Embed(ctx, []string{"hello"})
-		return err
-	})
-	endpoint("rerank", c.Rerank, p.reranker != nil, func(ctx context.Context) error {
-		_, err := p.reranker.Rerank(ctx, "hello", []string{"hello"})
-		return err
-	})
+	endpoint("model", c.Model, c.Model.Name != "", p.trial("model"))
+	endpoint("aux", c.Aux, p.aux != nil, p.trial("aux"))
+	endpoint("vision", c.Vision, p.vision != nil, p.trial("vision"))
+	endpoint("embed", c.Embed, p.embedder != nil, p.trial("embed"))
+	endpoint("rerank", c.Rerank, p.reranker != nil, p.trial("rerank"))
+	checks = append(checks, a.dshChecks()...)
 	return func(yield func(Finding) bool) {
 		for _, check := range checks {
 			limited, cancel := context.WithTimeout(ctx, checkTimeout)
@@ -60,6 +55,21 @@ func (a *App) Check(ctx context.Context) iter.Seq[Finding] {
 				return
 			}
 		}
+	}
+}
+
+// trial returns one small call to the client of a group.
+func (m models) trial(group string) func(context.Context) error {
+	return func(ctx context.Context) (err error) {
+		switch group {
+		case "embed":
+			_, err = m.embedder.Embed(ctx, []string{"hello"})
+		case "rerank":
+			_, err = m.reranker.Rerank(ctx, "hello", []string{"hello"})
+		default:
+			err = greet(map[string]model.Model{"model": m.chat, "aux": m.aux, "vision": m.vision}[group])(ctx)
+		}
+		return err
 	}
 }
 

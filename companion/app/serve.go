@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 
 	"gopkg.in/natefinch/lumberjack.v2"
 
+	"github.com/companion-go/companion/companion/panel"
 	"github.com/companion-go/companion/companion/server"
 	"github.com/companion-go/companion/companion/token"
 )
@@ -39,27 +41,30 @@ func (c *Config) listen(ctx context.Context) (net.Listener, error) {
 // Serve runs the HTTP server and the background work. It calls ready, if not nil, once it listens.
 // When ctx ends it takes no new request, lets those under way finish for up to 8 seconds, and returns nil.
 func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
-	features := a.features()
-	handler, err := a.handler(features)
+	ownerToken, err := a.Config().Token()
 	if err != nil {
 		return err
 	}
-	defer handler.Close()
 	listener, err := a.Config().listen(ctx)
 	if err != nil {
 		return err
 	}
-	a.logStart(ctx, listener.Addr(), features)
-
 	// The work outlives ctx, so that it saves what the last replies leave.
-	working, stopWork := context.WithCancel(handler.Mark(context.WithoutCancel(ctx)))
+	f := &front{app: a, base: context.WithoutCancel(ctx), token: ownerToken,
+		panel: panel.New(ownerToken, a.View(), nil), address: reachable(listener.Addr().String())}
+	_ = os.RemoveAll(a.Config().Path(scratchName)) // what a crash left; the next start tries again
+	first := f.newShift()
+	a.logStart(ctx, listener.Addr(), first.features)
+	f.begin(first)
+	a.front.Store(f)
+	defer a.front.Store(nil)
+	defer a.noteAddress(f.address)()
+	defer f.close()
 	var running sync.WaitGroup
 	defer running.Wait()
-	defer stopWork()
-	running.Go(func() { a.work(working, features) })
 
 	// A reply may stream for minutes, so there is no limit on the whole of one.
-	web := &http.Server{Handler: a.measured(handler, features), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+	web := &http.Server{Handler: f, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(a.opts.Logger.Handler(), slog.LevelWarn)}
 	failed := make(chan error, 1)
 	running.Go(func() { failed <- web.Serve(listener) })
@@ -81,12 +86,8 @@ func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
 	return nil
 }
 
-func (a *App) handler(features []feature) (*server.Server, error) {
+func (a *App) handler(front *front, features []feature) *server.Server {
 	c := a.Config()
-	ownerToken, err := c.Token()
-	if err != nil {
-		return nil, err
-	}
 	opts := &server.Options{
 		Hosts: c.Hosts, Origins: c.Origins, Checks: map[string]server.Check{}, NoModel: c.noModel().Error(),
 		Version: a.opts.Version, Context: c.Context, ReviewedOnly: c.reviewedOnly(), Zone: c.Location, Logger: a.opts.Logger,
@@ -99,20 +100,23 @@ func (a *App) handler(features []feature) (*server.Server, error) {
 			opts.Checks[f.name] = withoutFolder(f.check, c.Dir)
 		}
 	}
-	auth := server.Token(ownerToken, a.View())
+	auth := front.panel.Authenticator(server.Token(front.token, a.View()))
 	if a.Store != nil {
 		auth = token.New(a.Store).Authenticator(auth, nil)
 	}
-	s := server.New(func() server.Backend {
-		p := a.parts.Load()
-		return server.Backend{Engine: p.engine, Store: a.Store, Ranker: p.ranker, Personas: a.Personas}
-	}, auth, opts)
+	s := server.New(a.backend, auth, opts)
+	front.mount(s)
 	for _, f := range features {
 		if f.routes != nil {
 			f.routes(s)
 		}
 	}
-	return s, nil
+	return s
+}
+
+func (a *App) backend() server.Backend {
+	p := a.parts.Load()
+	return server.Backend{Engine: p.engine, Chat: p.pet.Chat, Store: a.Store, Ranker: p.ranker, Personas: a.Personas}
 }
 
 // withoutFolder keeps the data folder's path, which holds the user's name, out of /health.

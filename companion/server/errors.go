@@ -60,6 +60,9 @@ var knownErrors = []struct {
 	{context.Canceled, http.StatusServiceUnavailable, "cancelled"},
 }
 
+// ErrorOf returns err as [WriteError] would send it.
+func ErrorOf(err error) *Error { return errorOf(err) }
+
 func errorOf(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e

@@ -36,9 +36,6 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) error {
 		}
 		w.Header().Set("Access-Control-Allow-Origin", origin)
 	}
-	if r.ContentLength > s.options.MaxBody {
-		return &http.MaxBytesError{Limit: s.options.MaxBody}
-	}
 	return nil
 }
 

@@ -1,0 +1,224 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/companion-go/companion/internal/api"
+)
+
+// keysName is the folder, in the data folder, for the keys that are typed into the panel.
+const keysName = "keys"
+
+const maxKey = 8 << 10
+
+func (a *App) modelRoutes() []api.Route {
+	return []api.Route{
+		api.JSON("GET /api/providers", "List the providers that the first run offers", func(*api.Call, api.None) (api.Page[provider], error) {
+			return api.All(providers), nil
+		}).Storeless(),
+		api.JSON("POST /api/model/test", "Make one small call to a model, and save nothing", a.testModel).Storeless(),
+		api.JSON("PUT /api/model", "Choose a model; its key goes to a private file of its own", a.putModel).Storeless(),
+		api.JSON("POST /api/check", "Test each part of the set-up, with one small call to every model", a.checkAll).Storeless(),
+	}
+}
+
+type provider struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Provider string `json:"provider"`
+	URL      string `json:"url"`
+	Model    string `json:"model" jsonschema:"A suggestion, or empty."`
+	NeedsKey bool   `json:"needs_key"`
+}
+
+var providers = []provider{
+	{"deepseek", "DeepSeek", providerOpenAI, "https://api.deepseek.com/v1", "deepseek-flash", true},
+	{"openai", "OpenAI", providerOpenAI, "https://api.openai.com/v1", "", true},
+	{"ollama", "Ollama", providerOllama, providerURLs[providerOllama], "", false},
+	{"llama.cpp", "llama.cpp", providerOpenAI, "http://127.0.0.1:8080/v1", "local", false},
+	{"other", "Other", providerOpenAI, "", "", false},
+}
+
+type modelChoice struct {
+	Group    string  `json:"group,omitempty" jsonschema:"One of model (the default), aux, vision, embed and rerank."`
+	Provider string  `json:"provider,omitempty"`
+	URL      string  `json:"url,omitempty"`
+	Name     string  `json:"name,omitempty"`
+	Key      *string `json:"key,omitempty" jsonschema:"If absent, the key stays for as long as the model's host does. If empty, there is none."`
+}
+
+func (s *Settings) endpoints() map[string]Endpoint {
+	return map[string]Endpoint{"model": s.Model, "aux": s.Aux, "vision": s.Vision, "embed": s.Embed, "rerank": s.Rerank}
+}
+
+// host is where an endpoint's key goes.
+func (s *Settings) host(e Endpoint) string {
+	u, err := url.Parse(cmp.Or(e.address(), s.Model.address()))
+	if err != nil {
+		return ""
+	}
+	return strings.ToLower(u.Scheme + "://" + u.Host)
+}
+
+// values checks the choice, and returns the settings that it changes.
+func (m *modelChoice) values(c *Config) (map[string]string, error) {
+	m.Group = cmp.Or(m.Group, "model")
+	if _, ok := c.endpoints()[m.Group]; !ok {
+		return nil, api.Invalid("group must be model, aux, vision, embed or rerank")
+	}
+	if m.Key != nil {
+		*m.Key = strings.Trim(*m.Key, "\"' \t\r\n")
+		if len(*m.Key) > maxKey || strings.ContainsFunc(*m.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+			return nil, api.Invalid("%s", c.Pick("the key must be one word of ASCII, of at most 8 KiB: copy it again",
+				"密钥必须是一串不含空格的 ASCII 字符（最多 8 KiB）：请重新复制"))
+		}
+	}
+	values := map[string]string{}
+	for name, text := range map[string]string{"provider": m.Provider, "url": m.URL, "name": m.Name} {
+		if f, err := c.field(m.Group+"."+name, c.lang); err == nil && c.item(f).Text != text { // an embedder has no provider
+			values[f.key] = text
+		}
+	}
+	return values, nil
+}
+
+// with returns the settings as they would be with values.
+func (c *Config) with(values map[string]string) (*Config, error) {
+	next, plain := *c, defaults()
+	for key, text := range values {
+		f, err := next.field(key, c.lang)
+		if err != nil {
+			return nil, api.Invalid("%v", err)
+		}
+		if original, _ := plain.field(key, c.lang); strings.TrimSpace(text) == "" {
+			f.value.Set(original.value)
+		} else if err := f.set(text, c.lang); err != nil {
+			return nil, api.Invalid("%s: %v", f.key, err)
+		}
+	}
+	return &next, nil
+}
+
+func (a *App) testModel(call *api.Call, m modelChoice) (Finding, error) {
+	c := a.Config()
+	values, err := m.values(c)
+	if err != nil {
+		return Finding{}, err
+	}
+	trial, err := c.with(values)
+	if err != nil {
+		return Finding{}, err
+	}
+	e, key := trial.endpoints()[m.Group], ""
+	if m.Key != nil {
+		key = *m.Key
+	} else if old := c.endpoints()[m.Group]; c.host(old) == trial.host(e) {
+		key, _ = c.key(m.Group, old) // the call shows what a missing one means
+	}
+	// The trial sees that key in place of the group's own.
+	trial, _ = trial.with(map[string]string{m.Group + ".key_env": "", m.Group + ".key_file": ""})
+	trial.env.Getenv = func(name string) string {
+		if name == endpointVariables[m.Group] {
+			return key
+		}
+		return c.env.getenv(name)
+	}
+	clients := trial.connect()
+	problem := clients.problems[m.Group]
+	if e.Name == "" {
+		problem = errors.New(c.Pick("name the model", "请填写模型名称"))
+	}
+	ctx, cancel := context.WithTimeout(call, checkTimeout)
+	defer cancel()
+	found := trial.findEndpoint(ctx, m.Group, e, problem, clients.trial(m.Group))
+	if key != "" { // some providers quote it back
+		found.Detail = strings.ReplaceAll(found.Detail, key, "[***]")
+	}
+	return found, nil
+}
+
+func (a *App) putModel(_ *api.Call, m modelChoice) (settingsPage, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err := a.reload(false); err != nil {
+		return settingsPage{}, api.Refuse(http.StatusConflict, "conflict", "%v", err)
+	}
+	c := a.Config()
+	values, err := m.values(c)
+	if err != nil {
+		return settingsPage{}, err
+	}
+	for key := range values {
+		if c.overridden(key) {
+			return settingsPage{}, c.errLocked(key)
+		}
+	}
+	keys := map[string]string{}
+	if m.Key != nil {
+		keys[m.Group] = *m.Key
+	}
+	return a.save(values, keys)
+}
+
+// save writes values, and keys by their group, and puts them in force. A model that moves
+// to another host leaves its key behind. It needs a.mu.
+func (a *App) save(values, keys map[string]string) (page settingsPage, err error) {
+	c := a.Config()
+	next, err := c.with(values)
+	if err != nil {
+		return page, err
+	}
+	var added, dropped []string
+	unused := &added
+	defer func() {
+		for _, name := range *unused {
+			if failure := os.Remove(c.Path(name)); !errors.Is(failure, fs.ErrNotExist) {
+				err = errors.Join(err, failure)
+			}
+		}
+	}()
+	for group, old := range c.endpoints() {
+		key, given := keys[group]
+		variable := endpointVariables[group]
+		switch moved := old.Name != "" && c.host(old) != next.host(next.endpoints()[group]); {
+		case !given && !moved:
+			continue
+		case c.env.getenv(variable) != "" && (moved || key != ""):
+			return page, api.Refuse(http.StatusConflict, "locked", c.Pick(
+				"the key in %s would be used with this model: unset it and start companion again, or use `companion config set`",
+				"这个模型会使用 %s 里的密钥：请取消该变量并重启 companion，或使用 `companion config set`"), variable)
+		}
+		values[group+".key_env"], values[group+".key_file"] = "", ""
+		if path.Dir(old.KeyFile) == keysName && strings.HasPrefix(path.Base(old.KeyFile), "panel-") {
+			dropped = append(dropped, old.KeyFile)
+		}
+		if key != "" {
+			// Under a new name, the key changes in the same step as the address.
+			name := path.Join(keysName, "panel-"+group+"-"+strings.ToLower(rand.Text()[:8])+".txt")
+			if err := writePrivate(c.Path(name), []byte(key+"\n")); err != nil {
+				return page, err
+			}
+			values[group+".key_file"], added = name, append(added, name)
+		}
+	}
+	if err := Set(c.env, values); err != nil {
+		return page, err
+	}
+	unused = &dropped
+	return a.settingsPage(), nil
+}
+
+func (a *App) checkAll(c *api.Call, _ api.None) (api.Page[Finding], error) {
+	// The address is taken by this very server.
+	return api.All(slices.DeleteFunc(slices.Collect(a.Check(c)), func(f Finding) bool { return f.Part == "listen" })), nil
+}

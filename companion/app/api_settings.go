@@ -1,0 +1,129 @@
+package app
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/internal/api"
+)
+
+func (a *App) settingsRoutes() []api.Route {
+	return []api.Route{
+		api.JSON("GET /api/settings", "List the settings", a.getSettings).Storeless(),
+		api.JSON("PUT /api/settings", "Change settings; refused with 409 if config.json has changed since it was read", a.putSettings).Storeless(),
+	}
+}
+
+type settingsPage struct {
+	Version string          `json:"version"`
+	Items   []settingItem   `json:"items"`
+	Keys    map[string]bool `json:"keys" jsonschema:"Which models have an API key. No route returns a key."`
+	Problem string          `json:"problem,omitempty" jsonschema:"Why config.json is not in force."`
+}
+
+type settingItem struct {
+	Setting
+	Text    string   `json:"text" jsonschema:"The value as a change gives it."`
+	Type    string   `json:"type" jsonschema:"One of text, number, bool, duration, list and json."`
+	Choices []string `json:"choices,omitempty"`
+	Locked  bool     `json:"locked" jsonschema:"A variable or a flag sets it, or it can be changed only in the file."`
+	Restart bool     `json:"restart" jsonschema:"A change needs a restart."`
+}
+
+type settingsChange struct {
+	Version string            `json:"version"`
+	Values  map[string]string `json:"values" jsonschema:"By key. An empty text brings the default back."`
+}
+
+func (c *Config) item(f field) settingItem {
+	item := settingItem{Setting: c.describe(f), Type: "json", Choices: f.choices,
+		Restart: slices.Contains([]string{"listen", "hosts", "origins", "store", "labels"}, f.key)}
+	// A page must not be able to have any file or variable of the machine sent out as a key.
+	item.Locked = c.overridden(f.key) || f.key == "store" || strings.HasSuffix(f.key, ".key_env") || strings.HasSuffix(f.key, ".key_file")
+	item.Text = fmt.Sprint(item.Value)
+	switch value := f.value.Interface().(type) {
+	case string:
+		item.Type = "text"
+	case int:
+		item.Type = "number"
+	case bool:
+		item.Type = "bool"
+	case time.Duration:
+		item.Type = "duration"
+	case []string:
+		item.Type, item.Text = "list", strings.Join(value, ", ")
+	default:
+		text, _ := json.Marshal(value) // it was read from JSON
+		item.Text = strings.TrimPrefix(string(text), "null")
+	}
+	return item
+}
+
+// overridden reports whether a variable or a flag sets key, so that the file has no say.
+func (c *Config) overridden(key string) bool {
+	return c.sources[key] != "" && c.sources[key] != configName
+}
+
+func (c *Config) fileVersion() string {
+	text, _ := readText(c.Path(configName)) // a missing file is a version too
+	return fmt.Sprintf("%.8x", sha256.Sum256(text))
+}
+
+func (a *App) getSettings(*api.Call, api.None) (settingsPage, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.settingsPage(), nil
+}
+
+// settingsPage needs a.mu. The version is read before the values, so a save on values that are behind it is stale.
+func (a *App) settingsPage() settingsPage {
+	page := settingsPage{Version: a.Config().fileVersion(), Keys: map[string]bool{}}
+	if err := a.reload(false); err != nil {
+		page.Problem = err.Error()
+	}
+	c := a.Config()
+	for _, f := range c.fields() {
+		page.Items = append(page.Items, c.item(f))
+	}
+	for group, e := range c.endpoints() {
+		key, _ := c.key(group, e) // /health says why there is none
+		page.Keys[group] = key != ""
+	}
+	return page
+}
+
+func (a *App) putSettings(_ *api.Call, change settingsChange) (settingsPage, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if change.Version != a.settingsPage().Version {
+		return settingsPage{}, api.Refuse(http.StatusConflict, "conflict", "%s", a.Config().Pick(
+			"the settings were changed elsewhere since they were read; nothing was saved", "设置在读取之后已被别处修改；没有保存任何内容"))
+	}
+	c, values := a.Config(), map[string]string{}
+	for key, text := range change.Values {
+		f, err := c.field(key, c.lang)
+		if err != nil {
+			return settingsPage{}, api.Invalid("%v", err)
+		}
+		switch item := c.item(f); {
+		case text == item.Text: // which may be masked
+		case item.Locked:
+			return settingsPage{}, c.errLocked(f.key)
+		default:
+			values[f.key] = text
+		}
+	}
+	return a.save(values, nil)
+}
+
+func (c *Config) errLocked(key string) error {
+	if c.overridden(key) {
+		return api.Refuse(http.StatusConflict, "locked", c.Pick("%s is set by %s: change it there", "%s 由 %s 指定：请在那里修改"), key, c.sources[key])
+	}
+	return api.Refuse(http.StatusConflict, "locked", c.Pick("%s can be changed only with `companion config set`", "%s 只能用 `companion config set` 修改"), key)
+}

@@ -1,0 +1,108 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/internal/api"
+)
+
+// addressName is the file in which a running server notes its address, which a flag or port 0 may have chosen.
+const addressName = "address.txt"
+
+// reachable returns the address at which this machine reaches a listener.
+func reachable(address string) string {
+	if host, port, err := net.SplitHostPort(address); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		return net.JoinHostPort("127.0.0.1", port)
+	}
+	return address
+}
+
+// noteAddress writes the file, and returns the function that removes it.
+func (a *App) noteAddress(address string) (remove func()) {
+	path := a.Config().Path(addressName)
+	if err := writePrivate(path, []byte(address+"\n")); err != nil {
+		a.opts.Logger.Warn("`companion panel` may not find this server", "error", err)
+	}
+	return func() {
+		if text, _ := readText(path); strings.TrimSpace(string(text)) == address { // else a later server's
+			_ = os.Remove(path) // one that stays behind only names a dead address
+		}
+	}
+}
+
+// PanelLink returns a link that signs one browser in to the panel, once. It is empty unless [App.Serve] is ready.
+func (a *App) PanelLink() string {
+	f := a.front.Load()
+	if f == nil {
+		return ""
+	}
+	path, _ := f.panel.Link()
+	return "http://" + f.address + path
+}
+
+type signInLink struct {
+	URL     string    `json:"url"`
+	Path    string    `json:"path" jsonschema:"The URL without its origin, for a server behind a proxy."`
+	Scope   string    `json:"scope"`
+	Expires time.Time `json:"expires"`
+}
+
+func (f *front) link(c *api.Call, _ api.None) (signInLink, error) {
+	path, expires := f.panel.Link()
+	return signInLink{"http://" + c.Request.Host + path, path, c.View.Scope.Owner, expires}, nil
+}
+
+// PanelLink asks the server that runs on the data folder, in any process, for a link as [App.PanelLink] gives.
+func (c *Config) PanelLink(ctx context.Context) (string, error) {
+	noted, _ := readText(c.Path(addressName)) // without it, the settings say where to look
+	address := cmp.Or(strings.TrimSpace(string(noted)), reachable(c.Listen))
+	var health struct{ Service string }
+	// The token is not shown to another program that has the port.
+	if err := askServer(ctx, http.MethodGet, "http://"+address+"/health", "", &health); err != nil || health.Service != "companion" {
+		return "", fmt.Errorf(c.Pick("no companion answers at %s; start one with `companion serve`",
+			"%s 上没有运行中的 companion；请先运行 `companion serve`"), address)
+	}
+	token, err := c.Token()
+	if err != nil {
+		return "", err
+	}
+	var link signInLink
+	if err := askServer(ctx, http.MethodPost, "http://"+address+"/api/links", token, &link); err != nil {
+		return "", fmt.Errorf(c.Pick("the companion at %s gave no link (%w); give this command the same --data",
+			"%s 上的 companion 没有给出链接（%w）；请给本命令加上相同的 --data"), address, err)
+	}
+	if c.Owner != DefaultOwner && c.Owner != link.Scope {
+		return "", fmt.Errorf(c.Pick("the server's panel shows the scope %q; start it with --scope to see another",
+			"服务的面板显示的是 %q 的数据；要看别的，请用 --scope 启动服务"), link.Scope)
+	}
+	return link.URL, nil
+}
+
+func askServer(ctx context.Context, method, url, token string, answer any) error {
+	req, err := http.NewRequestWithContext(ctx, method, url, nil)
+	if err != nil {
+		return err
+	}
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	direct := &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}} // by no proxy
+	res, err := direct.Do(req)
+	if err != nil {
+		return err
+	}
+	defer res.Body.Close()
+	if res.StatusCode != http.StatusOK {
+		return errors.New(res.Status)
+	}
+	return json.NewDecoder(res.Body).Decode(answer)
+}

@@ -1,0 +1,87 @@
+package panel
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/companion-go/companion/companion/server"
+	"github.com/companion-go/companion/memory"
+)
+
+//go:embed web
+var web embed.FS
+
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; font-src 'self'; " +
+	"connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
+// mediaTypes lists what is served. Package mime would ask the Windows registry, which is often wrong.
+var mediaTypes = map[string]string{
+	".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8",
+	".txt": "text/plain; charset=utf-8", ".webmanifest": "application/manifest+json",
+	".svg": "image/svg+xml", ".png": "image/png", ".ico": "image/x-icon", ".woff2": "font/woff2",
+}
+
+// Options configures a [Panel]. A nil *Options means all defaults.
+type Options struct {
+	Now func() time.Time // if nil, time.Now
+}
+
+// A Panel serves the page and signs one owner in. It is safe for concurrent use.
+type Panel struct {
+	secret []byte
+	view   memory.View
+	now    func() time.Time
+
+	mu    sync.Mutex
+	links []link // oldest first
+}
+
+// New returns a panel whose visitors get view. Secret signs the cookies: they outlast a
+// restart, and end when it changes. With an empty secret nobody is signed in.
+func New(secret string, view memory.View, opts *Options) *Panel {
+	p := &Panel{secret: []byte(secret), view: view, now: cmp.Or(opts, &Options{}).Now}
+	if p.now == nil {
+		p.now = time.Now
+	}
+	return p
+}
+
+// Mount adds the page at / and the sign-in routes to s, which must have been made with [Panel.Authenticator].
+func (p *Panel) Mount(s *server.Server) {
+	// An embedded folder can always be read.
+	_ = fs.WalkDir(web, "web", func(name string, _ fs.DirEntry, _ error) error {
+		if mediaType, ok := mediaTypes[path.Ext(name)]; ok {
+			s.HandleOpen("GET "+strings.Replace(strings.TrimPrefix(name, "web"), "/index.html", "/{$}", 1), file(name, mediaType))
+		}
+		return nil
+	})
+	s.HandleOpen("GET /signin", http.HandlerFunc(p.signIn))
+	s.HandleOpen("GET /api/session", http.HandlerFunc(p.session))
+	s.Handle("POST /api/signout", http.HandlerFunc(p.signOut))
+}
+
+func file(name, mediaType string) http.Handler {
+	content := sync.OnceValues(func() ([]byte, string) {
+		data, _ := web.ReadFile(name) // it was listed
+		return data, fmt.Sprintf(`"%.12x"`, sha256.Sum256(data))
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		data, tag := content()
+		h := w.Header()
+		h.Set("Content-Type", mediaType)
+		h.Set("Content-Security-Policy", policy)
+		h.Set("Referrer-Policy", "same-origin")
+		h.Set("Cache-Control", "no-cache")
+		h.Set("ETag", tag)
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+	})
+}
