@@ -49,6 +49,12 @@ func pluginDirs(profile string) []string {
 	return []string{path.Join("profiles", profile, pluginName), path.Join("profiles", profile, "node_modules", pluginName)}
 }
 
+// HasPlugin reports whether the plugin is installed in any profile.
+func (h Home) HasPlugin() bool {
+	profiles, _ := h.Profiles() // none can be read, so none has it
+	return slices.ContainsFunc(profiles, func(profile string) bool { return h.has(pluginDirs(profile)[1] + "/package.json") })
+}
+
 func (h Home) checkProfiles(profiles []string) error {
 	known, err := h.Profiles()
 	if err != nil {
@@ -65,14 +71,21 @@ func (h Home) checkProfiles(profiles []string) error {
 // Install plans adding the plugin to the profiles, or bringing it up to date. It needs
 // neither dsh nor a package manager. DSH loads the plugin at its next start.
 func (h Home) Install(p Plugin, profiles ...string) (Change, error) {
+	set := change.New(string(h), change.Install)
+	if err := h.install(set, p, profiles); err != nil {
+		return nil, err
+	}
+	return set, nil
+}
+
+func (h Home) install(set *change.Set, p Plugin, profiles []string) error {
 	files, err := p.files()
 	if err == nil {
 		err = h.checkProfiles(profiles)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	set := change.New(string(h), change.Install)
 	for _, profile := range profiles {
 		for i, dir := range pluginDirs(profile) {
 			for _, f := range files {
@@ -81,15 +94,15 @@ func (h Home) Install(p Plugin, profiles ...string) (Change, error) {
 					write = set.Write
 				}
 				if err := write(path.Join(dir, f.name), f.content); err != nil {
-					return nil, err
+					return err
 				}
 			}
 		}
 		if err := editManifest(set, profile, true); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return set, nil
+	return nil
 }
 
 // Uninstall plans removing the plugin from the profiles. With none named it removes it from
@@ -105,6 +118,12 @@ func (h Home) Uninstall(profiles ...string) (Change, error) {
 		return nil, err
 	}
 	set := change.New(string(h), change.Uninstall)
+	token, _ := h.PetToken() // a DSH whose credentials cannot be read has no pet of ours at work
+	if len(named) == 0 && token != "" {
+		if err := h.removePet(set, profiles); err != nil {
+			return nil, err
+		}
+	}
 	err = set.Unwind(func(file string) bool {
 		return len(named) == 0 || slices.ContainsFunc(named, func(p string) bool { return strings.HasPrefix(file, "profiles/"+p+"/") })
 	})

@@ -88,7 +88,7 @@ var injectedOpenings = []string{
 	"Attached image(s) from tool result:",
 	"<cordis_dynamic_plugin_context>",
 	// dsh-pet asking for a line of idle talk
-	"随便说一句日常碎碎念",
+	whisperOpening,
 }
 
 // injectedNotice matches the notices whose first words a person might also type.

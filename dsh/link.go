@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -44,7 +45,7 @@ func (l *Link) attach(a attachment) error {
 	if a.Protocol != protocol {
 		return invalidf("the plugin is from another version of companion; run `companion dsh install` again")
 	}
-	if !isLoopback(a.URL) || a.Web != "" && !isLoopback(a.Web) {
+	if web, _, _ := strings.Cut(a.Web, "/?token="); !isLoopback(a.URL) || web != "" && !isLoopback(web) {
 		return invalidf("DSH must run on the same computer as the sidecar")
 	}
 	a.seen = time.Now()
@@ -83,6 +84,7 @@ func (l *Link) live() []attachment {
 func (l *Link) Connected() bool { return len(l.live()) > 0 }
 
 // Address returns the address of the newest running DSH that has a web server, or "".
+// If that DSH asks for a login, it is a start-up link, whose token must stay out of logs.
 func (l *Link) Address() string {
 	for _, h := range slices.Backward(l.live()) {
 		if h.Web != "" {

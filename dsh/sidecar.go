@@ -49,6 +49,7 @@ type Sidecar struct {
 	owner  string
 	opts   Options
 	mux    *http.ServeMux
+	inbox  inbox
 }
 
 // NewSidecar returns the sidecar of one owner. It calls engine for each request,
@@ -71,6 +72,7 @@ func NewSidecar(engine func() *companion.Engine, store *memory.Store, owner stri
 		"POST tool":    withBody(s.runTool),
 		"POST abandon": withBody(s.abandon),
 		"POST sidebar": withBody(s.sidebar),
+		"POST news":    withBody(s.news),
 	})
 	s.route(APIPath, map[string]handler{
 		"GET health":             s.health,

@@ -5,7 +5,7 @@ import { lend } from './lend.js';
 import { Models } from './models.js';
 import { Sidecar, warn } from './sidecar.js';
 import { hookTurns } from './turns.js';
-import { serveSidebar } from './web.js';
+import { serveBrowser } from './web.js';
 
 export const name = 'companion';
 export const inject = ['llm', 'tools'];
@@ -23,7 +23,8 @@ export function apply(ctx, config) {
       const loan = lend(ctx, models);
       sidecar.watch(async () => {
         const port = ctx.get('webServer')?.port;
-        return { url: await loan.url, token: loan.token, web: port ? `http://127.0.0.1:${port}` : '' };
+        const origin = `http://127.0.0.1:${port}`;
+        return { url: await loan.url, token: loan.token, web: port ? (ctx.get('connection')?.authenticatedUrl?.(origin) ?? origin) : '' };
       });
       return () => {
         loan.close();
@@ -31,7 +32,7 @@ export function apply(ctx, config) {
       };
     });
     hookTurns(ctx, sidecar, models);
-    serveSidebar(ctx, sidecar);
+    serveBrowser(ctx, sidecar);
   } catch (error) {
     warn('the plugin is off; run `companion dsh install` again', error);
   }

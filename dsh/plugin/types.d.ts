@@ -59,7 +59,7 @@ interface Events {
 interface Services {
   agentDefaultModel: { currentSelection(): Route };
   agentPresets: { standingKeyFor(id?: string): Promise<object> };
-  connection: { requestRejection?(req: Request): unknown };
+  connection: { requestRejection?(req: Request): unknown; authenticatedUrl?(origin: string): string };
   settings: { get(namespace: string): { providers?: Record<string, { baseURL?: string }> } | undefined };
   skills: { list(where: { cwd?: string; scope?: object }): Promise<{ name: string; description: string }[]> };
   webServer: { port: number; register(route: { kind: 'prefix'; path: string; handler(req: Request, res: Response): void }): () => void };
@@ -77,8 +77,9 @@ export interface Context {
     listModels(provider: string): Promise<{ id: string; name: string }[]>;
     resolveModelInfo(provider: string, model: string): Promise<{ reasoning?: { efforts: { id: string }[] } }>;
   };
+  systemPrompt: { section(section: { name: string; order: number; text: string }): void };
   tools: {
-    guard(refuse: (use: { name: string; arguments?: { name?: string }; agent?: Agent }) => string | undefined): void;
+    guard(refuse: (use: { name: string; arguments?: Record<string, string | undefined>; agent?: Agent }) => string | undefined): void;
     register(tool: Tool & {
       output: { schema: object; render(args: unknown, value: string): Block[] };
       execute(args: unknown, about: { signal?: AbortSignal }): Promise<string>;
@@ -109,8 +110,10 @@ export interface Sidebar {
   personas: { id: string; name: string }[];
   selected: string | null;
   quickReplies: { label?: string; text: string }[];
-  panel: string;
 }
+
+/** Something that the companion says first. */
+export interface News { id: string; name: string; text: string }
 
 interface Store<T> { subscribe(changed: () => void): () => void; getSnapshot(): T }
 

@@ -1,30 +1,46 @@
 /** @import { Context } from './types.js' */
 /** @import { Sidecar } from './sidecar.js' */
-/** @import { IncomingMessage } from 'node:http' */
+/** @import { IncomingMessage, ServerResponse } from 'node:http' */
 import { json } from 'node:stream/consumers';
 
 const MAX_BODY = 16 << 10;
+const CALL_MS = 5000;
 
 /**
- * Serves the one call that the browser half makes. It gives the names of personas and
- * takes a choice. Neither memory nor the sidecar's token passes through it.
+ * Serves the browser half: the sidebar's personas, the companion's own messages, and the way
+ * into the panel. The sidecar's token never passes through it.
  * @param {Context} ctx
  * @param {Sidecar} sidecar
  */
-export function serveSidebar(ctx, sidecar) {
+export function serveBrowser(ctx, sidecar) {
+  /**
+   * @param {IncomingMessage} req
+   * @param {ServerResponse} res
+   */
+  async function answer(req, res) {
+    if (req.url === '/companion/panel') {
+      // Only a click in DSH's own page signs in.
+      if (req.headers['sec-fetch-site'] !== 'same-origin') return res.writeHead(403).end();
+      const { path } = await (await sidecar.post('/api/links', {}, CALL_MS)).json();
+      return res.writeHead(303, { location: new URL(path, sidecar.url).href, 'cache-control': 'no-store' }).end();
+    }
+    const call = /^\/companion\/(sidebar|news)$/.exec(req.url ?? '')?.[1];
+    if (!call || req.method !== 'POST' || req.headers['content-type'] !== 'application/json' || !(Number(req.headers['content-length']) <= MAX_BODY)) {
+      return res.writeHead(400).end();
+    }
+    const { data } = await (await sidecar.post(`/dsh/${call}`, /** @type {object} */ (await json(req)), CALL_MS)).json();
+    return res.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(data));
+  }
+
   ctx.inject(['webServer'], (web) => web.effect(() => web.webServer.register({
     kind: 'prefix',
-    path: '/companion/sidebar',
+    path: '/companion',
     async handler(req, res) {
       try {
         // DSH checks nothing on a plugin's routes.
         const connection = ctx.get('connection');
-        if (connection?.requestRejection ? connection.requestRejection(req) : !fromOwnPage(req)) return void res.writeHead(403).end();
-        if (req.method !== 'POST' || req.headers['content-type'] !== 'application/json' || !(Number(req.headers['content-length']) <= MAX_BODY)) {
-          return void res.writeHead(400).end();
-        }
-        const { data } = await (await sidecar.post('/dsh/sidebar', /** @type {object} */ (await json(req)), 5000)).json();
-        res.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ ...data, panel: sidecar.url.href }));
+        if (connection?.requestRejection ? connection.requestRejection(req) : !fromOwnPage(req)) res.writeHead(403).end();
+        else await answer(req, res);
       } catch (error) {
         res.writeHead(502, { 'content-type': 'text/plain; charset=utf-8' }).end(error instanceof Error ? error.message : '');
       }

@@ -110,12 +110,13 @@ func (s *Set) Restore(n int) error {
 }
 
 // Unwind takes back every [Install] of the files that match, byte for byte, as far as
-// nobody else has edited them since. What it cannot take back is left for the caller to remove.
+// nobody else has edited them since. Where it does, that replaces the edits made to s so far.
 func (s *Set) Unwind(match func(path string) bool) error {
 	found, err := numbers(s.home)
 	if err != nil {
 		return err
 	}
+	unwound := map[string][]byte{}
 	for _, n := range found {
 		e, err := load(s.home, n)
 		if err != nil {
@@ -125,13 +126,18 @@ func (s *Set) Unwind(match func(path string) bool) error {
 			if e.Kind != Install || !match(f.Path) {
 				continue
 			}
-			now, err := s.Read(f.Path)
+			file, err := s.file(f.Path)
 			if err != nil {
 				return err
+			}
+			now, known := unwound[f.Path]
+			if !known {
+				now = file.Before
 			}
 			if !same(now, f.After) {
 				continue
 			}
+			unwound[f.Path] = f.Before
 			if err := s.write(f.Path, f.Before, f.Quiet); err != nil {
 				return err
 			}

@@ -68,10 +68,12 @@ func (c *Client) Cancel(ctx context.Context, session string) error {
 // A Turn is what has become of a prompt so far.
 type Turn struct {
 	Queued    bool   // DSH has the prompt
+	Running   bool   // its turn has begun
+	Tools     int    // the tool calls of that turn
 	End       string // "" until it ends; then completed, max-tokens, aborted, error, blocked or interrupted
 	Code      string // of an error
 	Reply     string
-	Compacted bool // earlier messages were condensed meanwhile
+	Compacted int64 // the place in the log at which earlier messages were last condensed, or 0
 }
 
 // Turn reads the session's newest events for the prompt id.
@@ -94,7 +96,7 @@ func follow(events []gjson.Result, id string) (t Turn) {
 			theirs = false
 		case "user/message":
 			if data.Get("source.rpcId").String() == id {
-				t.Queued, ours = true, true
+				t.Queued, t.Running, ours = true, true, true
 			} else {
 				theirs = true
 			}
@@ -105,13 +107,17 @@ func follow(events []gjson.Result, id string) (t Turn) {
 					t.Reply += text.String()
 				}
 			}
+		case "tool/call":
+			if ours {
+				t.Tools++
+			}
 		case "turn/end":
 			if ours || t.Queued && !theirs {
 				t.End, t.Code = data.Get("reason.kind").String(), data.Get("reason.error.code").String()
 				return t
 			}
-		default:
-			t.Compacted = t.Compacted || t.Queued && strings.HasPrefix(event.Get("type").String(), "compaction/")
+		case "compaction/summary":
+			t.Compacted = event.Get("seq").Int()
 		}
 	}
 	return t

@@ -112,6 +112,22 @@ func AddRow(text []byte, row any) ([]byte, error) {
 	})
 }
 
+// PutRow returns text, which is a list, with row in place of those that match.
+func PutRow(text []byte, row any, match func(row any) bool) ([]byte, error) {
+	before, err := decode(text)
+	if err == nil {
+		row, err = plain(row)
+	}
+	rows, _ := before.([]any)
+	if err != nil || slices.ContainsFunc(rows, func(old any) bool { return reflect.DeepEqual(old, row) }) {
+		return text, err
+	}
+	if text, err = RemoveRows(text, match); err != nil {
+		return nil, err
+	}
+	return AddRow(text, row)
+}
+
 // RemoveRows returns text, which is a list, without the rows that match.
 func RemoveRows(text []byte, match func(row any) bool) ([]byte, error) {
 	before, err := decode(text)
