@@ -10,6 +10,7 @@ import (
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/standing"
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -67,6 +68,7 @@ func (e *Engine) Continuity(ctx context.Context, in Input) (Continuity, error) {
 type recentTalk struct {
 	last      time.Time        // when the speaker last wrote
 	elsewhere []memory.Message // newest first
+	checkIns  []memory.Message // what the companion has said first since, newest first
 }
 
 func (t *turn) loadRecent(ctx context.Context) (r recentTalk, err error) {
@@ -85,6 +87,9 @@ func (t *turn) loadRecent(ctx context.Context) (r recentTalk, err error) {
 		for m, err := range t.e.store.Messages(ctx, t.view, q) {
 			if err != nil {
 				return err
+			}
+			if m.Session == talk.CareSession && m.Session != t.session && m.Origin == memory.Companion && r.last.IsZero() {
+				r.checkIns = append(r.checkIns, m)
 			}
 			if m.Origin != memory.Human || m.SpeakerID != t.in.Speaker.ID {
 				continue
@@ -121,9 +126,10 @@ func (t *turn) opening() bool {
 // continuity words how the last talks ended and what is still open.
 func (t *turn) continuity(ctx context.Context, w prompt.Writer, r recentTalk) string {
 	began := t.e.opts.Now()
+	checkIns := t.checkIns(w, r)
 	if t.e.opts.NoContinuity {
 		t.note("continuity", began, errOff, "")
-		return ""
+		return checkIns
 	}
 	var elsewhere []memory.Message
 	var threads []memory.Memory
@@ -143,7 +149,32 @@ func (t *turn) continuity(ctx context.Context, w prompt.Writer, r recentTalk) st
 	for _, m := range threads {
 		t.keep.shows(m.Labels, m.Summary)
 	}
-	return prompt.Join(w.Elsewhere(elsewhere), w.Threads(threads))
+	return prompt.Join(w.Elsewhere(elsewhere), w.Threads(threads), checkIns)
+}
+
+// checkIns words what the companion said first, which the user may now be answering.
+func (t *turn) checkIns(w prompt.Writer, r recentTalk) string {
+	if len(r.checkIns) == 0 {
+		return ""
+	}
+	said := slices.Clone(r.checkIns[:min(len(r.checkIns), maxElsewhere)])
+	slices.Reverse(said)
+	for _, m := range said {
+		t.keep.shows(m.Labels, m.Text)
+	}
+	t.note("care", t.e.opts.Now(), nil, fmt.Sprintf("check-ins since the user last wrote: %d", len(said)))
+	return w.CheckIns(said)
+}
+
+// noteTalk marks the day as one with live talk, from which package care works.
+func (e *Engine) noteTalk(x *exchange, saved []memory.Message) {
+	// A turn that its caller dates days back is history.
+	if !x.Personal || len(saved) == 0 || !talk.Personal(saved[0]) || e.opts.Now().Sub(x.Time) > 24*time.Hour {
+		return
+	}
+	e.later(func(ctx context.Context) error {
+		return talk.Note(ctx, e.store, x.View.Scope, saved[0], x.Time.Location())
+	})
 }
 
 // elsewhere picks the last messages of other sessions, oldest first. Like recall, it does not bypass review.

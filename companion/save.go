@@ -28,6 +28,7 @@ type exchange struct {
 	Placed   *memory.Exchange `json:"placed,omitempty"` // nil if the store could not be asked yet
 	Used     []string         `json:"used,omitempty"`   // the memories that were recalled
 	Guarded  []guarded        `json:"guarded,omitempty"`
+	Personal bool             `json:"personal,omitempty"` // a character spoke, and not memory alone
 	Mood     *moodMove        `json:"mood,omitempty"`
 	Pictures []picture        `json:"pictures,omitempty"`
 
@@ -160,6 +161,7 @@ func (e *Engine) afterSave(x *exchange, saved []memory.Message) {
 	e.touch(x.View, x.Used)
 	e.storeState(x.View, x.session())
 	e.storeMood(x, saved)
+	e.noteTalk(x, saved)
 	e.storePictures(x, saved)
 	if x.trace != nil {
 		e.storeTrace(x.View, x.Forgets, x.trace, saved)

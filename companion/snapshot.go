@@ -87,7 +87,7 @@ func (t *turn) prepare(ctx context.Context) error {
 		return nil
 	}
 	t.snapshot = &snapshot{steps: &ownSteps{before: map[int][]model.Message{}},
-		keep: exchange{View: t.view, Time: t.now, Forgets: t.owner.Forgets}}
+		keep: exchange{View: t.view, Time: t.now, Forgets: t.owner.Forgets, Personal: !t.card.MemoryOnly}}
 	if err := t.place(ctx); err != nil {
 		return err
 	}

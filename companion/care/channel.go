@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -54,7 +55,7 @@ func (m Message) said() memory.Message {
 }
 
 // Session is the session in which confirmed messages are stored.
-const Session = "care"
+const Session = talk.CareSession
 
 // A Subject says what a [Message] is about.
 type Subject string

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	defaultTraces = 50
-	maxTraces     = 500
+	defaultListed = 50
+	maxListed     = 500
 )
 
 // routeLife mounts what the engine offers beside OpenAI's protocol.
@@ -26,6 +26,7 @@ func (s *Server) routeLife() {
 	s.route("GET /v1/traces", s.remembering(s.traces))
 	s.route("GET /v1/traces/{id}", s.remembering(s.trace))
 	s.route("GET /v1/usage", s.remembering(s.usage))
+	s.routeCare()
 }
 
 type handler = func(http.ResponseWriter, *http.Request) error
@@ -111,10 +112,19 @@ func (s *Server) picture(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// limitOf returns how many items a list is to have at most.
+func limitOf(r *http.Request) (int, error) {
+	limit, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("limit"), strconv.Itoa(defaultListed)))
+	if err != nil || limit < 1 || limit > maxListed {
+		return 0, malformed("limit must be from 1 to %d", maxListed)
+	}
+	return limit, nil
+}
+
 func (s *Server) traces(w http.ResponseWriter, r *http.Request) error {
-	limit, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("limit"), strconv.Itoa(defaultTraces)))
-	if err != nil || limit < 1 || limit > maxTraces {
-		return malformed("limit must be from 1 to %d", maxTraces)
+	limit, err := limitOf(r)
+	if err != nil {
+		return err
 	}
 	traces, err := s.flushed(r).Traces(r.Context(), ViewOf(r.Context()), limit)
 	return respond(w, map[string]any{"traces": traces}, err)

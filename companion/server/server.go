@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/memory"
@@ -27,6 +28,9 @@ type Backend struct {
 	Store    *memory.Store    // if nil, /v1/ingest answers 503
 	Ranker   *recall.Ranker   // if nil, /v1/recall answers 503
 	Personas *catalog.Catalog // if nil, /v1/models lists the personas in Store and the built-in ones
+
+	Care   *care.Scheduler // if nil, the routes of the diary and of check-ins answer 503
+	Events *care.Stream    // the channel behind /v1/care/events; if nil, that answers 503
 
 	// Chat, if not nil, answers chat requests in place of Engine.Chat.
 	Chat func(ctx context.Context, in companion.Input, emit func(model.Delta) error) (*companion.Reply, error)

@@ -109,6 +109,16 @@ func (w Writer) Elsewhere(messages []memory.Message) string {
 		"用户最近在别的对话里说过的话。都是过去的，不用回答："), items)
 }
 
+// CheckIns words what the companion said first since the user last wrote.
+func (w Writer) CheckIns(messages []memory.Message) string {
+	var items []string
+	for _, m := range messages {
+		items = append(items, w.moment(m.Time)+" "+Excerpt(m.Text, lineTokens))
+	}
+	return list(w.Language.Pick("You wrote to the user first, and they may be answering that. Do not ask it again, or remark on their silence:",
+		"你之前主动给用户发过消息，对方可能是在回这个。不要再问一遍，也不要提对方没回："), items)
+}
+
 // Threads words what is still open, the user's apart from the companion's own.
 func (w Writer) Threads(threads []memory.Memory) string {
 	pick := w.Language.Pick

@@ -1,0 +1,124 @@
+package care
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/secret"
+	"github.com/companion-go/companion/internal/tokens"
+	"github.com/companion-go/companion/internal/usage"
+	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/persona"
+)
+
+const (
+	callTimeout  = 10 * time.Minute // a local model on a laptop can take several
+	reasonTokens = 100
+)
+
+var errUnusable = errors.New("the model's answer is unusable")
+
+func unusable(why string) error { return fmt.Errorf("%w: %s", errUnusable, why) }
+
+// A speaker is a persona, ready for a prompt.
+type speaker struct {
+	name   string
+	system string
+	user   string // what it calls the user, if anything
+}
+
+func (s *Scheduler) speaker(ctx context.Context, u user, id string, l lang.Lang) (speaker, error) {
+	ready := func(card *persona.Card, r *persona.Renderer) speaker {
+		return speaker{name: cmp.Or(card.Nickname, card.Name), user: cmp.Or(card.UserName, u.Name), system: r.Stable(persona.Env{User: u.Name}, "").System}
+	}
+	for _, card := range s.opts.Cards {
+		if cmp.Or(card.ID, card.Name) == id {
+			return ready(card, persona.NewRenderer(card)), nil
+		}
+	}
+	found, err := s.opts.Personas.Resolve(ctx, catalog.Query{Owner: u.id, Name: id, Language: cmp.Or(u.Language, s.opts.Language, string(l))})
+	if err == nil && found.Degraded == nil && (found.None || found.ID != id) {
+		// "companion" leaves the choice open, but here it means the one who talked.
+		found.Persona, err = s.opts.Personas.For(u.id, cmp.Or(u.Language, s.opts.Language, string(l))).Get(ctx, id)
+	}
+	if errors.Is(err, catalog.ErrNotFound) {
+		return speaker{}, unusable("the persona no longer exists")
+	}
+	if err = cmp.Or(err, found.Degraded); err != nil {
+		return speaker{}, err
+	}
+	return ready(found.Card, found.Renderer), nil
+}
+
+// ask makes one model call, has read take the answer, and enters both in the ledger and the trace. It gives way to a live turn.
+func (s *Scheduler) ask(ctx context.Context, u user, req *model.Request, tr *trace, read func(answer string) error) error {
+	began := s.now(u)
+	resp, err := s.call(ctx, u, req)
+	st := stage{Name: "model", Status: ok, Took: s.opts.Now().Sub(began)}
+	if err == nil {
+		st.Usage = resp.Usage
+		// An owner who was erased during the call must stay empty.
+		if forgot, _ := s.forgotSince(ctx, u); !forgot {
+			s.usage.Add(u.id, began, usage.Care, resp.Usage)
+		}
+		if err := s.usage.Flush(ctx); err != nil {
+			s.opts.Logger.WarnContext(ctx, "care usage is not saved yet", "error", err)
+		}
+		if err = unusable("it was cut off"); resp.Finish != model.FinishLength {
+			err = read(resp.Message.Content())
+		}
+	}
+	if err != nil {
+		st.Status, st.Reason = failed, reason(err)
+	}
+	tr.add(st)
+	return err
+}
+
+func (s *Scheduler) call(ctx context.Context, u user, req *model.Request) (*model.Response, error) {
+	if limit := s.opts.DailyTokens; limit > 0 {
+		today, err := s.usage.Day(ctx, u.id, s.now(u))
+		if err != nil {
+			return nil, err
+		}
+		if today.Tokens(usage.Review, usage.Care)+prompt.Cost(req.Messages...) > limit {
+			return nil, fmt.Errorf("the daily cap of %d tokens is spent", limit)
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	ctx, stop := s.store.WhileQuiet(ctx, u.id)
+	defer stop()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	// Streaming lets the adapter tell a slow model from a dead one.
+	resp, err := s.model.Generate(ctx, req, func(model.Delta) error { return nil })
+	switch {
+	case err != nil && errors.Is(context.Cause(ctx), memory.ErrReplying):
+		return nil, memory.ErrReplying
+	case errors.Is(err, model.ErrBlank):
+		return nil, unusable("it is blank")
+	}
+	return resp, err
+}
+
+// reason words err for a record that no forget reaches, so it leaves out the given texts and all that a provider says.
+func reason(err error, texts ...string) string {
+	if status, ok := errors.AsType[*model.StatusError](err); ok {
+		return strings.TrimSpace(fmt.Sprintf("the provider answered %d %s", status.Status, status.Code))
+	}
+	why := err.Error()
+	for _, text := range texts {
+		why = strings.ReplaceAll(why, text, memory.Cut)
+	}
+	return tokens.Head(secret.Mask(why), reasonTokens)
+}

@@ -1,0 +1,69 @@
+package care
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/companion-go/companion/internal/talk"
+	"github.com/companion-go/companion/memory"
+)
+
+// requeueDays has the diary entries that a forget took written anew.
+func (s *Scheduler) requeueDays(ctx context.Context, u user) error {
+	now := s.now(u)
+	expiring := ""
+	if s.opts.Retention > 0 {
+		expiring = now.Add(-s.opts.Retention).Format(time.DateOnly)
+	}
+	for r, err := range s.store.Records(ctx, u.everything(), memory.RecordQuery{Kind: talk.Kind}) {
+		if err != nil {
+			return err
+		}
+		d, err := decode[talk.Day](r)
+		if err != nil {
+			return err
+		}
+		if !d.Written || d.Date <= expiring {
+			continue
+		}
+		version, err := s.store.RecordVersion(ctx, r.Scope.View(), diaryKind, r.Key)
+		if err == nil && version == 0 {
+			r.Due = now
+			err = s.save(ctx, &r, talk.Day{Date: d.Date, Persona: d.Persona, Queued: now})
+		}
+		if err != nil && !errors.Is(err, memory.ErrStale) {
+			return err
+		}
+	}
+	return nil
+}
+
+// unsay forgets the stored check-ins that were written from something forgotten.
+func (s *Scheduler) unsay(ctx context.Context, u user) error {
+	letters, err := s.letters(ctx, u.everything(), "")
+	if err != nil {
+		return err
+	}
+	for _, l := range letters {
+		if l.Status == Confirmed {
+			if err := s.unsayOne(ctx, l.Letter); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Scheduler) unsayOne(ctx context.Context, l Letter) error {
+	v := l.Scope.View()
+	text, err := s.textOf(ctx, l.Scope.Everything(), l.ID)
+	if err != nil {
+		return err
+	}
+	said, err := s.store.Message(ctx, v, Session, l.ID)
+	if err == nil && text == "" && said.State == memory.Live {
+		_, err = s.store.Forget(ctx, v, memory.Target{Messages: []memory.MessageRef{{Session: Session, ID: l.ID}}})
+	}
+	return unlessGone(err)
+}

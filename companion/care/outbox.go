@@ -1,0 +1,269 @@
+package care
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/memory"
+)
+
+const (
+	deliverTimeout = 30 * time.Second
+	settleTimeout  = 10 * time.Second // for writing down what became of a message, even while stopping
+	failedKept     = 7 * day
+)
+
+// A Letter is a [Message] in the outbox. Its Text is empty once what it was written from is forgotten.
+type Letter struct {
+	Message
+	Status Status `json:"status"`
+	Reason string `json:"reason,omitempty"` // why it failed, or is unknown
+	Trace  string `json:"trace,omitempty"`  // the id of the last try's trace
+}
+
+// send delivers m, unless something has come between while it was written.
+func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Message, written time.Time, tr *trace) error {
+	cursor := p.Cursor
+	if err := s.listen(ctx, u, p); err != nil {
+		return err
+	}
+	forgot, err := s.forgotSince(ctx, u)
+	if err != nil {
+		return err
+	}
+	if why, _ := p.wait(m.Time); why != "" || forgot || p.Cursor != cursor || s.store.Replying(u.id) {
+		tr.add(stage{Name: "delivery", Status: skipped, Reason: "the moment passed while it was written"})
+		if err := s.savePace(ctx, p); err != nil {
+			return err
+		}
+		return s.storeTrace(ctx, tr)
+	}
+	// The swap is the licence to send. From here on, a crash leaves the message counted and unknown.
+	p.count(t.key, m.Time)
+	p.Draft = nil
+	if err := s.savePace(ctx, p); err != nil {
+		return err
+	}
+	letter := Letter{Message: m, Status: Unknown, Reason: "the program stopped during delivery, or it is under way", Trace: tr.ID}
+	record, err := s.file(ctx, letter, t)
+	if err != nil {
+		return err
+	}
+	began := s.opts.Now()
+	letter.Status, letter.Reason = s.deliver(ctx, m)
+	tr.delivered(letter, s.opts.Now().Sub(began))
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), settleTimeout)
+	defer cancel()
+	if err := s.settle(ctx, &record, letter); errors.Is(err, memory.ErrStale) {
+		letter.Status, letter.Reason = Confirmed, "" // its receipt came first
+		tr.delivered(letter, s.opts.Now().Sub(began))
+	} else if err != nil {
+		return err
+	}
+	err = s.update(ctx, u, func(p *pace) error {
+		if p.record.Version == 0 {
+			return memory.ErrNotFound // the owner has been erased
+		}
+		switch letter.Status {
+		case Failed:
+			p.uncount(t.key, m.Time)
+			p.fail(s.opts.Now(), letter.Reason)
+			p.Draft = &draft{ID: m.ID, Topic: t.key, Time: written}
+		case Sent, Confirmed, Unknown:
+			p.Failures, p.Problem = 0, letter.Reason
+		}
+		return nil
+	})
+	if err != nil {
+		return unlessGone(err)
+	}
+	return s.storeTrace(ctx, tr)
+}
+
+// file puts a letter and its words in the outbox, over an earlier try's, and returns the letter's record.
+func (s *Scheduler) file(ctx context.Context, l Letter, t *topic) (r memory.Record, err error) {
+	r = memory.Record{Scope: l.Scope, Kind: outboxKind, Key: letterPrefix + l.ID, Scene: l.Scene, Labels: l.Labels}
+	text := r
+	text.Key = textPrefix + l.ID
+	text.Sources, _ = t.sources()
+	if text.Version, err = s.store.RecordVersion(ctx, l.Scope.View(), outboxKind, text.Key); err == nil && text.Version == 0 {
+		err = s.save(ctx, &text, l.Text)
+	}
+	if err == nil {
+		r.Version, err = s.store.RecordVersion(ctx, l.Scope.View(), outboxKind, r.Key)
+	}
+	if err != nil {
+		return r, err
+	}
+	l.Text = ""
+	err = s.save(ctx, &r, l)
+	return r, err
+}
+
+// deliver tries the channels in order, for as long as m has certainly not arrived.
+func (s *Scheduler) deliver(ctx context.Context, m Message) (Status, string) {
+	ctx, cancel := context.WithTimeout(ctx, deliverTimeout)
+	defer cancel()
+	var reasons []string
+	for _, c := range s.channels(m.Scope.Owner) {
+		if ctx.Err() != nil {
+			break
+		}
+		switch confirmed, err := c.Deliver(ctx, m); {
+		case err == nil && confirmed:
+			return Confirmed, ""
+		case err == nil:
+			return Sent, ""
+		case errors.Is(err, ErrUndelivered):
+			reasons = append(reasons, reason(err, m.Text))
+		default:
+			return Unknown, reason(err, m.Text)
+		}
+	}
+	if reasons == nil {
+		return Failed, "no channel reaches the user"
+	}
+	return Failed, strings.Join(reasons, "; ")
+}
+
+// settle writes down what became of a letter. A confirmed one is stored as said first, which does no harm twice.
+func (s *Scheduler) settle(ctx context.Context, r *memory.Record, l Letter) error {
+	if l.Status == Confirmed {
+		if err := s.say(ctx, l.Message); err != nil {
+			return err
+		}
+	}
+	if l.Text, r.Due = "", (time.Time{}); l.Status == Failed {
+		r.Due = l.Time.Add(failedKept)
+	}
+	return s.save(ctx, r, l)
+}
+
+// say stores m as a message, unless its words have been forgotten on the way. The outbox's copy then goes with that message too.
+func (s *Scheduler) say(ctx context.Context, m Message) error {
+	v := m.Scope.Everything()
+	r, err := s.store.Record(ctx, v, outboxKind, textPrefix+m.ID)
+	if err != nil {
+		return unlessGone(err)
+	}
+	if m.Text, err = decode[string](r); err != nil {
+		return err
+	}
+	if _, err := s.store.Append(ctx, v, m.said()); err != nil {
+		return err
+	}
+	said, err := s.store.Message(ctx, m.Scope.View(), Session, m.ID)
+	if err != nil {
+		return unlessGone(err)
+	}
+	r.Sources = append(r.Sources, said.Num)
+	if err = s.save(ctx, &r, m.Text); errors.Is(err, memory.ErrStale) {
+		return nil // a second receipt has done the same
+	}
+	return unlessGone(err)
+}
+
+// textOf returns a letter's words, or nothing if they are forgotten or hidden from v, whose pool is the letter's.
+func (s *Scheduler) textOf(ctx context.Context, v memory.View, id string) (string, error) {
+	r, err := s.store.Record(ctx, v, outboxKind, textPrefix+id)
+	if err != nil {
+		return "", unlessGone(err)
+	}
+	return decode[string](r)
+}
+
+// discard removes a failed letter that has been kept long enough, with its words.
+func (s *Scheduler) discard(ctx context.Context, r memory.Record) error {
+	text := memory.Record{Scope: r.Scope, Kind: outboxKind, Key: textPrefix + strings.TrimPrefix(r.Key, letterPrefix)}
+	if err := s.remove(ctx, text); err != nil {
+		return err
+	}
+	return s.remove(ctx, r)
+}
+
+// A filed is a letter without its words, and its record.
+type filed struct {
+	Letter
+	record memory.Record
+}
+
+// letters returns those that v may see whose id starts with prefix, newest first.
+func (s *Scheduler) letters(ctx context.Context, v memory.View, prefix string) (all []filed, err error) {
+	for r, err := range s.store.Records(ctx, v, memory.RecordQuery{Kind: outboxKind, Prefix: letterPrefix + prefix}) {
+		if err != nil {
+			return nil, err
+		}
+		l, err := decode[Letter](r)
+		if err != nil {
+			return nil, err
+		}
+		if l.VisibleTo(v) {
+			all = append(all, filed{l, r})
+		}
+	}
+	slices.SortFunc(all, func(a, b filed) int { return strings.Compare(b.ID, a.ID) })
+	return all, nil
+}
+
+// open returns a letter with its words, if v may see all that they were written from.
+func (s *Scheduler) open(ctx context.Context, v memory.View, l Letter) (_ Letter, err error) {
+	v.Scope = l.Scope
+	l.Text, err = s.textOf(ctx, v, l.ID)
+	return l, err
+}
+
+// Outbox returns the letters that v may see, newest first, at most limit if that is positive. Failed ones are kept for a week.
+func (s *Scheduler) Outbox(ctx context.Context, v memory.View, limit int) ([]Letter, error) {
+	all, err := s.letters(ctx, v, "")
+	if limit > 0 {
+		all = all[:min(len(all), limit)]
+	}
+	letters := make([]Letter, len(all))
+	for i := 0; i < len(all) && err == nil; i++ {
+		letters[i], err = s.open(ctx, v, all[i].Letter)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the outbox: %w", err)
+	}
+	return letters, nil
+}
+
+// Confirm takes the receipt for a sent or unknown message, which then counts as said. A second receipt changes
+// nothing. A failed message gives [memory.ErrInvalid], and one that v may not see [memory.ErrNotFound].
+func (s *Scheduler) Confirm(ctx context.Context, v memory.View, id string) (Letter, error) {
+	for {
+		l, err := s.confirm(ctx, v, id)
+		if errors.Is(err, memory.ErrStale) {
+			continue
+		}
+		if err != nil {
+			return Letter{}, fmt.Errorf("confirm message %.60q: %w", id, err)
+		}
+		return s.open(ctx, v, l)
+	}
+}
+
+func (s *Scheduler) confirm(ctx context.Context, v memory.View, id string) (Letter, error) {
+	found, err := s.letters(ctx, v, id)
+	switch {
+	case err != nil:
+		return Letter{}, err
+	case len(found) == 0 || found[0].ID != id:
+		return Letter{}, memory.ErrNotFound
+	case found[0].Status == Failed:
+		return Letter{}, fmt.Errorf("%w: it was never delivered", memory.ErrInvalid)
+	case found[0].Status == Confirmed:
+		return found[0].Letter, nil
+	}
+	f := found[0]
+	f.Status, f.Reason = Confirmed, ""
+	if err := s.settle(ctx, &f.record, f.Letter); err != nil {
+		return Letter{}, err
+	}
+	return f.Letter, s.traceReceipt(ctx, f.Letter)
+}

@@ -1,0 +1,167 @@
+package care
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/talk"
+	"github.com/companion-go/companion/internal/usage"
+	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/persona"
+)
+
+const (
+	day          = 24 * time.Hour
+	stepInterval = 30 * time.Second
+	ownerBatch   = 512
+	diaryBatch   = 8 // few, so that midnight's entries hold up no check-in
+)
+
+// Options configures a [Scheduler]. A nil *Options means all defaults.
+type Options struct {
+	Channels []Channel        // tried in order; with none, the companion never speaks first
+	Personas *catalog.Catalog // if nil, one over the store
+	Cards    []*persona.Card  // the personas that the program gives its engine directly
+
+	Zone     *time.Location // for owners who have none; if nil, that of Now
+	Language string         // of the built-in persona, for owners who have none; if empty, that of what they said
+	Context  int            // the model's context size in tokens; 0 if it is not known
+
+	// DailyTokens is the most that review and care together use for an owner in a day; 0 is no cap.
+	DailyTokens int
+	// Retention is how long messages are kept, if not for ever. A diary entry goes with
+	// its messages, and is not written anew from those that are about to follow.
+	Retention time.Duration
+
+	ReviewedOnly bool // keep messages out of the diary until review has read them
+	NoDiary      bool
+	NoTrace      bool
+
+	Logger *slog.Logger     // if nil, nothing is logged
+	Now    func() time.Time // if nil, time.Now
+}
+
+// A Scheduler writes diaries and check-ins, for any number of users. It is
+// safe for concurrent use. All of its state is in the store, so it has nothing to close.
+type Scheduler struct {
+	store *memory.Store
+	model model.Model
+	opts  Options
+	usage *usage.Ledger
+}
+
+// New returns a scheduler that writes with m. With a nil model it writes nothing, and all else works.
+func New(store *memory.Store, m model.Model, opts *Options) *Scheduler {
+	s := &Scheduler{store: store, model: m, opts: *cmp.Or(opts, &Options{}), usage: usage.New(store)}
+	o := &s.opts
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	if o.Personas == nil {
+		o.Personas = catalog.New(store, nil)
+	}
+	return s
+}
+
+// Run calls [Scheduler.Step] twice a minute until ctx ends, and then returns nil. It logs what fails.
+func (s *Scheduler) Run(ctx context.Context) error {
+	ticker := time.NewTicker(stepInterval)
+	defer ticker.Stop()
+	for {
+		if err := s.Step(ctx); err != nil && ctx.Err() == nil {
+			s.opts.Logger.WarnContext(ctx, "care failed", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+	}
+}
+
+// Step does what is due now. Its error is the store's: a model or a channel
+// that fails shows in [State], the outbox and the traces, and is tried again later.
+func (s *Scheduler) Step(ctx context.Context) error {
+	return errors.Join(s.eachDue(ctx, talk.Kind, diaryBatch, s.writeDay), s.eachDue(ctx, outboxKind, ownerBatch, s.attend))
+}
+
+func (s *Scheduler) eachDue(ctx context.Context, kind string, limit int, do func(context.Context, memory.Record) error) error {
+	due, err := s.store.DueRecords(ctx, kind, s.opts.Now(), limit)
+	errs := []error{err}
+	for _, r := range due {
+		// A stale record is in another scheduler's hands, or the user has just changed it.
+		if err := do(ctx, r); !errors.Is(err, memory.ErrStale) {
+			errs = append(errs, err)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// A user is an owner, as they stood when a piece of work began.
+type user struct {
+	memory.Owner
+	id   string
+	zone *time.Location
+}
+
+func (s *Scheduler) user(ctx context.Context, v memory.View) (user, error) {
+	owner, err := s.store.Owner(ctx, v)
+	return user{owner, v.Scope.Owner, owner.Location(cmp.Or(s.opts.Zone, s.opts.Now().Location()))}, err
+}
+
+// everything is the view of all that is the user's.
+func (u user) everything() memory.View { return memory.Scope{Owner: u.id}.Everything() }
+
+func (s *Scheduler) now(u user) time.Time { return s.opts.Now().In(u.zone) }
+
+// forgotSince reports whether anything of u's has been forgotten since u was read.
+func (s *Scheduler) forgotSince(ctx context.Context, u user) (bool, error) {
+	owner, err := s.store.Owner(ctx, u.everything())
+	return owner.Forgets != u.Forgets, err
+}
+
+// save stores value in r, if r's version is still the stored one, and gives r the new version.
+func (s *Scheduler) save(ctx context.Context, r *memory.Record, value any) (err error) {
+	if r.Data, err = json.Marshal(value); err != nil {
+		return err
+	}
+	saved, err := s.store.PutRecord(ctx, r.Scope.View(), *r)
+	if err == nil {
+		*r = saved
+	}
+	return err
+}
+
+func (s *Scheduler) remove(ctx context.Context, r memory.Record) error {
+	return unlessGone(s.store.DeleteRecord(ctx, r.Scope.Everything(), r.Kind, r.Key, r.Version))
+}
+
+func unlessGone(err error) error {
+	if errors.Is(err, memory.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func decode[T any](r memory.Record) (value T, err error) {
+	if err := json.Unmarshal(r.Data, &value); err != nil {
+		return value, fmt.Errorf("%s record %.60q: %w", r.Kind, r.Key, err)
+	}
+	return value, nil
+}
+
+// pause returns how long to wait after so many failures in a row.
+func pause(failures int) time.Duration {
+	return min(10*time.Minute<<min(max(failures-1, 0), 6), 6*time.Hour)
+}

@@ -1,0 +1,65 @@
+// Package talk holds what the engine and the care scheduler agree on. The engine notes each day
+// on which a persona really talked with its user. Imported history leaves no such note, and
+// so gets neither a diary nor a check-in.
+package talk
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/companion-go/companion/memory"
+)
+
+// Kind is the kind of the records that hold a [Day]. One is due when its diary entry is.
+const Kind = "talk"
+
+// CareSession is the session of the messages that the companion sent first.
+const CareSession = "care"
+
+// settle is how long after midnight a day is left to review.
+const settle = 15 * time.Minute
+
+// A Day is a date on which a persona talked with the owner, in one pool.
+type Day struct {
+	Date    string    `json:"date"` // where the user was, as 2006-01-02
+	Persona string    `json:"persona"`
+	Queued  time.Time `json:"queued"`            // when its entry became due
+	Written bool      `json:"written,omitempty"` // it has an entry, unless a forget has taken that
+	Tries   int       `json:"tries,omitempty"`   // failed calls since it was queued
+	Strikes int       `json:"strikes,omitempty"` // of those, unusable answers
+}
+
+// Key returns the key of the day on which m was said.
+func Key(m memory.Message) string { return m.Time.Format(time.DateOnly) + " " + m.Persona }
+
+// Personal reports whether m is the owner's own word to a persona, in private and outside any story.
+func Personal(m memory.Message) bool {
+	return m.Origin == memory.Human && m.SpeakerID == "" && m.Persona != "" && !m.Fiction && !InGroup(m.Scene)
+}
+
+// InGroup reports whether scene is a group's.
+func InGroup(scene string) bool { return strings.HasPrefix(scene, "group:") }
+
+// Note records the day of m, unless that has been done. Zone is the user's.
+func Note(ctx context.Context, store *memory.Store, scope memory.Scope, m memory.Message, zone *time.Location) error {
+	v := scope.View()
+	if version, err := store.RecordVersion(ctx, v, Kind, Key(m)); err != nil || version != 0 {
+		return err
+	}
+	if live, _, err := store.Fetch(ctx, v, []int64{m.Num}); err != nil || len(live) == 0 {
+		return err // it has been forgotten meanwhile, perhaps with its whole owner
+	}
+	year, month, day := m.Time.Date()
+	due := time.Date(year, month, day+1, 0, 0, 0, 0, zone).Add(settle)
+	data, err := json.Marshal(Day{Date: m.Time.Format(time.DateOnly), Persona: m.Persona, Queued: due})
+	if err != nil {
+		return err
+	}
+	if _, err = store.PutRecord(ctx, v, memory.Record{Kind: Kind, Key: Key(m), Data: data, Due: due}); errors.Is(err, memory.ErrStale) {
+		return nil // another process came first
+	}
+	return err
+}
