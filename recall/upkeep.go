@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/bits"
 	"slices"
 	"time"
 
@@ -109,7 +110,7 @@ func (r *Ranker) Run(ctx context.Context) error {
 	for tick := 0; ; tick++ {
 		if wait--; wait < 0 {
 			scan := tick%int(scanEvery/pollEvery) == 0 || failures > 0
-			err := r.tend(ctx, scan, tick == 0)
+			err := r.tend(ctx, scan, tick)
 			if err == nil {
 				failures = 0
 			} else if ctx.Err() == nil {
@@ -129,8 +130,9 @@ func (r *Ranker) Run(ctx context.Context) error {
 }
 
 // tend does one round of Run's work: for the owners in use, and with scan for all.
-func (r *Ranker) tend(ctx context.Context, scan, warm bool) error {
+func (r *Ranker) tend(ctx context.Context, scan bool, tick int) error {
 	var owners []string
+	warm := tick == 0
 	if warm || scan && r.opts.Embedder != nil {
 		scopes, err := r.store.Scopes(ctx)
 		if err != nil {
@@ -150,8 +152,12 @@ func (r *Ranker) tend(ctx context.Context, scan, warm bool) error {
 	}
 	r.sweep(r.opts.Now(), nil)
 	var errs []error
-	for _, ix := range r.loaded() {
-		errs = append(errs, r.refresh(ctx, ix))
+	for i, ix := range r.loaded() {
+		// A search catches up by itself, so only vectors are urgent. The longer an owner is silent, the rarer the look.
+		silent := max(r.opts.Now().Unix()-ix.used.Load(), 0)
+		if scan || i < keepWarm || r.opts.Embedder != nil && tick%(1<<bits.Len16(uint16(silent/8))) == 0 {
+			errs = append(errs, r.refresh(ctx, ix))
+		}
 	}
 	for _, owner := range owners {
 		if r.opts.Embedder == nil || errors.Is(cmp.Or(errs...), errEmbedder) {

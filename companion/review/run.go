@@ -16,6 +16,7 @@ const pollEvery = time.Second
 type watch struct {
 	mu     sync.Mutex
 	scopes map[memory.Scope]*scopeWatch
+	queue  []memory.ReviewBacklog // what was due at the last look, and has no worker yet
 	busy   int
 	swept  time.Time
 }
@@ -38,7 +39,7 @@ func (r *Reviewer) Run(ctx context.Context) error {
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 	for last := ""; ; {
-		switch err := r.dispatch(ctx, &workers); {
+		switch err := r.dispatch(ctx, &workers, true); {
 		case err == nil || ctx.Err() != nil:
 			last = ""
 		case err.Error() != last: // once, not every second
@@ -59,13 +60,15 @@ func (r *Reviewer) Run(ctx context.Context) error {
 func (r *Reviewer) Step(ctx context.Context) error {
 	var workers sync.WaitGroup
 	defer workers.Wait()
-	return r.dispatch(ctx, &workers)
+	return r.dispatch(ctx, &workers, false)
 }
 
-func (r *Reviewer) dispatch(ctx context.Context, workers *sync.WaitGroup) error {
+// dispatch finds the scopes that are due, and starts workers. With goOn, each takes further scopes without waiting for the next look.
+func (r *Reviewer) dispatch(ctx context.Context, workers *sync.WaitGroup, goOn bool) error {
 	w := &r.watch
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.queue = nil
 	if now := r.now(); now.Sub(w.swept) >= sweepEvery {
 		w.swept = now
 		workers.Go(func() { r.sweep(ctx) })
@@ -91,7 +94,20 @@ func (r *Reviewer) dispatch(ctx context.Context, workers *sync.WaitGroup) error 
 				s.seen = b
 			}
 		}
-		if !r.due(b, s) || r.model == nil || s.busy || w.busy >= r.opts.Workers || r.store.Replying(b.Scope.Owner) {
+		if r.due(b, s) && r.model != nil && !s.busy {
+			w.queue = append(w.queue, b)
+		}
+	}
+	r.startWorkers(ctx, workers, goOn)
+	return err
+}
+
+// startWorkers gives the head of the queue to the workers that are free. The caller holds the watch's lock.
+func (r *Reviewer) startWorkers(ctx context.Context, workers *sync.WaitGroup, goOn bool) {
+	w := &r.watch
+	for ; len(w.queue) > 0 && w.busy < r.opts.Workers && ctx.Err() == nil; w.queue = w.queue[1:] {
+		b, s := w.queue[0], w.scopes[w.queue[0].Scope]
+		if r.store.Replying(b.Scope.Owner) {
 			continue
 		}
 		if b.Jobs == 0 && b.Waiting <= jobSize {
@@ -107,9 +123,11 @@ func (r *Reviewer) dispatch(ctx context.Context, workers *sync.WaitGroup) error 
 			if errors.Is(err, memory.ErrReplying) {
 				s.yielded = yielded + 1
 			}
+			if goOn {
+				r.startWorkers(ctx, workers, goOn)
+			}
 		})
 	}
-	return err
 }
 
 // keepOnly watches the scopes that have work, and lets the others go.
