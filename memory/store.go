@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/companion-go/companion/internal/backend"
@@ -24,8 +25,8 @@ type Options struct {
 	// Copies is the folder for the copies that the store makes of itself before a migration, a restore
 	// or a move. Forgetting reaches them. For SQLite it defaults to the file's path with ".copies" added.
 	Copies string
-	// Exclusive keeps every other process out while the store is open, as restoring,
-	// moving and rebuilding need. Opening gives [ErrInUse] if the store is open elsewhere.
+	// Exclusive keeps every other process out while the store is open, as restoring
+	// and moving need. Opening gives [ErrInUse] if the store is open elsewhere.
 	Exclusive bool
 }
 
@@ -40,6 +41,7 @@ type Store struct {
 	rules     []LabelRule
 	now       func() time.Time
 	replies   replies
+	synced    atomic.Int64 // how many forgets, of all owners, the copies are known to have had
 
 	randMu sync.Mutex
 	rand   io.Reader
@@ -86,8 +88,13 @@ func newStore(db backend.Keeper, opts *Options) *Store {
 // Close waits for the calls in progress and releases the store.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Ping returns an error if the store cannot be read.
+// Ping returns an error if the store cannot be read, and [ErrDamaged] from when a call has met damage until [Store.Rebuild].
 func (s *Store) Ping(ctx context.Context) error {
+	if file, ok := s.db.(*sqlite.DB); ok {
+		if err := file.Damage(ctx); err != nil {
+			return wrap("read store", err)
+		}
+	}
 	return wrap("read store", s.readAll(ctx, func(t *tx) error {
 		t.int(`SELECT num FROM messages LIMIT 1`)
 		return nil

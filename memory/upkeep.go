@@ -20,21 +20,31 @@ var (
 func (s *Store) Check(ctx context.Context) error { return wrap("check store", s.db.Check(ctx)) }
 
 // Rebuild makes the database's indexes anew from its tables, which mends a damaged
-// index. It changes nothing if a table cannot be read. It needs [Options.Exclusive].
-func (s *Store) Rebuild(ctx context.Context) error {
-	if !s.exclusive {
-		return wrap("rebuild", errShared)
-	}
-	return wrap("rebuild", s.db.Rebuild(ctx))
-}
+// index. It changes nothing if a table cannot be read. Others may read meanwhile, and their writes wait.
+func (s *Store) Rebuild(ctx context.Context) error { return wrap("rebuild", s.db.Rebuild(ctx)) }
 
-// Compact frees the space of what has been deleted, and finishes the work of any forget
-// that was interrupted before it reached the copies. Others may use the store meanwhile.
+// Compact frees the space of what has been deleted, and calls [Store.SyncCopies]. Others may use the store meanwhile.
 func (s *Store) Compact(ctx context.Context) error {
 	if err := s.db.Compact(ctx); err != nil {
 		return wrap("compact", err)
 	}
-	return wrap("compact", s.eachCopy(ctx, func(kept *Store) error { return kept.forgetAllLike(ctx, s) }))
+	return wrap("compact", s.SyncCopies(ctx))
+}
+
+// SyncCopies makes the store's copies forget what it has forgotten. [Store.Forget] does so itself, unless it is
+// interrupted or runs on a machine that does not have them. It costs little when there is nothing new.
+func (s *Store) SyncCopies(ctx context.Context) error {
+	var forgets int64
+	err := s.readAll(ctx, func(t *tx) error {
+		forgets = t.int(`SELECT CAST(sum(forgets) AS BIGINT) FROM owners`)
+		return nil
+	})
+	if err == nil && forgets != s.synced.Load() {
+		if err = s.eachCopy(ctx, func(kept *Store) error { return kept.forgetAllLike(ctx, s) }); err == nil {
+			s.synced.Store(forgets)
+		}
+	}
+	return wrap("update the copies", err)
 }
 
 // DropVectors deletes every owner's vectors but those of the model named keep,

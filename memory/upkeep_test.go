@@ -48,8 +48,9 @@ func TestRebuildMendsADamagedIndex(t *testing.T) {
 
 	store = openFile(t, path, &memory.Options{Exclusive: true})
 	is.True(errors.Is(store.Check(ctx), memory.ErrDamaged))
+	is.True(errors.Is(store.Ping(ctx), memory.ErrDamaged)) // damage that was met once is remembered
 	is.NoErr(store.Rebuild(ctx))
-	is.NoErr(store.Check(ctx))
+	is.NoErr(errors.Join(store.Ping(ctx), store.Check(ctx)))
 	is.Equal(storetest.Describe(t, store), want)
 }
 

@@ -23,7 +23,7 @@ func TestBackupAndRestore(t *testing.T) {
 	u.ok("backup", file)
 	u.ok("compact")
 	u.fails(1, []string{"restore", file}, "has the store open", "companion serve")
-	u.fails(1, []string{"rebuild"}, "has the store open")
+	u.fails(1, []string{"rebuild", "--vectors"}, "has the store open")
 	is.NoErr(held.Close())
 
 	u.ok("memory", "add", "喜欢猫")

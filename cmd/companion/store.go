@@ -14,10 +14,10 @@ import (
 func (sh *shell) rebuildCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "rebuild",
-		Usage: "Make the store's indexes anew; stop the server first",
-		Flags: []cli.Flag{&cli.BoolFlag{Name: "vectors", Usage: "also delete every vector, so that all is embedded again"}},
+		Usage: "Make the store's indexes anew; the server may keep running",
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "vectors", Usage: "also delete every vector, so that all is embedded again; stop the server first"}},
 		Action: sh.withConfig(0, func(ctx context.Context, cmd *cli.Command, config *app.Config) error {
-			return config.UseStore(ctx, true, func(store *memory.Store) error {
+			return config.UseStore(ctx, cmd.Bool("vectors"), func(store *memory.Store) error {
 				if err := store.Rebuild(ctx); err != nil {
 					return err
 				}

@@ -27,7 +27,7 @@ func (f *front) upkeepRoutes() []api.Route {
 		api.File("GET /api/export", "Download all that the owner has: format is jsonl (the default) or markdown, a zip archive", "*/*", a.export).Query("format"),
 		api.File("GET /api/backup", "Download the whole store, of every owner", "application/octet-stream", a.backup),
 		api.JSON("POST /api/restore", "Replace the whole store by a backup; the server pauses meanwhile", f.restore).Storeless().MaxBody(maxUpload),
-		api.JSON("POST /api/rebuild", "Make the store's indexes anew; the server pauses meanwhile", f.rebuild).Storeless(),
+		api.JSON("POST /api/rebuild", "Make the store's indexes anew; writes wait meanwhile", f.rebuild).Storeless(),
 		api.JSON("POST /api/compact", "Free the space of what was deleted", a.compact),
 	}
 }
@@ -146,6 +146,9 @@ type upkeepResult struct {
 }
 
 func (f *front) rebuild(c *api.Call, in upkeepRequest) (out upkeepResult, err error) {
+	if c.Store != nil && !in.Vectors {
+		return out, c.Store.Rebuild(c) // with the store still open, the exchanges that wait for it are then saved
+	}
 	err = f.alone(c, func(ctx context.Context, config *Config) error {
 		return config.UseStore(ctx, true, func(store *memory.Store) (err error) {
 			if err = store.Rebuild(ctx); err == nil && in.Vectors {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/companion-go/companion/companion/panel"
 	"github.com/companion-go/companion/companion/server"
+	"github.com/companion-go/companion/memory"
 )
 
 var errMaintenance = &server.Error{Status: http.StatusServiceUnavailable, Code: "maintenance", RetryAfter: 2 * time.Second,
@@ -22,7 +23,7 @@ type front struct {
 	panel   *panel.Panel
 	address string // at which this machine reaches it
 
-	changing sync.Mutex // held while there is no shift, but for the last time
+	changing sync.Mutex // held while one shift gives way to the next
 	mu       sync.Mutex
 	shift    *shift
 }
@@ -39,7 +40,7 @@ type shift struct {
 }
 
 func (f *front) newShift() *shift {
-	s := &shift{features: f.app.features()}
+	s := &shift{features: append(f.app.features(), f.upkeepFeatures()...)}
 	s.server = f.app.handler(f, s.features)
 	s.handler = f.app.measured(s.server, s.features)
 	s.cutOff, s.cancel = context.WithCancel(f.base)
@@ -115,16 +116,14 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // alone runs do while this process has the store closed. It is then as free to open the store exclusively
 // as a command would be, and is refused likewise if another process holds it. Ctx may be a request's.
 func (f *front) alone(ctx context.Context, do func(context.Context, *Config) error) error {
-	if !f.changing.TryLock() {
-		return errMaintenance
-	}
-	defer f.changing.Unlock()
-	s := f.swap(nil)
-	if s == nil {
-		return errMaintenance
-	}
 	if leave, ok := ctx.Value(leaveKey{}).(func()); ok {
 		leave()
+	}
+	f.changing.Lock()
+	defer f.changing.Unlock()
+	s := f.swap(nil)
+	if s == nil { // the server has stopped
+		return errMaintenance
 	}
 	s.end(drainTimeout)
 	a := f.app
@@ -133,6 +132,25 @@ func (f *front) alone(ctx context.Context, do func(context.Context, *Config) err
 	}
 	defer func() { f.begin(f.newShift()) }()
 	return errors.Join(do(f.base, a.opened), a.reopen(f.base))
+}
+
+// storeRetry is how often a server that has no store looks for it.
+const storeRetry = 2 * time.Second
+
+// awaitStore takes up a store that could not be opened, once it can be, until ctx ends.
+func (f *front) awaitStore(ctx context.Context) {
+	_ = every(storeRetry, func(ctx context.Context) error {
+		f.changing.Lock() // so that this look cannot be what keeps a restore out
+		back := f.app.Store == nil && f.app.opened.UseStore(ctx, false, func(s *memory.Store) error { return s.Ping(ctx) }) == nil
+		f.changing.Unlock()
+		if back {
+			f.app.opts.Logger.Info("the store is back")
+			if err := f.alone(ctx, func(context.Context, *Config) error { return nil }); err != nil {
+				f.app.opts.Logger.Warn("the store could not be taken up", "error", err)
+			}
+		}
+		return nil
+	})(ctx) // it never fails
 }
 
 // reopen opens the store again after [App.Close], and builds everything anew, since no cache can be trusted.

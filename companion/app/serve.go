@@ -62,6 +62,9 @@ func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
 	defer f.close()
 	var running sync.WaitGroup
 	defer running.Wait()
+	watching, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	running.Go(func() { f.awaitStore(watching) })
 
 	// A reply may stream for minutes, so there is no limit on the whole of one.
 	web := &http.Server{Handler: f, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
@@ -100,10 +103,7 @@ func (a *App) handler(front *front, features []feature) *server.Server {
 			opts.Checks[f.name] = withoutFolder(f.check, c.Dir)
 		}
 	}
-	auth := front.panel.Authenticator(server.Token(front.token, a.View()))
-	if a.Store != nil {
-		auth = token.New(a.Store).Authenticator(auth, nil)
-	}
+	auth := token.New(a.Store).Authenticator(front.panel.Authenticator(server.Token(front.token, a.View())), nil)
 	s := server.New(a.backend, auth, opts)
 	front.mount(s)
 	for _, f := range features {
@@ -116,7 +116,7 @@ func (a *App) handler(front *front, features []feature) *server.Server {
 
 func (a *App) backend() server.Backend {
 	p := a.parts.Load()
-	return server.Backend{Engine: p.engine, Chat: p.pet.Chat, Store: a.Store, Ranker: p.ranker, Personas: a.Personas}
+	return server.Backend{Engine: p.engine, Chat: p.pet.Chat, Store: a.Store, Ranker: p.ranker, Personas: a.Personas, Care: a.Care(), Events: &a.events}
 }
 
 // withoutFolder keeps the data folder's path, which holds the user's name, out of /health.

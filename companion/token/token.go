@@ -136,6 +136,9 @@ func (k *Keyring) Lookup(ctx context.Context, token string) (Grant, error) {
 	if err != nil {
 		return Grant{}, memory.ErrNotFound
 	}
+	if k.store == nil {
+		return Grant{}, errors.New("there is no store to look the token up in")
+	}
 	r, err := k.store.Record(ctx, home(string(owner)), recordKind, hash(token))
 	if errors.Is(err, memory.ErrInvalid) || errors.Is(err, memory.ErrNoScope) {
 		return Grant{}, memory.ErrNotFound

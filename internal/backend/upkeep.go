@@ -18,7 +18,7 @@ type Keeper interface {
 	DB
 	// Check reads everything, and returns [ErrDamaged] if the tables or their indexes are unsound.
 	Check(ctx context.Context) error
-	// Rebuild makes every index anew from its table. The database must be open exclusively.
+	// Rebuild makes every index anew from its table. Writers wait meanwhile.
 	Rebuild(ctx context.Context) error
 	// Compact frees unused space without keeping writers out for long.
 	Compact(ctx context.Context) error

@@ -206,6 +206,38 @@ var upkeepCases = map[string]func(*keeper){
 		k.restore(kept)
 		k.Equal(k.texts(), []string{memory.Cut + " in both", memory.Cut + " and roses in the copy alone"})
 	},
+	"a forget on a machine without the copies reaches them later": func(k *keeper) {
+		k.say("m1", "tulip")
+		k.restore(k.backup())
+		k.reopen(false)
+		elsewhere, err := k.opener(&memory.Options{Copies: k.t.TempDir()})
+		k.NoErr(err)
+		_, err = elsewhere.Forget(k.ctx, k.v, memory.Target{Phrase: "tulip"})
+		k.NoErr(errors.Join(err, elsewhere.Close()))
+		k.True(k.inCopies("tulip"))
+		k.NoErr(k.s.SyncCopies(k.ctx))
+		k.True(!k.inCopies("tulip"))
+	},
+	"a rebuild loses nothing that others write meanwhile": func(k *keeper) {
+		k.reopen(false)
+		other, err := k.opener(nil)
+		k.NoErr(err)
+		defer other.Close()
+		var writer sync.WaitGroup
+		writer.Go(func() {
+			for i := range 60 {
+				if _, err := other.Append(k.ctx, k.v, memory.Message{Text: fmt.Sprint("line ", i)}); err != nil {
+					k.t.Error(err)
+				}
+			}
+		})
+		for range 5 {
+			k.NoErr(k.s.Rebuild(k.ctx))
+		}
+		writer.Wait()
+		k.Equal(len(k.texts()), 60)
+		k.NoErr(other.Check(k.ctx))
+	},
 	"a backup is consistent while others write": func(k *keeper) {
 		k.reopen(false)
 		k.say("first", "first")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -33,6 +34,7 @@ type DB struct {
 	opts            Options
 	closed          chan struct{}
 	close           func() error
+	damage          atomic.Pointer[damage]
 }
 
 // Open opens the file at path, creating it and its folder, private to the user, if need be.
@@ -156,7 +158,10 @@ func (db *DB) with(ctx context.Context, idle chan *sqlite.Conn, fn func(*sqlite.
 		if sqlite.ErrCode(err) == sqlite.ResultInterrupt && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return explain(err)
+		if err = explain(err); errors.Is(err, backend.ErrDamaged) {
+			db.damage.Store(&damage{err, schemaVersion(conn)})
+		}
+		return err
 	}
 }
 

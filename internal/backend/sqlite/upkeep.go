@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -140,24 +141,66 @@ func (db *DB) Rebuild(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, Remove(path)) }()
-	fresh, err := connect(path, Options{})
+	fresh, err := connect(path, Options{Exclusive: true})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, fresh.Close()) }()
-	return db.with(ctx, db.writer, func(conn *sqlite.Conn) error {
-		if err := copyRows(conn, fresh); err != nil {
-			return err
+	fill := func(conn *sqlite.Conn) error { return copyRows(conn, fresh) }
+	return db.with(ctx, db.writer, func(conn *sqlite.Conn) (err error) {
+		if db.opts.Exclusive { // there is only this connection, and it cannot read while it takes pages
+			if err := fill(conn); err != nil {
+				return err
+			}
 		}
 		backup, err := sqlite.NewBackup(conn, "main", fresh, "main")
 		if err != nil {
 			return err
 		}
+		defer func() { err = cmp.Or(err, backup.Close()) }()
+		if !db.opts.Exclusive {
+			// A step of no pages takes the write lock, so that no one adds a row that the fresh file would lack.
+			if _, err := whileBusy(ctx, func() (bool, error) { return backup.Step(0) }); err != nil {
+				return err
+			}
+			if err := db.with(ctx, db.readers, fill); err != nil {
+				return err
+			}
+		}
 		more, err := backup.Step(-1)
 		if more && err == nil {
 			err = errBusy
 		}
-		return errors.Join(err, backup.Close())
+		return err
+	})
+}
+
+// damage is an error that a transaction met, and the version of the file's schema then. A rebuild raises that.
+type damage struct {
+	err    error
+	schema int64
+}
+
+func schemaVersion(conn *sqlite.Conn) (version int64) {
+	_ = sqlitex.ExecuteTransient(conn, "PRAGMA schema_version", &sqlitex.ExecOptions{ResultFunc: func(s *sqlite.Stmt) error {
+		version = s.ColumnInt64(0)
+		return nil
+	}}) // 0 if even that is damaged
+	return version
+}
+
+// Damage returns the damage that a transaction has met since the file was opened or, by any process, rebuilt.
+func (db *DB) Damage(ctx context.Context) error {
+	met := db.damage.Load()
+	if met == nil {
+		return nil
+	}
+	return db.with(ctx, db.readers, func(conn *sqlite.Conn) error {
+		if schemaVersion(conn) == met.schema {
+			return met.err
+		}
+		db.damage.CompareAndSwap(met, nil)
+		return nil
 	})
 }
 
