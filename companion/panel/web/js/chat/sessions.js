@@ -1,0 +1,34 @@
+// Earlier conversations.
+import * as api from '../api.js';
+import { relative } from '../lib/format.js';
+import { t } from '../lib/i18n.js';
+import { usePaged } from '../lib/load.js';
+import { html } from '../lib/view.js';
+import { forget } from '../memory/actions.js';
+import { Button } from '../ui/button.js';
+import { Dialog } from '../ui/dialog.js';
+import { Empty, show } from '../ui/page.js';
+import { openChat } from './state.js';
+
+/** @param {{onClose: () => void}} props */
+export function Sessions({ onClose }) {
+  const sessions = usePaged(api.sessions);
+  /** @param {string} session @param {Message} last */
+  const open = (session, last) => {
+    openChat(last.persona ?? '', session);
+    onClose();
+  };
+  return html`
+    <${Dialog} sheet title=${t('Conversations', '历史对话')} onClose=${onClose}>
+      ${show(sessions, (list) => html`
+        <ul class="card lines">${list.filter(({ session }) => session).map(({ session, last }) => html`
+          <li class="row" key=${session}>
+            <button type="button" class="grow" onClick=${() => open(session, last)}>
+              <div class="clip">${last.text || t('A picture', '一张图片')}</div>
+              <div class="clip small muted">${relative(last.time)}${!session.startsWith('panel-') && ` · ${session}`}</div>
+            </button>
+            <${Button} kind="quiet" icon="Trash2" label=${t('Forget this conversation', '忘掉这段对话')} onClick=${() => forget({ session }, last.text)} />
+          </li>`)}
+        </ul>`, html`<${Empty} icon="MessageCircle" title=${t('No conversations yet', '还没有对话')} />`)}
+    <//>`;
+}

@@ -1,0 +1,29 @@
+// Memories by when they happened, month by month.
+import * as api from '../api.js';
+import { month, shortDay } from '../lib/format.js';
+import { named, t } from '../lib/i18n.js';
+import { usePaged } from '../lib/load.js';
+import { html } from '../lib/view.js';
+import { Empty, show } from '../ui/page.js';
+import { Opener } from './card.js';
+import { kinds, kindTones } from './names.js';
+
+/** @type {import('../lib/i18n.js').Names} */
+const bases = { occurred: ['happened', '发生'], planned: ['planned', '计划'], mentioned: ['mentioned', '提到'] };
+
+/** A day that the user named is that day in any zone. @param {Moment} moment */
+const dateOf = ({ at, basis }) => (basis === 'mentioned' ? at : at.slice(0, 19));
+
+/** @param {Moment[]} moments */
+const byMonth = (moments) => [...new Set(moments.map((moment) => month(dateOf(moment))))].map((name) => html`
+  <section class="month" key=${name}>
+    <h2>${name}</h2>
+    <ol class="rail">${moments.filter((moment) => month(dateOf(moment)) === name).map((moment) => html`
+      <li class=${kindTones[moment.memory.kind]} key=${moment.memory.id}>
+        <small class="muted">${shortDay(dateOf(moment))} · ${named(bases, moment.basis)} · ${named(kinds, moment.memory.kind)}</small>
+        <${Opener} id=${moment.memory.id}>${moment.memory.summary}<//>
+      </li>`)}
+    </ol>
+  </section>`);
+
+export const Timeline = () => show(usePaged(api.timeline), byMonth, html`<${Empty} icon="History" title=${t('The story starts with your first memory', '故事会从第一条记忆开始')} />`);

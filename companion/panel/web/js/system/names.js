@@ -1,0 +1,43 @@
+// The settings and the server's parts, in both languages. A setting that is not listed shows under its key.
+
+/** @typedef {import('../lib/i18n.js').Names} Names */
+
+/** @type {Names} */
+export const parts = {
+  model: ['Chat model', '聊天模型'], aux: ['Helper model', '辅助模型'], vision: ['Vision model', '看图模型'], embed: ['Embedding model', '向量模型'], rerank: ['Reranker', '重排模型'],
+  memory: ['Memory', '记忆库'], store: ['Memory', '记忆库'], recall: ['Recall', '回想'], review: ['Review', '整理'], settings: ['Settings', '设置'], save: ['Saving', '保存'],
+  pictures: ['Pictures', '图片'], care: ['Writing first', '主动联系'], diary: ['Diary', '日记'], dsh: ['DeepSeek Harness', 'DeepSeek Harness'], hub: ['Shared memory', '共享记忆'],
+};
+
+/** @type {Names} */
+export const purposes = {
+  aux: ['A cheaper model for review and planning. A name alone uses the chat model’s address.', '用更便宜的模型来整理和规划。只填名称则沿用聊天模型的地址。'],
+  vision: ['Describes pictures, so that they are kept and can be found.', '描述图片内容，图片才会被保存、被搜到。'],
+  embed: ['Finds memories by meaning, as well as by words.', '除了按字面，还能按意思查找记忆。'],
+  rerank: ['Puts what was found in a better order.', '给找到的内容重新排序。'],
+};
+
+/** @type {[title: [string, string], names: Names][]} */
+export const groups = [
+  [['Companion', '伙伴'], {
+    mood: ['Has a mood', '有心情'], continuity: ['Picks up where you left off', '接着上次的话聊'], diary: ['Keeps a diary', '写日记'],
+    pictures: ['Keeps pictures', '保存图片'], tools: ['May search its memory', '可以主动查找记忆'],
+  }],
+  [['Memory', '记忆'], {
+    'review.confirm': ['Ask me about', '哪些要问我'], 'review.batch': ['Messages in a review', '每次整理的消息数'], 'review.daily_tokens': ['Tokens a day for review', '每天整理的 token 上限'],
+    'review.quiet': ['Silence before a review', '安静多久后整理'], 'review.max_wait': ['Longest wait for silence', '最多等待多久'], 'review.idle': ['Silence before a small review', '消息不足时等待多久'],
+    'review.workers': ['Reviews at once', '同时整理的数量'], 'review.freeze_after': ['Shelve unused memories after', '记忆多久不用后搁置'], retention: ['Keep messages for', '消息保留多久'],
+    trace: ['Accounts of turns', '轮次记录'],
+  }],
+  [['Server', '服务'], {
+    language: ['Language of the server', '服务端语言'], zone: ['Time zone of the server', '服务端时区'], context: ['The model’s context, in tokens', '模型上下文长度（token）'],
+    listen: ['Listens on', '监听地址'], hosts: ['Other host names', '其他主机名'], origins: ['Web pages that may call it', '允许调用的网页来源'], store: ['PostgreSQL address', 'PostgreSQL 地址'],
+    'dsh.memory': ['DSH sessions share memory by', 'DSH 记忆共用范围'], 'dsh.exclude': ['DSH presets left alone', '不介入的 DSH 预设'],
+  }],
+];
+
+/** @type {Names} */
+export const values = {
+  all: ['Every new fact', '每条新事实'], conflicts: ['Conflicts', '有冲突的'], none: ['Nothing', '都不用问'], on: ['On', '开'], off: ['Off', '关'], 'no-text': ['Without words', '不含文字'],
+  en: ['English', 'English'], zh: ['中文', '中文'], workspace: ['Workspace', '按工作区'], session: ['Session', '按会话'], global: ['All together', '全部共用'], '': ['Default', '默认'],
+};

@@ -1,0 +1,52 @@
+// The latest turns, and what they cost.
+import * as api from '../api.js';
+import { duration, number, relative } from '../lib/format.js';
+import { count, named, t } from '../lib/i18n.js';
+import { byLimit, useLoad, usePaged } from '../lib/load.js';
+import { link, route } from '../lib/router.js';
+import { html } from '../lib/view.js';
+import { LinkButton } from '../ui/button.js';
+import { Card, Empty, Figure, Page, show } from '../ui/page.js';
+import { stages, Status, Tokens, Turn } from './turn.js';
+
+function Spending() {
+  const month = useLoad(() => api.usage(new Date(Date.now() - 30 * 86_400_000).toISOString().slice(0, 10)));
+  return show(month, ({ usage }) => {
+    /** @param {'calls' | 'input' | 'output' | 'cached'} field @param {string} [purpose] */
+    const sum = (field, purpose) => (usage ?? []).reduce((total, spend) => total + (!purpose || spend.purpose === purpose ? (spend[field] ?? 0) : 0), 0);
+    const purposes = [...new Set(usage?.map((spend) => spend.purpose))];
+    return purposes.length > 0 && html`
+      <${Card} title=${t('The last 30 days', '最近 30 天')} lead=${purposes.map((purpose) => `${named(stages, purpose)} ${number(sum('input', purpose) + sum('output', purpose))} tokens`).join(' · ')}>
+        <div class="figures">
+          <${Figure} label=${t('model calls', '模型调用')} value=${number(sum('calls'))} />
+          <${Tokens} usage=${{ input: sum('input'), output: sum('output'), cached: sum('cached') }} />
+        </div>
+      <//>`;
+  });
+}
+
+/** @param {Trace} trace */
+const row = ({ id, input, reason, time, status, took_ns: took, usage }) => html`
+  <li key=${id}>
+    <a class="row turn" href=${link('/turns', { id })}>
+      <div class="grow">
+        <div class="clip">${input || reason || t('No words were kept', '没有保留文字')}</div>
+        <small class="muted">${relative(time)} · ${duration(took)} · ${count(usage.input + usage.output, 'token', 'tokens', 'token')}</small>
+      </div>
+      <${Status} status=${status} />
+    </a>
+  </li>`;
+
+const List = () => html`
+  <${Spending} />
+  ${show(usePaged(byLimit(async (limit) => (await api.traces(limit)).traces, 500)), (list) => html`<ul class="card lines">${list.map(row)}</ul>`,
+    html`<${Empty} icon="Activity" title=${t('No turns yet', '还没有记录')}>${t('Each reply leaves an account of how it was made.', '每次回复都会留下一份过程记录。')}<//>`)}`;
+
+export function TurnsPage() {
+  const id = route.value.query.get('id');
+  return html`
+    <${Page} title=${t('Turns', '轮次')} lead=${t('How each reply was made, step by step.', '每一条回复是怎样一步步生成的。')}
+      actions=${id && html`<${LinkButton} icon="ArrowLeft" href=${link('/turns')}>${t('All turns', '全部轮次')}<//>`}>
+      ${id ? html`<${Turn} id=${id} />` : html`<${List} />`}
+    <//>`;
+}

@@ -1,0 +1,66 @@
+// The parts of the server's answers that the panel reads. /openapi.json has them whole.
+
+interface ListPage<T> { items: T[]; next?: string }
+interface Span { from: string; to: string }
+interface Usage { input: number; output: number; cached?: number }
+interface Finding { part: string; ok: boolean; warning?: boolean; detail: string; fix?: string }
+interface Owner { name?: string; language?: string; zone?: string }
+interface State {
+  owner: Owner; language: string; version: string; first_run: boolean; memory: boolean; inbox: number;
+  model: { ready: boolean; name?: string; problem?: string };
+  pools: { pool?: string; messages: number; memories: number }[];
+}
+
+interface Message {
+  id: string; num: number; session?: string; role: string; speaker?: string; persona?: string; time: string; text: string; state?: string;
+  attachments?: { type: string; hash?: string; description?: string }[];
+}
+interface Evidence { num?: number; quote: string; role?: string; speaker?: string; time?: string }
+interface Memory {
+  id: string; num: number; version: number; pool?: string; kind: string; status: string; summary: string; detail?: string;
+  keywords?: string[]; evidence?: Evidence[]; labels?: string[]; mentioned: string; created: string; occurred?: Span; planned?: Span;
+  core?: boolean; protected?: boolean; frozen?: boolean; closed?: boolean; forgetting?: boolean; fiction?: boolean;
+}
+interface MemoryDetail { memory: Memory; sources: { evidence: Evidence; context: Message[] }[]; chain: Memory[]; conflicts: Memory[]; links: Memory[] }
+interface Forgotten { messages: number; passages: number; memories: number }
+interface Moment { at: string; basis: string; memory: Memory }
+interface GraphNode { id: string; name: string; memories: number }
+interface GraphEdge { from: string; to: string; type: string; memory: string; summary: string; quote: string; confirmed: boolean }
+interface Graph { nodes: GraphNode[]; edges: GraphEdge[]; more: boolean }
+interface Hit { num: number; text?: string; score: number; memory?: string; marks?: string[]; why?: { signal: string; share: number }[] }
+
+interface InboxItem { memory: Memory; conflicts: Memory[] }
+interface Change { before?: Memory; after?: Memory }
+interface Entry { id: number; time: string; by: string; changes: Change[] | null; undone?: boolean; final?: boolean }
+interface Plan { ops: object[] | null }
+interface ReviewReport { messages: number; left: number; changed: number; dropped: { op: string; reason: string }[] | null }
+interface Backlog {
+  estimate: { messages: number; calls: number; tokens: number };
+  draft?: { plan: Plan; changes: Change[] | null; refused: { reason: string }[] };
+}
+interface Job { id: number; state: string; messages: number; left: number; set_aside?: number; attempts: number; reason?: string; updated: string; due?: string }
+interface Progress { done: number; total: number }
+
+interface PersonaInfo { id: string; name: string; tags?: string[]; version: number; builtin: boolean; edited: boolean; default: boolean; house?: boolean; emoji?: string; avatar_url?: string }
+/** The editor reaches a card's other fields by the paths in personas/schema.js. */
+interface PersonaCard { name: string; avatar?: string; [field: string]: unknown }
+interface Persona extends PersonaInfo { card: PersonaCard; quick_replies: { label?: string; text: string }[] }
+interface Preview { system: string; opening: { role: string; text: string }[]; message: string; lore: string[]; tokens: number; problem?: string }
+
+interface Feeling { mood: Record<string, number>; bond: Record<string, number> }
+interface MoodChange { time: string; cause: string; message: number; after: Feeling }
+interface MoodState extends Feeling { off?: boolean; words?: string; changes: MoodChange[] | null }
+interface Care { enabled: boolean; quiet_from: string; quiet_until: string; daily_cap: number; silence_hours: number; avoid: string[] | null; waiting: string; until?: string; problem?: string }
+interface Outgoing { id: string; persona: string; name: string; about: string; time: string; text: string; status?: string; reason?: string }
+interface DiaryEntry { id: string; date: string; text: string }
+
+interface Stage { name: string; status: string; reason?: string; took_ns?: number; usage?: Usage; candidates?: Hit[] }
+interface Trace { id: string; time: string; status: string; reason?: string; took_ns: number; usage: Usage; stages: Stage[]; input?: string; reply?: string }
+interface Spend extends Usage { purpose: string; calls: number }
+
+interface Provider { id: string; name: string; provider: string; url: string; model: string; needs_key: boolean }
+interface ModelChoice { group: string; provider: string; url: string; name: string; key?: string }
+interface Setting { key: string; text: string; type: string; choices?: string[]; source: string; variable?: string; locked: boolean; restart: boolean }
+interface Settings { version: string; items: Setting[]; keys: Record<string, boolean>; problem?: string }
+interface Grant { id: string; name: string; created: string; users?: string; view: { scene?: string; deny?: string[] } }
+interface ImportReport { added: number; known: number; forgotten: number; skipped: number; bad: number; memories: number; personas: number; warnings?: string[] }

@@ -1,0 +1,81 @@
+// Form fields. Each has a visible label, and reports its value rather than an event.
+import { t } from '../lib/i18n.js';
+import { useAction } from '../lib/load.js';
+import { html, useId, useState } from '../lib/view.js';
+import { Button } from './button.js';
+
+/** @typedef {import('../lib/view.js').View} View */
+/** @typedef {{currentTarget: HTMLInputElement}} Typed */
+/** @template T @typedef {{label: string, hint?: string, value?: T, onChange: (value: T) => void}} Props */
+
+/** @param {{label: string, hint?: string, wide?: boolean, control: (ids: object) => View}} props */
+function Field({ label, hint, wide, control }) {
+  const id = useId();
+  return html`
+    <div class="field ${wide ? 'wide' : ''}">
+      <label for=${id}>${label}</label>
+      ${control({ id, 'aria-describedby': hint ? `${id}-hint` : undefined })}
+      ${hint && html`<small id="${id}-hint">${hint}</small>`}
+    </div>`;
+}
+
+/** One line of text, or several if rows is set. @param {Props<string> & {rows?: number}} props */
+export const Text = ({ label, hint, value = '', onChange, rows, ...rest }) => html`
+  <${Field} label=${label} hint=${hint} wide=${!!rows} control=${(/** @type {object} */ ids) => html`
+    <${rows ? 'textarea' : 'input'} ...${ids} rows=${rows} value=${value} autocomplete="off"
+      onInput=${(/** @type {Typed} */ e) => onChange(e.currentTarget.value)} ...${rest} />`} />`;
+
+/**
+ * Text that stands for a value. What is typed stays as typed for as long as it means that value.
+ * @template T @param {Props<T> & {parse: (text: string) => T, print: (value?: T) => string}} props
+ */
+function Parsed({ value, onChange, parse, print, ...rest }) {
+  const [typed, setTyped] = useState('');
+  return html`<${Text} ...${rest} value=${print(parse(typed)) === print(value) ? typed : print(value)} onChange=${(/** @type {string} */ text) => {
+    setTyped(text);
+    onChange(parse(text));
+  }} />`;
+}
+
+/** A number, or undefined if the field is empty. @param {Props<number | undefined>} props */
+export const Numeric = (props) => html`
+  <${Parsed} type="number" ...${props} parse=${(/** @type {string} */ text) => (text === '' ? undefined : Number(text))}
+    print=${(/** @type {number | undefined} */ n) => String(n ?? '')} />`;
+
+/** A list of words, with commas between. A /pattern/ keeps its own commas. @param {Props<string[]>} props */
+export const Words = (props) => html`
+  <${Parsed} placeholder=${t('Separate with commas', '用逗号分隔')} ...${props}
+    parse=${(/** @type {string} */ text) => (text.match(/\s*\/(?:\\.|[^/\\])+\/[a-z]*(?=\s*(?:[,，、]|$))|[^,，、]+/g) ?? []).map((word) => word.trim()).filter(Boolean)}
+    print=${(/** @type {string[] | undefined} */ words) => (words ?? []).join(', ')} />`;
+
+/** @param {Props<string> & {options: [string, string][]}} props */
+export const Select = ({ label, hint, value, onChange, options, ...rest }) => html`
+  <${Field} label=${label} hint=${hint} control=${(/** @type {object} */ ids) => html`
+    <select ...${ids} value=${value ?? options[0]?.[0]} onChange=${(/** @type {Typed} */ e) => onChange(e.currentTarget.value)} ...${rest}>
+      ${options.map(([key, text]) => html`<option value=${key}>${text}</option>`)}
+    </select>`} />`;
+
+/** @param {Props<boolean>} props */
+export const Toggle = ({ label, hint, value = false, onChange, ...rest }) => html`
+  <label class="toggle">
+    <input type="checkbox" role="switch" checked=${value} onChange=${(/** @type {Typed} */ e) => onChange(e.currentTarget.checked)} ...${rest} />
+    <span>${label}${hint && html`<small>${hint}</small>`}</span>
+  </label>`;
+
+/** A form whose main button runs onSubmit. @param {{onSubmit: () => unknown, submit: string, onCancel?: () => void, children: View}} props */
+export function Form({ onSubmit, submit, onCancel, children }) {
+  const [busy, run] = useAction();
+  /** @param {Event} event */
+  const submitted = (event) => {
+    event.preventDefault();
+    run(onSubmit);
+  };
+  return html`
+    <form class="stack" onSubmit=${submitted}>
+      ${children}
+      <div class="row">
+        <${Button} type="submit" kind="primary" busy=${busy}>${submit}<//>
+        ${onCancel && html`<${Button} kind="quiet" onClick=${onCancel}>${t('Cancel', '取消')}<//>`}
+      </div>
+    </form>`;
+}
