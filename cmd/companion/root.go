@@ -28,6 +28,8 @@ func (sh *shell) commands() []*cli.Command {
 		sh.memoryCommand(),
 		sh.reviewCommand(),
 		sh.personaCommand(),
+		sh.diaryCommand(),
+		sh.careCommand(),
 		sh.traceCommand(),
 		sh.usageCommand(),
 		sh.scopeCommand(),

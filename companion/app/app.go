@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/importer"
 	"github.com/companion-go/companion/companion/review"
@@ -38,6 +39,7 @@ type App struct {
 	opts     Options
 	storeErr error
 	link     dsh.Link                     // to a running DSH
+	events   care.Stream                  // to those who listen for check-ins
 	opened   *Config                      // the settings at the start, which name the store
 	owner    atomic.Pointer[memory.Owner] // as this process last read or set it
 	front    atomic.Pointer[front]        // while it serves

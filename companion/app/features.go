@@ -26,7 +26,7 @@ func (a *App) features() []feature {
 	all := []feature{
 		{name: "settings", work: every(2*time.Second, a.followSettings), check: a.checkSettings},
 		{name: "model", check: func(context.Context) error { return a.NeedModel() }},
-		{name: "dsh", routes: a.dshRoutes},
+		{name: "dsh", routes: a.dshRoutes, work: a.tendPet},
 	}
 	if a.Store == nil {
 		return append(all, feature{name: "memory", check: func(context.Context) error { return a.storeErr }})
@@ -37,6 +37,7 @@ func (a *App) features() []feature {
 		feature{name: "pictures", work: every(5*time.Second, a.describePictures)},
 		feature{name: "recall", work: func(ctx context.Context) error { return a.Ranker().Run(ctx) }, check: a.checkRecall},
 		feature{name: "review", work: func(ctx context.Context) error { return a.parts.Load().reviewer.Run(ctx) }, check: a.checkReview},
+		a.careFeature(),
 	)
 }
 

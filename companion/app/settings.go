@@ -28,6 +28,7 @@ type Settings struct {
 	Mood       bool   `json:"mood"`
 	Continuity bool   `json:"continuity"` // a new session sees how the last ones ended, and what is still open
 	Pictures   bool   `json:"pictures"`   // keep and describe pictures, where there is a vision model
+	Diary      bool   `json:"diary"`      // write an entry after each day with talk
 	Tools      bool   `json:"tools"`      // offer the chat model the memory tools
 	Trace      string `json:"trace" oneof:"on no-text off"`
 
@@ -35,8 +36,9 @@ type Settings struct {
 	Retention time.Duration      `json:"retention"` // how long source messages are kept; 0 is for ever
 	Labels    []memory.LabelRule `json:"labels"`
 
-	Hub HubSettings `json:"hub"`
-	DSH DSHSettings `json:"dsh"`
+	Care CareSettings `json:"care"`
+	Hub  HubSettings  `json:"hub"`
+	DSH  DSHSettings  `json:"dsh"`
 }
 
 // An Endpoint says where a model is served. It names the place of the key, never the key.
@@ -72,7 +74,7 @@ func defaults() Settings {
 		Model:  Endpoint{Provider: providerOpenAI},
 		Listen: "127.0.0.1:8790",
 		DSH:    DSHSettings{Memory: "workspace"},
-		Mood:   true, Continuity: true, Pictures: true, Tools: true, Trace: "on",
+		Mood:   true, Continuity: true, Pictures: true, Diary: true, Tools: true, Trace: "on",
 		Review: ReviewSettings{
 			Batch: 12, Quiet: 15 * time.Second, MaxWait: time.Minute, Idle: 5 * time.Minute,
 			Confirm: "conflicts", Workers: 2, FreezeAfter: 180 * day,
@@ -87,6 +89,7 @@ var endpointVariables = map[string]string{
 	"aux": "COMPANION_AUX_KEY", "aux.url": "COMPANION_AUX_URL", "aux.name": "COMPANION_AUX_MODEL", "aux.provider": "COMPANION_AUX_PROVIDER",
 	"vision": "COMPANION_VISION_KEY", "vision.url": "COMPANION_VISION_URL", "vision.name": "COMPANION_VISION_MODEL",
 	"embed": "COMPANION_EMBED_KEY", "embed.url": "COMPANION_EMBED_URL", "embed.name": "COMPANION_EMBED_MODEL",
+	"care":   "COMPANION_WEBHOOK_KEY",
 	"hub":    "COMPANION_HUB_TOKEN",
 	"rerank": "COMPANION_RERANK_KEY", "rerank.url": "COMPANION_RERANK_URL", "rerank.name": "COMPANION_RERANK_MODEL",
 }

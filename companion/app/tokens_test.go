@@ -131,6 +131,7 @@ func TestNoTokenReadsOutsideItsViewByAnyRoute(t *testing.T) {
 // readingRoutes lists every GET route that can show stored text.
 func readingRoutes(memories []string) []string {
 	return []string{"/health", "/metrics", "/v1/models", "/v1/mood", "/v1/continuity", "/v1/continuity?group=7", "/v1/traces", "/v1/usage",
+		"/v1/diary", "/v1/agenda", "/v1/care", "/v1/outbox",
 		"/assistant-panel/api/memory?global=true", "/assistant-panel/api/memory/" + memories[0]}
 }
 

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/companion/care"
+	"github.com/companion-go/companion/memory"
+)
+
+const momentLayout = "2006-01-02 15:04"
+
+func (sh *shell) careCommand() *cli.Command {
+	terms := func() []cli.Flag {
+		return []cli.Flag{
+			jsonFlag(),
+			&cli.StringFlag{Name: "quiet", Usage: "send nothing in `FROM-UNTIL`, such as 22:00-08:00, or \"none\""},
+			&cli.IntFlag{Name: "cap", Usage: "send at most `N` messages a day", HideDefault: true},
+			&cli.IntFlag{Name: "silence", Usage: "with no date to go by, wait for `HOURS` of silence", HideDefault: true},
+			&cli.StringFlag{Name: "avoid", Usage: "never bring up what has one of these `LABELS`: sensitive,work or \"none\""},
+		}
+	}
+	return &cli.Command{
+		Name:  "care",
+		Usage: "Let the companion write to you first, and see what it sent",
+		Commands: []*cli.Command{
+			{Name: "status", Usage: "Show the terms, and why it is not writing now", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.careStatus)},
+			{Name: "on", Usage: "Turn check-ins on", Flags: terms(), Action: sh.withApp(sh.careSet(new(true)))},
+			{Name: "off", Usage: "Turn check-ins off", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.careSet(new(false)))},
+			{Name: "set", Usage: "Change the terms", Flags: terms(), Action: sh.withApp(sh.careSet(nil))},
+			{Name: "outbox", Usage: "List the check-ins, newest first", Flags: listFlags(), Action: sh.withApp(sh.careOutbox)},
+			{Name: "agenda", Usage: "List your open threads, and what the companion means to do", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.careAgenda)},
+			{Name: "run", Usage: "Write the diary entries and send the check-ins that are due, as serve does", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.careRun)},
+		},
+	}
+}
+
+func (sh *shell) careSet(enabled *bool) func(context.Context, *cli.Command, *app.App) error {
+	return func(ctx context.Context, cmd *cli.Command, a *app.App) error {
+		change, err := sh.careChange(cmd)
+		if err != nil {
+			return err
+		}
+		if change.Enabled = enabled; change == (care.Change{}) {
+			return usagef(cmd, "%s", sh.pick("give --quiet, --cap, --silence or --avoid", "请给出 --quiet、--cap、--silence 或 --avoid"))
+		}
+		state, err := a.Care().Configure(ctx, a.View(), change)
+		if errors.Is(err, memory.ErrInvalid) {
+			return usagef(cmd, "%w", err)
+		} else if err != nil {
+			return err
+		}
+		sh.printCare(cmd, state)
+		if state.Enabled && a.Config().Care.Webhook == "" {
+			sh.notef("%s", sh.pick("Check-ins reach you while `companion serve` runs and the panel or DSH is open. To get them elsewhere, set care.webhook.",
+				"`companion serve` 在运行、并且面板或 DSH 开着时，才能收到主动消息。想在别处收到，请设置 care.webhook。"))
+		}
+		return nil
+	}
+}
+
+var dashes = strings.NewReplacer("~", "-", "～", "-", "–", "-", "—", "-", "－", "-")
+
+func (sh *shell) careChange(cmd *cli.Command) (change care.Change, err error) {
+	if cmd.IsSet("quiet") {
+		from, until, ok := strings.Cut(dashes.Replace(cmd.String("quiet")), "-")
+		if strings.EqualFold(from, "none") {
+			from, until = "00:00", "00:00"
+		} else if !ok {
+			return change, usagef(cmd, "%s", sh.pick("--quiet takes two times, such as 22:00-08:00", "--quiet 需要两个时间，例如 22:00-08:00"))
+		}
+		change.QuietFrom, change.QuietUntil = &from, &until
+	}
+	if cmd.IsSet("cap") {
+		change.DailyCap = new(cmd.Int("cap"))
+	}
+	if cmd.IsSet("silence") {
+		change.SilenceHours = new(cmd.Int("silence"))
+	}
+	if cmd.IsSet("avoid") {
+		change.Avoid = new(memory.Labels)
+		if names := cmd.String("avoid"); names != "" && !strings.EqualFold(names, "none") {
+			if *change.Avoid, err = memory.ParseLabels(strings.Split(names, ",")...); err != nil {
+				return change, usagef(cmd, "--avoid: %w", err)
+			}
+		}
+	}
+	return change, nil
+}
+
+func (sh *shell) careStatus(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	state, err := a.Care().State(ctx, a.View())
+	if err == nil {
+		sh.printCare(cmd, state)
+	}
+	return err
+}
+
+func (sh *shell) careRun(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	if err := a.NeedModel(); err != nil {
+		return err
+	}
+	if err := a.Care().Step(ctx); err != nil {
+		return err
+	}
+	return sh.careStatus(ctx, cmd, a)
+}
+
+var waitWords = map[care.Wait][2]string{
+	"":                  {"on, and about to write", "已开启，马上会发一条"},
+	care.WaitOff:        {"off; `companion care on` turns them on", "未开启；用 `companion care on` 开启"},
+	care.WaitStopped:    {"off, as you asked in a chat; `companion care on` turns them on", "已按你在聊天里的要求关闭；用 `companion care on` 重新开启"},
+	care.WaitUnanswered: {"on, but silent until you write", "已开启，但在你说话之前不会再发"},
+	care.WaitBackingOff: {"on, and backing off after no answer", "已开启；上一条没有回音，先不打扰"},
+	care.WaitDailyCap:   {"on, and today's cap is reached", "已开启；今天的条数已满"},
+	care.WaitQuietHours: {"on, and in the quiet hours", "已开启；现在是免打扰时段"},
+	care.WaitTalking:    {"on; you have just talked", "已开启；你们刚聊过"},
+	care.WaitRetrying:   {"on, and will try again after a failure", "已开启；上次失败了，稍后重试"},
+	care.WaitNothing:    {"on, with nothing to say now", "已开启；眼下没有要说的"},
+	care.WaitNoModel:    {"on, and waiting for a chat model", "已开启；在等聊天模型"},
+	care.WaitNoChannel:  {"on, and waiting for a way to reach you", "已开启；在等能联系到你的渠道"},
+}
+
+func (sh *shell) printCare(cmd *cli.Command, s care.State) {
+	if cmd.Bool("json") {
+		sh.printJSON(s)
+		return
+	}
+	now := sh.pick(waitWords[s.Waiting][0], waitWords[s.Waiting][1])
+	if !s.Until.IsZero() {
+		now += sh.pick(", until ", "，直到 ") + s.Until.Format(momentLayout)
+	}
+	quiet := s.QuietFrom + "-" + s.QuietUntil
+	if s.QuietFrom == s.QuietUntil {
+		quiet = sh.pick("none", "无")
+	}
+	sh.printf(sh.pick("Check-ins:   %s", "主动消息：%s"), now)
+	sh.printf(sh.pick("Quiet hours: %s (%s)", "免打扰：%s（%s）"), quiet, s.Zone)
+	sh.printf(sh.pick("Today:       %d of at most %d", "今天：%d 条，最多 %d 条"), s.SentToday, s.DailyCap)
+	sh.printf(sh.pick("Silence:     %d hours", "沉默多久才开口：%d 小时"), s.SilenceHours)
+	if s.Avoid != 0 {
+		sh.printf(sh.pick("Avoids:      %s", "不提：%s"), strings.Join(s.Avoid.Names(), ", "))
+	}
+	if s.Problem != "" {
+		sh.printf(sh.pick("Last try:    %s", "上次尝试：%s"), oneLine(s.Problem))
+	}
+}
