@@ -17,7 +17,8 @@ func (f *front) mount(s *server.Server) {
 		api.JSON("POST /api/links", "Make a link that signs one browser in to the panel, once, within 15 minutes", f.link).Storeless(),
 		api.JSON("GET /api/state", "Say who the owner is and what is set up", a.state).Storeless(),
 		api.JSON("PUT /api/owner", "Replace the owner's name, language and time zone", a.setOwner),
-	}, api.Routes(), a.modelRoutes(), a.settingsRoutes(), f.upkeepRoutes())
+		api.Describe[api.None, Finding]("POST "+dshCheckPath+"{part}", "Test the model, dsh or notes through a connected DSH"),
+	}, api.Routes(), api.Described(), a.modelRoutes(), a.settingsRoutes(), f.upkeepRoutes())
 	api.Mount(s, func() api.Backend {
 		return api.Backend{Backend: a.backend(), Owner: a.View(), Language: a.Language(), NoModel: a.NeedModel(), Reviewer: a.Reviewer, Now: a.Now}
 	}, routes)

@@ -12,7 +12,9 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/companion-go/companion/companion/catalog"
@@ -38,7 +40,7 @@ const (
 	anyone
 )
 
-// A Route is one operation. Unless it says otherwise it is the owner's alone, and needs the store.
+// A Route is one operation. Those that this package serves are the owner's alone.
 type Route struct {
 	Pattern string // as for [http.ServeMux], with a method
 	summary string
@@ -46,6 +48,7 @@ type Route struct {
 	in, out reflect.Type
 	events  reflect.Type // of a stream's events, if the answer can be one
 	media   string       // of an answer that is not JSON
+	foreign bool         // its refusals may have another protocol's shape
 	status  int          // of success; if 0, 200
 
 	audience  audience
@@ -55,10 +58,9 @@ type Route struct {
 }
 
 // Query names the route's query parameters, which [parameters] describes.
-func (r Route) Query(names ...string) Route { r.query = names; return r }
+func (r Route) Query(names ...string) Route { r.query = slices.Concat(r.query, names); return r }
 
-// Shared opens the route to every token, within its view.
-func (r Route) Shared() Route { r.audience = anyToken; return r }
+func (r Route) shared() Route { r.audience = anyToken; return r }
 
 // Storeless lets the route answer while there is no store.
 func (r Route) Storeless() Route { r.storeless = true; return r }
@@ -174,10 +176,18 @@ type Call struct {
 	Writer  http.ResponseWriter
 }
 
-func (c *Call) isOwner() bool { return c.View.Key() == c.Owner.Key() }
-
-// Mount adds the routes to s.
+// Mount adds the routes to s, and their document at /openapi.json.
 func Mount(s *server.Server, backend func() Backend, routes []Route) {
+	document := sync.OnceValues(func() ([]byte, error) { return describe(routes) })
+	s.HandleOpen("GET /openapi.json", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		data, err := document()
+		if err != nil {
+			server.WriteError(w, err)
+			return
+		}
+		w.Header().Set("Content-Type", jsonType)
+		_, _ = w.Write(append(slices.Clip(data), '\n')) // a client that has gone needs no answer
+	}))
 	for _, route := range routes {
 		if route.serve == nil {
 			continue
@@ -185,7 +195,7 @@ func Mount(s *server.Server, backend func() Backend, routes []Route) {
 		s.HandleFunc(route.Pattern, route.maxBody, func(w http.ResponseWriter, r *http.Request) error {
 			c := &Call{Context: r.Context(), Backend: backend(), View: server.ViewOf(r.Context()), Request: r, Writer: w}
 			switch {
-			case route.audience == ownerOnly && !c.isOwner():
+			case c.View.Key() != c.Owner.Key():
 				return Refuse(http.StatusForbidden, "owner_only", "this route needs the owner's own token")
 			case c.Store == nil && !route.storeless:
 				return Refuse(http.StatusServiceUnavailable, "no_memory", "the memory is not available; GET /health says why")
