@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,14 +21,20 @@ func (sh *shell) dshCommand() *cli.Command {
 	profile := func() cli.Flag {
 		return &cli.StringSliceFlag{Name: "profile", Usage: "change DSH's profile `NAME`; may be repeated"}
 	}
+	noStart := func() cli.Flag {
+		return &cli.BoolFlag{Name: "no-start", Usage: "do not let the plugin start \"companion serve\""}
+	}
 	return &cli.Command{
 		Name:  "dsh",
 		Usage: "Set up DeepSeek Harness",
 		Commands: []*cli.Command{
 			{Name: "install", Usage: "Add the plugin to DSH, or update it", Action: sh.dshInstall, Flags: dshFlags(profile(),
 				&cli.StringFlag{Name: "tarball", Usage: "only write the plugin to `FILE`, to add in DSH's plugin page", TakesFile: true, Validator: notBlank},
-				&cli.BoolFlag{Name: "no-start", Usage: "do not let the plugin start \"companion serve\""})},
-			{Name: "uninstall", Usage: "Remove the plugin; personas and memory stay", Action: sh.dshUninstall, Flags: dshFlags(profile())},
+				noStart())},
+			sh.dshPetCommand(profile(), noStart()),
+			{Name: "import", Usage: "Make the Markdown in a workspace's folder \"memories\" recallable", ArgsUsage: "[DIR]", Action: sh.withApp(sh.dshImport),
+				Flags: []cli.Flag{&cli.BoolFlag{Name: "global", Usage: "put it in the global memory"}}},
+			{Name: "uninstall", Usage: "Remove the plugin and the pet's settings; personas and memory stay", Action: sh.dshUninstall, Flags: dshFlags(profile())},
 			{Name: "restore", Usage: "Put DSH's files back as they were before the last change, or before backup N", ArgsUsage: "[N]",
 				Action: sh.dshRestore, Flags: dshFlags()},
 			{Name: "workspace", Usage: `Set a workspace's default persona; "none" removes it`, ArgsUsage: "DIR PERSONA", Action: sh.withApp(sh.dshWorkspace)},
@@ -66,7 +71,9 @@ func (sh *shell) dshApply(cmd *cli.Command, change dsh.Change) (applied bool, er
 		sh.notef("%s", sh.pick("Nothing to change.", "无需改动。"))
 		return false, nil
 	}
-	sh.printf("%s", strings.TrimSuffix(change.Diff(), "\n"))
+	if diff := change.Diff(); diff != "" {
+		sh.printf("%s", strings.TrimSuffix(diff, "\n"))
+	}
 	if cmd.Bool("dry-run") || isTerminal(sh.stdin) && !cmd.Bool("yes") && !sh.confirm(sh.pick("Make these changes?", "确认改动？")) {
 		sh.notef("%s", sh.pick("Nothing was changed.", "未做任何改动。"))
 		return false, nil
@@ -74,26 +81,17 @@ func (sh *shell) dshApply(cmd *cli.Command, change dsh.Change) (applied bool, er
 	backup, err := change.Apply()
 	if err != nil {
 		return false, err
+	} else if backup == "" { // none of DSH's files changed
+		sh.notef("%s", sh.pick("Done.", "已完成。"))
+		return true, nil
 	}
 	sh.notef(sh.pick("Done; restart DSH. `companion dsh restore` undoes this, from %s.", "已完成，请重启 DSH。`companion dsh restore` 可以撤销，备份在 %s。"), backup)
 	return true, nil
 }
 
-// sidecarURL returns the address at which programs on this computer reach `companion serve`.
-func sidecarURL(config *app.Config) (string, error) {
-	host, port, err := net.SplitHostPort(config.Listen)
-	if err != nil || port == "0" {
-		return "", fmt.Errorf(config.Pick("DSH needs a fixed port, and listen is %q", "DSH 需要固定端口，而 listen 是 %q"), config.Listen)
-	}
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	return "http://" + net.JoinHostPort(host, port), nil
-}
-
 func dshPlugin(config *app.Config, start bool) (plugin dsh.Plugin, err error) {
 	plugin.Data = config.Dir
-	if plugin.URL, err = sidecarURL(config); err != nil || !start {
+	if plugin.URL, err = config.LocalURL(); err != nil || !start {
 		return plugin, err
 	}
 	program, err := os.Executable()
@@ -137,10 +135,13 @@ func (sh *shell) dshInstall(_ context.Context, cmd *cli.Command) error {
 		}
 	}
 	change, err := home.Install(plugin, profiles...)
-	if err == nil {
-		_, err = sh.dshApply(cmd, change)
+	if err != nil {
+		return err
 	}
-	return err
+	if applied, err := sh.dshApply(cmd, change); !applied {
+		return err
+	}
+	return app.Set(sh.env, map[string]string{"dsh.home": string(home)})
 }
 
 func (sh *shell) dshTarball(cmd *cli.Command, plugin dsh.Plugin, file string) error {

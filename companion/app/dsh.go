@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 
 	"github.com/companion-go/companion/companion"
@@ -16,6 +17,22 @@ import (
 type DSHSettings struct {
 	Memory  string   `json:"memory" oneof:"workspace session global"` // which sessions share what they remember
 	Exclude []string `json:"exclude"`                                 // agent presets and plugins whose turns are left alone
+
+	Home string      `json:"home"`                                 // DSH's folder, as last set up
+	URL  string      `json:"url" env:"COMPANION_DSH_URL" is:"url"` // DSH's address or start-up link, where the plugin does not tell it
+	Pet  PetSettings `json:"pet"`
+}
+
+// LocalURL returns the address at which programs on this computer reach the server.
+func (c *Config) LocalURL() (string, error) {
+	host, port, err := net.SplitHostPort(c.Listen)
+	if err != nil || port == "0" {
+		return "", fmt.Errorf(c.Pick("DSH needs a fixed port, and listen is %q", "DSH 需要固定端口，而 listen 是 %q"), c.Listen)
+	}
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port), nil
 }
 
 // chatOrBorrowed returns the chat model or, if none is set, the one that a running DSH lends.
@@ -44,4 +61,8 @@ func (a *App) dshRoutes(s *server.Server) {
 	current := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.parts.Load().sidecar.ServeHTTP(w, r) })
 	s.Handle(dsh.PluginPath, current)
 	s.Handle(dsh.APIPath, current)
+	pet := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.parts.Load().pet.ServeHTTP(w, r) })
+	s.Handle(dsh.RefreshRoute, pet)
+	s.Handle(dsh.ResetRoute, pet)
+	s.Handle("POST "+dshCheckPath+"{part}", http.HandlerFunc(a.serveDSHCheck))
 }

@@ -24,6 +24,7 @@ type parts struct {
 	engine   *companion.Engine
 	link     *dsh.Link
 	sidecar  *dsh.Sidecar
+	pet      *dsh.Pet
 
 	replaced   chan struct{} // closed once newer parts are in force
 	replacedAt time.Time
@@ -31,7 +32,7 @@ type parts struct {
 
 // build makes the parts for config. It keeps old's ranker, with its indexes, if that still fits.
 func (a *App) build(c *Config, old *parts) (p *parts, err error) {
-	p = &parts{config: c, models: c.connect(), link: &a.link, sidecar: a.newSidecar(c), replaced: make(chan struct{})}
+	p = &parts{config: c, models: c.connect(), link: &a.link, sidecar: a.newSidecar(c), pet: a.newPet(c, c.DSH.Pet), replaced: make(chan struct{})}
 	if old != nil && old.config.Embed == c.Embed && old.config.Rerank == c.Rerank && old.searchKeys == p.searchKeys {
 		p.ranker = old.ranker
 	} else if a.Store != nil {

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/dsh"
+	"github.com/companion-go/companion/memory"
+)
+
+func (sh *shell) dshPetCommand(shared ...cli.Flag) *cli.Command {
+	return &cli.Command{Name: "pet", Usage: "Have the companion answer dsh-pet, the desktop pet", Action: sh.withApp(sh.dshPet), Flags: dshFlags(append(shared,
+		&cli.StringFlag{Name: "workspace", Usage: "share the memory, persona and notes of the workspace in `DIR`", TakesFile: true, Validator: notBlank},
+		&cli.BoolFlag{Name: "global", Usage: "use the global memory; with --workspace, only its persona and notes are shared"},
+		&cli.BoolFlag{Name: "session", Usage: "answer through a read-only DSH session in the workspace"},
+		&cli.BoolFlag{Name: "direct", Usage: "answer with the engine (the default)"})...)}
+}
+
+func workspaceDir(dir string) (string, error) {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return "", err
+	}
+	if !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder", dir)
+	}
+	return filepath.Abs(dir)
+}
+
+// petSettings returns the settings that the flags ask for. What they leave open stays as it is.
+func (sh *shell) petSettings(cmd *cli.Command, config *app.Config) (s app.PetSettings, err error) {
+	s = config.DSH.Pet
+	s.Session = cmd.Bool("session") || s.Session && !cmd.Bool("direct")
+	if dir := cmd.String("workspace"); dir != "" {
+		s.Global = false
+		if s.Workspace, err = workspaceDir(dir); err != nil {
+			return s, err
+		}
+	} else if cmd.Bool("global") && !s.Session {
+		s.Workspace = ""
+	}
+	s.Global = s.Global || cmd.Bool("global") || config.DSH.Memory != string(dsh.PerWorkspace)
+	switch {
+	case cmd.NArg() > 0:
+		return s, usagef(cmd, "%s", sh.pick("name the workspace with --workspace", "请用 --workspace 指定工作区"))
+	case cmd.Bool("session") && cmd.Bool("direct"):
+		return s, usagef(cmd, "%s", sh.pick("choose --session or --direct", "--session 和 --direct 只能选一个"))
+	case s.Session && s.Workspace == "":
+		return s, usagef(cmd, "%s", sh.pick("--session needs --workspace", "--session 需要 --workspace"))
+	}
+	return s, nil
+}
+
+func (sh *shell) dshPet(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	config := a.Config()
+	settings, err := sh.petSettings(cmd, config)
+	if err != nil {
+		return err
+	}
+	plugin, err := dshPlugin(config, !cmd.Bool("no-start"))
+	if err != nil {
+		return err
+	}
+	home, err := sh.dshHome(cmd)
+	if err != nil {
+		return err
+	}
+	change, warnings, err := a.InstallPet(ctx, home, plugin, settings, cmd.StringSlice("profile")...)
+	if err != nil {
+		return err
+	}
+	sh.notef(sh.pick("The pet is to be %s.", "桌宠将%s。"), config.DescribePet(settings))
+	if (settings.Workspace == "" || settings.Global) && config.DSH.Memory != string(dsh.Global) {
+		sh.warnf(sh.pick("DSH's sessions keep one memory for each %s, which this pet will not see; give it a --workspace, or set dsh.memory to global",
+			"DSH 会话按 %s 分开保存记忆，这只桌宠看不到它们；请用 --workspace 指定工作区，或把 dsh.memory 设为 global"), config.DSH.Memory)
+	}
+	for _, warning := range warnings {
+		sh.warnf("%s", warning)
+	}
+	_, err = sh.dshApply(cmd, change)
+	return err
+}
+
+func (sh *shell) dshImport(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	config := a.Config()
+	dir := cmp.Or(cmd.Args().First(), config.DSH.Pet.Workspace)
+	if dir == "" || cmd.NArg() > 1 {
+		return usagef(cmd, "%s", sh.pick("name one workspace", "请指定一个工作区"))
+	}
+	scope, pet := a.Scope(), config.DSH.Pet
+	petIsGlobal := pet.Global && dsh.WorkspaceID(pet.Workspace) == dsh.WorkspaceID(dir)
+	if config.DSH.Memory == string(dsh.PerWorkspace) && !cmd.Bool("global") && !petIsGlobal {
+		scope.Pool = memory.WorkspacePool(dsh.WorkspaceID(dir))
+	}
+	added, withdrawn, err := dsh.ImportNotes(ctx, a.Store, scope, dir, a.Now().Location())
+	if err == nil {
+		sh.printf(sh.pick("passages added: %d, withdrawn: %d", "新增段落：%d，撤下：%d"), added, withdrawn)
+	}
+	return err
+}
