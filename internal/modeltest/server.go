@@ -20,6 +20,7 @@ type Server struct {
 	Script
 	URL string // the base URL, ending in /v1
 
+	server   *httptest.Server
 	bodies   []string
 	headers  []http.Header
 	embedded [][]string
@@ -41,9 +42,12 @@ func NewServer(t testing.TB, replies ...Reply) *Server {
 		server.CloseClientConnections() // releases calls that are still paused
 		server.Close()
 	})
-	s.URL = server.URL + "/v1"
+	s.server, s.URL = server, server.URL+"/v1"
 	return s
 }
+
+// HangUp closes every connection that is open now, idle ones too.
+func (s *Server) HangUp() { s.server.CloseClientConnections() }
 
 // Bodies returns the chat requests so far, exactly as they came.
 func (s *Server) Bodies() (bodies []string) {

@@ -101,8 +101,13 @@ func (s *Server) Resume() error {
 		fmt.Sprintf("-h 127.0.0.1 -p %d -c unix_socket_directories= -c max_connections=300", s.port))
 }
 
-// Close stops the server and deletes its data.
-func (s *Server) Close() error { return errors.Join(s.Crash(), os.RemoveAll(s.dir)) }
+// Close stops the server, if it runs, and deletes its data.
+func (s *Server) Close() (err error) {
+	if s.run("pg_ctl", "status") == nil {
+		err = s.Crash()
+	}
+	return errors.Join(err, os.RemoveAll(s.dir))
+}
 
 // PublicURL returns the address of the database's default schema.
 func (s *Server) PublicURL() string {
