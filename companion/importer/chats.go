@@ -5,7 +5,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/companion-go/companion/memory"
 )
@@ -79,6 +81,10 @@ func (f *chatFile) listed(o object) (m memory.Message, ok bool, err error) {
 	if aside && !o.has("text") {
 		f.report.Skipped++
 		return m, false, nil
+	}
+	if isBlank(m) && !o.has("text") && !o.has("content") && m.State != memory.Erased {
+		keys := strings.Join(slices.Sorted(maps.Keys(o)), ", ")
+		return m, false, badf(`text is missing, and no format that can be imported has just these keys: %.200s`, keys)
 	}
 	return m, true, nil
 }

@@ -31,6 +31,7 @@ func ParseMessage(line []byte, zone *time.Location) (memory.Message, error) {
 // roles holds the other names that programs give the two sides.
 var roles = map[string]memory.Role{
 	"": memory.User, "human": memory.User, "用户": memory.User,
+	"user": memory.User, "assistant": memory.Assistant, "gpt": memory.Assistant,
 	"ai": memory.Assistant, "bot": memory.Assistant, "model": memory.Assistant, "助手": memory.Assistant,
 }
 
@@ -47,6 +48,13 @@ func (o object) message(zone *time.Location, order DateOrder) (m memory.Message,
 		SpeakerID: word("speaker_id"), Speaker: word("speaker", "name"), Persona: word("persona"),
 		Role: memory.Role(name("role")), Origin: memory.Origin(name("origin")),
 		State: memory.State(name("state")), Review: memory.ReviewState(name("review")),
+	}
+	// Unread, a "sender" of "assistant" would make a model's words the user's own.
+	if _, by := o.first("sender", "author", "from"); m.Role == "" {
+		side := strings.ToLower(strings.TrimSpace(cmp.Or(by.Str, by.Get("role").Str)))
+		if m.Role = roles[side]; m.Role == "" {
+			m.Speaker = cmp.Or(m.Speaker, by.Str)
+		}
 	}
 	m.Role = cmp.Or(roles[string(m.Role)], m.Role)
 	if content := o["content"]; content.IsArray() && !o.has("text") {
@@ -80,10 +88,11 @@ func readParts(parts gjson.Result) (string, []memory.Attachment) {
 	var texts []string
 	var pictures []memory.Attachment
 	for _, part := range parts.ForEach {
-		switch kind := cmp.Or(part.Get("type").Str, part.Get("content_type").Str); {
+		switch kind := strings.ToLower(strings.TrimSpace(cmp.Or(part.Get("type").Str, part.Get("content_type").Str))); {
 		case part.Type == gjson.String:
 			texts = append(texts, part.Str)
-		case strings.HasSuffix(kind, "text"), kind == "audio_transcription":
+		case kind == "reasoning_text", kind == "summary_text": // a model's thinking, which nobody said
+		case strings.HasSuffix(kind, "text"), kind == "audio_transcription", kind == "" && part.Get("text").Type == gjson.String:
 			texts = append(texts, part.Get("text").Str)
 		case strings.Contains(kind, "image") && len(pictures) < memory.MaxItems:
 			pictures = append(pictures, memory.Attachment{Type: "image"})

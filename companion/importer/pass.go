@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 
 	"github.com/companion-go/companion/internal/jsonfile"
 	"github.com/companion-go/companion/memory"
@@ -31,18 +30,11 @@ type pass struct {
 	memories []heldMemory
 	tavern   tavernFolder
 	partners map[string]partner // by the name that the sources know a persona by
-
-	// A check has stored nothing that a later batch could be compared with, so it keeps hashes.
-	seed maphash.Seed
-	seen map[uint64]fingerprint
+	seen     seen
 }
 
-// A fingerprint is the content of a message. Its time is 0 if it has none.
-type fingerprint struct{ content, time uint32 }
-
 func newPass(j *job, writing bool) *pass {
-	return &pass{job: j, writing: writing, partners: map[string]partner{}, tavern: newTavernFolder(),
-		seed: maphash.MakeSeed(), seen: map[uint64]fingerprint{}}
+	return &pass{job: j, writing: writing, partners: map[string]partner{}, tavern: newTavernFolder(), seen: newSeen()}
 }
 
 func (p *pass) run(ctx context.Context) error {
@@ -142,7 +134,7 @@ func (p *pass) add(ctx context.Context, m memory.Message) error {
 		}
 	}
 	if !p.writing {
-		if again, err := p.repeats(m); err != nil {
+		if again, err := p.seen.add(m); err != nil {
 			return err
 		} else if again {
 			p.report.Known++
@@ -151,25 +143,6 @@ func (p *pass) add(ctx context.Context, m memory.Message) error {
 	}
 	p.batch, p.lines, p.bytes = append(p.batch, m), append(p.lines, p.line), p.bytes+len(m.Text)
 	return nil
-}
-
-// repeats reports whether m has come before in this pass. Its id with other content is an error.
-func (p *pass) repeats(m memory.Message) (bool, error) {
-	if m.State == memory.Erased {
-		return false, nil
-	}
-	key := maphash.Comparable(p.seed, [...]string{m.Pool, m.Session, m.ID})
-	now := fingerprint{content: uint32(maphash.Comparable(p.seed, [...]string{m.Text, string(m.Role), m.Speaker, m.SpeakerID, m.Scene}))}
-	if !m.Time.IsZero() {
-		now.time = uint32(maphash.Comparable(p.seed, m.Time.UnixMicro())) | 1
-	}
-	before, seen := p.seen[key]
-	if !seen {
-		p.seen[key] = now
-	} else if before.content != now.content || before.time != now.time && before.time != 0 && now.time != 0 {
-		return false, badf("message %.60q: %w, earlier in this import", m.ID, memory.ErrConflict)
-	}
-	return seen, nil
 }
 
 // flush checks or stores the queued messages.

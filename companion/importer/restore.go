@@ -14,7 +14,7 @@ import (
 )
 
 // isExported reports whether a line carries a format version.
-func isExported(o object) bool { return o["format"].Type == gjson.Number }
+func isExported(o object) bool { return o["format"].Type == gjson.Number || o["format"].Int() > 0 }
 
 // readExported reads a line of an export. It says itself where it belongs, whatever the options.
 func (f *chatFile) readExported(ctx context.Context, o object) (err error) {

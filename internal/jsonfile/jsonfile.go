@@ -101,8 +101,11 @@ func readLines(text io.Reader, yield func(Value, error) bool) {
 			continue
 		case !utf8.Valid(line):
 			err = ErrEncoding
-		case !json.Valid(line):
+		case json.Valid(line):
+		case line[0] == '{':
 			err = notJSON(json.Unmarshal(line, new(struct{})))
+		default:
+			err = notJSON(errors.New("a line must be one object in braces, not a table row, a comment or plain text"))
 		}
 		if !yield(Value{string(line), number}, err) {
 			return
