@@ -70,6 +70,12 @@ func (s *Settings) host(e Endpoint) string {
 	return strings.ToLower(u.Scheme + "://" + u.Host)
 }
 
+// moves reports whether next takes a group's model from the host that its key was given for.
+func (c *Config) moves(next *Config, group string) bool {
+	old := c.endpoints()[group]
+	return (old.Name != "" || old.URL != "") && c.host(old) != next.host(next.endpoints()[group])
+}
+
 // values checks the choice, and returns the settings that it changes.
 func (m *modelChoice) values(c *Config) (map[string]string, error) {
 	m.Group = cmp.Or(m.Group, "model")
@@ -122,8 +128,8 @@ func (a *App) testModel(call *api.Call, m modelChoice) (Finding, error) {
 	e, key := trial.endpoints()[m.Group], ""
 	if m.Key != nil {
 		key = *m.Key
-	} else if old := c.endpoints()[m.Group]; c.host(old) == trial.host(e) {
-		key, _ = c.key(m.Group, old) // the call shows what a missing one means
+	} else if !c.moves(trial, m.Group) {
+		key, _ = c.key(m.Group, e) // the call shows what a missing one means
 	}
 	// The trial sees that key in place of the group's own.
 	trial, _ = trial.with(map[string]string{m.Group + ".key_env": "", m.Group + ".key_file": ""})
@@ -190,7 +196,7 @@ func (a *App) save(values, keys map[string]string) (page settingsPage, err error
 	for group, old := range c.endpoints() {
 		key, given := keys[group]
 		variable := endpointVariables[group]
-		switch moved := old.Name != "" && c.host(old) != next.host(next.endpoints()[group]); {
+		switch moved := c.moves(next, group); {
 		case !given && !moved:
 			continue
 		case c.env.getenv(variable) != "" && (moved || key != ""):

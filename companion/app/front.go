@@ -9,7 +9,6 @@ import (
 
 	"github.com/companion-go/companion/companion/panel"
 	"github.com/companion-go/companion/companion/server"
-	"github.com/companion-go/companion/memory"
 )
 
 var errMaintenance = &server.Error{Status: http.StatusServiceUnavailable, Code: "maintenance", RetryAfter: 2 * time.Second,
@@ -35,6 +34,8 @@ type shift struct {
 	features []feature
 
 	requests, work   sync.WaitGroup
+	ending           context.Context // ends the requests that only listen, and would never finish
+	beginEnd         context.CancelFunc
 	cutOff           context.Context // ends the requests
 	cancel, stopWork context.CancelFunc
 }
@@ -44,6 +45,7 @@ func (f *front) newShift() *shift {
 	s.server = f.app.handler(f, s.features)
 	s.handler = f.app.measured(s.server, s.features)
 	s.cutOff, s.cancel = context.WithCancel(f.base)
+	s.ending, s.beginEnd = context.WithCancel(s.cutOff)
 	return s
 }
 
@@ -63,6 +65,7 @@ func (f *front) swap(next *shift) (last *shift) {
 
 // end gives the requests under way some time to finish. The work stops last, so that it saves what they leave.
 func (s *shift) end(patience time.Duration) {
+	s.beginEnd()
 	timer := time.AfterFunc(patience, s.cancel)
 	s.requests.Wait()
 	timer.Stop()
@@ -100,11 +103,16 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	stop := context.AfterFunc(s.cutOff, func() {
-		cancel()
-		control := http.NewResponseController(w) // a context interrupts neither an upload nor a download
-		_, _ = control.SetReadDeadline(time.Now()), control.SetWriteDeadline(time.Now().Add(time.Second))
-	})
+	var stop func() bool
+	if r.URL.Path == "/v1/care/events" {
+		stop = context.AfterFunc(s.ending, cancel)
+	} else {
+		stop = context.AfterFunc(s.cutOff, func() {
+			cancel()
+			control := http.NewResponseController(w) // a context interrupts neither an upload nor a download
+			_, _ = control.SetReadDeadline(time.Now()), control.SetWriteDeadline(time.Now().Add(time.Second))
+		})
+	}
 	leave := sync.OnceFunc(func() {
 		stop()
 		s.requests.Done()
@@ -132,25 +140,6 @@ func (f *front) alone(ctx context.Context, do func(context.Context, *Config) err
 	}
 	defer func() { f.begin(f.newShift()) }()
 	return errors.Join(do(f.base, a.opened), a.reopen(f.base))
-}
-
-// storeRetry is how often a server that has no store looks for it.
-const storeRetry = 2 * time.Second
-
-// awaitStore takes up a store that could not be opened, once it can be, until ctx ends.
-func (f *front) awaitStore(ctx context.Context) {
-	_ = every(storeRetry, func(ctx context.Context) error {
-		f.changing.Lock() // so that this look cannot be what keeps a restore out
-		back := f.app.Store == nil && f.app.opened.UseStore(ctx, false, func(s *memory.Store) error { return s.Ping(ctx) }) == nil
-		f.changing.Unlock()
-		if back {
-			f.app.opts.Logger.Info("the store is back")
-			if err := f.alone(ctx, func(context.Context, *Config) error { return nil }); err != nil {
-				f.app.opts.Logger.Warn("the store could not be taken up", "error", err)
-			}
-		}
-		return nil
-	})(ctx) // it never fails
 }
 
 // reopen opens the store again after [App.Close], and builds everything anew, since no cache can be trusted.

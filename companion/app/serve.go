@@ -62,9 +62,6 @@ func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
 	defer f.close()
 	var running sync.WaitGroup
 	defer running.Wait()
-	watching, stopWatching := context.WithCancel(ctx)
-	defer stopWatching()
-	running.Go(func() { f.awaitStore(watching) })
 
 	// A reply may stream for minutes, so there is no limit on the whole of one.
 	web := &http.Server{Handler: f, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,

@@ -132,6 +132,9 @@ func TestNoTokenReadsOutsideItsViewByAnyRoute(t *testing.T) {
 func readingRoutes(memories []string) []string {
 	return []string{"/health", "/metrics", "/v1/models", "/v1/mood", "/v1/continuity", "/v1/continuity?group=7", "/v1/traces", "/v1/usage",
 		"/v1/diary", "/v1/agenda", "/v1/care", "/v1/outbox",
+		"/api/state", "/api/sessions", "/api/messages", "/api/why?message=1", "/api/memories", "/api/memories?q=lighthouse", "/api/memories/" + memories[0],
+		"/api/timeline", "/api/graph", "/api/explain?q=lighthouse", "/api/inbox", "/api/review", "/api/history", "/api/jobs", "/api/personas",
+		"/api/tokens", "/api/settings", "/api/export", "/api/backup", "/openapi.json",
 		"/assistant-panel/api/memory?global=true", "/assistant-panel/api/memory/" + memories[0]}
 }
 
