@@ -54,6 +54,17 @@ func TestPersonaEditedThroughAFile(t *testing.T) {
 	contains(t, u.ok("persona", "undo", "xi"), "edited")
 }
 
+func TestAnEditThroughAFileSurvivesTheCardsNextImport(t *testing.T) {
+	u := newUser(t)
+	card := u.file("card.json", keeperCard)
+	u.ok("persona", "import", card)
+	u.ok("persona", "import", "--overwrite", u.file("edit.json", strings.Replace(u.ok("persona", "show", "阿岚", "--json"), "守灯塔", "开渡船", 1)))
+	contains(t, u.ok("persona", "import", card), "keeps your edits")
+	contains(t, u.ok("persona", "show", "阿岚"), "开渡船", "edited")
+	u.ok("persona", "reset", "阿岚")
+	contains(t, u.ok("persona", "show", "阿岚"), "守灯塔")
+}
+
 func TestPersonaWorldBooks(t *testing.T) {
 	is, u := is.New(t), newUser(t)
 	book := u.file("雾港.json", `{"entries":{"0":{"uid":0,"key":[],"constant":true,"content":"终年有雾"}}}`)
