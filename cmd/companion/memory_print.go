@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -82,8 +83,11 @@ func (sh *shell) printMemoryLine(m memory.Memory) {
 func (sh *shell) printMemoryPage(a *app.App, m memory.Memory) {
 	zone := a.Now().Location()
 	span := func(s memory.Span) string {
-		if s.IsZero() {
+		switch hour, minute, _ := s.From.Clock(); {
+		case s.IsZero():
 			return ""
+		case hour == 0 && minute == 0 && s.To.Sub(s.From) >= 23*time.Hour: // whole days, as the speaker's calendar had them
+			return strings.Join(slices.Compact([]string{s.From.Format(time.DateOnly), s.To.Add(-time.Hour).Format(time.DateOnly)}), " - ")
 		}
 		return s.From.In(zone).Format(minuteLayout) + " - " + s.To.In(zone).Format(minuteLayout)
 	}
