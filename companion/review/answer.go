@@ -11,6 +11,7 @@ import (
 
 const (
 	maxProposals = 100 // in one answer
+	maxSummary   = 300 // characters, as in the schema
 	maxWords     = 12  // keywords, aliases or quotes in one proposal
 )
 

@@ -56,7 +56,10 @@ func (s *session) propose(ctx context.Context, b batch) (memory.Plan, error) {
 func (s *session) ask(ctx context.Context, reading *reading) (string, error) {
 	_, _, room := s.room()
 	req := reading.request(room)
-	cost := tokens.Count(req.Messages[0].Text) + tokens.Count(req.Messages[1].Text)
+	cost := 0
+	for _, m := range req.Messages {
+		cost += tokens.Count(m.Text)
+	}
 	now := s.local(reading.owner, s.now())
 	if err := s.afford(ctx, now, cost); err != nil {
 		return "", err

@@ -21,6 +21,7 @@ const (
 	errUnknownOp   flaw = "the operation is unknown"
 	errUnknownID   flaw = "it names no known memory"
 	errNoSummary   flaw = "the summary is missing"
+	errRunsOn      flaw = "the summary runs on"
 	errNoQuote     flaw = "its quote is in no new message"
 	errUnsupported flaw = "the quoted message says nothing of the kind"
 )

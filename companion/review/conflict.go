@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/companion-go/companion/memory"
 )
@@ -18,6 +19,8 @@ func (b *builder) write(p proposal, target *memory.Memory, quoted sources) error
 	switch {
 	case p.summary == "" && (target == nil || p.op == "replace"):
 		return errNoSummary
+	case utf8.RuneCountInString(p.summary) >= maxSummary-1: // the schema has cut it short, perhaps at a space
+		return errRunsOn
 	case len(ss) == 0 && slices.ContainsFunc(quoted, func(s source) bool { return !s.earlier && s.Role == memory.Assistant }):
 		return errAssistant
 	case len(ss) == 0:

@@ -1,9 +1,11 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +16,8 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
+// Each prompt is the instructions and then the turns of two examples, with "---" between them.
+// A small model that only reads of an example makes a memory of every line.
 var (
 	//go:embed prompts/en.txt
 	englishInstructions string
@@ -23,21 +27,35 @@ var (
 	answerSchema []byte
 )
 
+var turnBreak = regexp.MustCompile(`(?m)^---\r?$`)
+
 // instructionTokens is what a call costs before any message or memory.
 var instructionTokens = max(tokens.Count(englishInstructions), tokens.Count(chineseInstructions)) + 100
 
 // request builds the call. The instructions never vary, so that a provider can cache them.
 func (r *reading) request(maxTokens int) *model.Request {
+	var messages []model.Message
+	for i, text := range turnBreak.Split(r.language.Pick(englishInstructions, chineseInstructions), -1) {
+		messages = append(messages, model.Message{Role: []model.Role{model.Assistant, model.User}[i%2], Text: strings.TrimSpace(text)})
+	}
+	messages[0].Role = model.System
 	return &model.Request{
-		Messages: []model.Message{
-			{Role: model.System, Text: r.language.Pick(englishInstructions, chineseInstructions)},
-			{Role: model.User, Text: r.render()},
-		},
+		Messages:    append(messages, model.Message{Role: model.User, Text: r.render()}),
 		Temperature: new(0.2),
 		MaxTokens:   maxTokens,
 		Effort:      model.EffortNone,
-		JSON:        &model.Format{Name: "review", Schema: answerSchema},
+		JSON:        &model.Format{Name: "review", Schema: r.schema()},
 	}
+}
+
+// schema bounds the answer by how much was said, so that a model which starts to repeat itself
+// still ends in whole JSON. The bound moves in steps, since the schema may be part of a cached prefix.
+func (r *reading) schema() []byte {
+	most := 8
+	for most*50 < r.tokens {
+		most *= 2
+	}
+	return bytes.Replace(answerSchema, []byte(`"maxItems": 8`), fmt.Appendf(nil, `"maxItems": %d`, min(most, maxProposals)), 1)
 }
 
 // render writes the material. Each memory and message is one line, so none can pose as another.
@@ -80,7 +98,8 @@ func (r *reading) render() string {
 		}
 		fmt.Fprintf(&out, "m%d %s: %s\n", i+1, r.speaker(m), r.shownText(m))
 	}
-	line("\nWhat would a close friend remember from these new messages? Answer in JSON.", "\n这些新消息里，知心朋友会记住什么？用 JSON 回答。")
+	line("\nWhat few things would a close friend remember from these new messages? Skip the small talk. Answer in JSON.",
+		"\n这些新消息里，知心朋友会记住哪几件事？闲聊不记。用 JSON 回答。")
 	return out.String()
 }
 

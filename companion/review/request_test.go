@@ -90,7 +90,7 @@ func TestPreviewBuildsOnItsOwnEarlierBatches(t *testing.T) {
 		}
 	}
 	w.model.Respond(func(req *model.Request) modeltest.Reply {
-		for _, line := range newLine.FindAllStringSubmatch(req.Messages[1].Text, -1) {
+		for _, line := range newLine.FindAllStringSubmatch(material(req), -1) {
 			if line[1] != "嗯" {
 				return resolved(req, fact(line[1], "用户"+line[1][len("我"):], "城市").and("op", "replace", "id", "住在"))
 			}

@@ -179,7 +179,7 @@ func TestAMessageThatKeepsFailingIsSetAside(t *testing.T) {
 		w.say(fmt.Sprint("note ", i))
 	}
 	w.model.Respond(func(req *model.Request) modeltest.Reply {
-		if strings.Contains(req.Messages[1].Text, "note 7") {
+		if strings.Contains(material(req), "note 7") {
 			return modeltest.Fail(400, "Content Exists Risk")
 		}
 		return echo(req)
@@ -207,7 +207,7 @@ func TestAHugeMessageIsReadInPiecesAcrossARestart(t *testing.T) {
 			return modeltest.Fail(429, "slow down")
 		}
 		w.True(tokens.Count(modeltest.Prompt(req))+req.MaxTokens <= 4096)
-		read.WriteString(newLine.FindStringSubmatch(req.Messages[1].Text)[1])
+		read.WriteString(newLine.FindStringSubmatch(material(req))[1])
 		return answer()
 	})
 	w.pass(5 * time.Minute)

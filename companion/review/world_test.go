@@ -120,7 +120,7 @@ func resolved(req *model.Request, ops ...op) modeltest.Reply {
 	for _, o := range ops {
 		for _, field := range []string{"id", "with"} {
 			if words, ok := o[field].(string); ok {
-				if line := regexp.MustCompile(`(?m)^(k\d+) .*` + words).FindStringSubmatch(req.Messages[1].Text); line != nil {
+				if line := regexp.MustCompile(`(?m)^(k\d+) .*` + words).FindStringSubmatch(material(req)); line != nil {
 					o[field] = line[1]
 				}
 			}
@@ -204,7 +204,7 @@ func (w *world) count(state memory.ReviewState) (n int) {
 	return n
 }
 
-func (w *world) prompt() string { return w.model.Last().Messages[1].Text }
+func (w *world) prompt() string { return material(w.model.Last()) }
 
 func (w *world) onDisk(text string) bool {
 	files, _ := filepath.Glob(filepath.Join(w.dir, "*"))
@@ -219,10 +219,13 @@ var newLine = regexp.MustCompile(`(?m)^m\d+ (?:user|用户): (.*)$`)
 // echo is a model that keeps each new message of the user's as an episode.
 func echo(req *model.Request) modeltest.Reply {
 	var ops []op
-	for _, line := range newLine.FindAllStringSubmatch(req.Messages[1].Text, -1) {
+	for _, line := range newLine.FindAllStringSubmatch(material(req), -1) {
 		ops = append(ops, op{"kind": "episode", "quote": line[1], "summary": line[1]})
 	}
 	return answer(ops...)
 }
 
 func day(at time.Time) string { return at.Format(time.DateOnly) }
+
+// material returns what a call is about, without the instructions and examples.
+func material(req *model.Request) string { return req.Messages[len(req.Messages)-1].Text }

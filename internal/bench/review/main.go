@@ -83,12 +83,16 @@ type meter struct {
 
 func (m *meter) Generate(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
 	m.calls++
-	resp, err := m.model.Generate(ctx, req, emit)
+	fmt.Fprintf(m.trace, "%s=> ", req.Messages[len(req.Messages)-1].Text)
+	resp, err := m.model.Generate(ctx, req, func(d model.Delta) error {
+		fmt.Fprint(m.trace, d.Text)
+		return emit(d)
+	})
 	if err == nil {
 		if m.usage = m.usage.Add(resp.Usage); resp.Finish == model.FinishLength {
 			m.cut++
 		}
-		fmt.Fprintf(m.trace, "%s=> %s\n\n", req.Messages[1].Text, resp.Message.Content())
+		fmt.Fprintf(m.trace, "\n%+v\n\n", resp.Usage)
 	}
 	return resp, err
 }

@@ -37,8 +37,9 @@ func main() {
 	language := flag.String("lang", "en", "the drafts to use: en or zh")
 	rounds := flag.Int("rounds", 1, "how often to rewrite each draft")
 	plan := flag.Bool("plan", false, "print the planner's answer to each message instead")
+	timeout := flag.Duration("timeout", replyer.DefaultTimeout, "how long a rewrite may take")
 	flag.Parse()
-	m, err := openai.New(*url, *name, &openai.Options{Key: os.Getenv("COMPANION_API_KEY")})
+	m, err := openai.New(*url, *name, &openai.Options{Key: os.Getenv("COMPANION_API_KEY"), FirstToken: *timeout})
 	var samples []sample
 	if err == nil {
 		err = json.Unmarshal(draftsJSON, &samples)
@@ -56,7 +57,7 @@ func main() {
 		return
 	}
 	voice := persona.NewRenderer(persona.Default(*language)).Voice(persona.Env{})
-	var t tally
+	t := tally{timeout: *timeout}
 	for _, s := range slices.Repeat(samples, *rounds) {
 		if err := t.rewrite(m, voice, s); err != nil {
 			log.Fatal(err)
@@ -67,6 +68,7 @@ func main() {
 
 // A tally holds the results so far. Times are those of chat-mode rewrites that passed their checks.
 type tally struct {
+	timeout                             time.Duration
 	total, fellBack, afterShown, copied int
 	first, whole                        []time.Duration
 }
@@ -79,7 +81,7 @@ func (t *tally) rewrite(m model.Model, voice string, s sample) error {
 			return emit(d)
 		})
 	})
-	in := replyer.Input{Draft: &model.Response{Message: model.Message{Text: s.Draft}}, Message: s.Message, Voice: voice, Memories: s.Memories, RanTools: s.Tools}
+	in := replyer.Input{Draft: &model.Response{Message: model.Message{Text: s.Draft}}, Message: s.Message, Voice: voice, Memories: s.Memories, RanTools: s.Tools, Timeout: t.timeout}
 	var first time.Duration
 	start := time.Now()
 	result, err := replyer.Rewrite(context.Background(), recording, in, func(string) error {
