@@ -10,6 +10,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"slices"
@@ -21,6 +22,7 @@ type bench struct {
 	conversations []conversation
 	dir           string // for scratch files
 	size, queries int
+	rounds        int
 	embedURL      string
 	embedModel    string
 }
@@ -37,13 +39,14 @@ func run() (err error) {
 	data := flag.String("data", "../shared/eval", "folder of <set>/<conversation>/")
 	flag.IntVar(&b.size, "n", 100_000, "messages in the store")
 	flag.IntVar(&b.queries, "queries", 200, "queries that are timed")
+	flag.IntVar(&b.rounds, "rounds", 3, "times that each query is asked; its best time counts")
 	flag.StringVar(&b.embedURL, "embed-url", "", "for prompt: an OpenAI-style base URL")
 	flag.StringVar(&b.embedModel, "embed-model", "", "for prompt: the embedding model")
 	flag.Parse()
 	measure := map[string]func(context.Context) error{
 		"words": b.words, "heap": b.heap, "serve": b.serve, "scale": b.scale, "prompt": b.prompt,
 	}[flag.Arg(0)]
-	if measure == nil || flag.NArg() != 1 || b.size < 10 || b.queries < 1 {
+	if measure == nil || flag.NArg() != 1 || b.size < 10 || b.queries < 1 || b.rounds < 1 {
 		return errors.New("after the flags, name one measure: words, heap, serve, scale or prompt")
 	}
 	if b.conversations, err = readData(*data); err != nil {
@@ -74,15 +77,22 @@ func timed(ask func(query string) error) func(string) (time.Duration, error) {
 }
 
 // race gives the queries to the rivals in turn, twenty at a time, so that a busy machine slows them alike.
-func race(queries []string, rivals ...*rival) error {
-	for batch := range slices.Chunk(queries, 20) {
-		for _, r := range rivals {
-			for _, query := range batch {
-				took, err := r.ask(query)
-				if err != nil {
-					return fmt.Errorf("%s: %w", r.name, err)
+// Each query counts with its best time of all rounds.
+func (b *bench) race(rivals ...*rival) error {
+	queries := b.sample()
+	for _, r := range rivals {
+		r.times = slices.Repeat([]time.Duration{math.MaxInt64}, len(queries))
+	}
+	for range b.rounds {
+		for first := 0; first < len(queries); first += 20 {
+			for _, r := range rivals {
+				for i := first; i < min(first+20, len(queries)); i++ {
+					took, err := r.ask(queries[i])
+					if err != nil {
+						return fmt.Errorf("%s: %w", r.name, err)
+					}
+					r.times[i] = min(r.times[i], took)
 				}
-				r.times = append(r.times, took)
 			}
 		}
 	}

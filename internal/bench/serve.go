@@ -71,7 +71,7 @@ func (b *bench) serve(ctx context.Context) error {
 		_, err := ranker.Recall(ctx, view, recall.Query{Text: query, Now: time.Now()})
 		return err
 	}))}
-	if err := race(b.sample(), through, bare, alone); err != nil {
+	if err := b.race(through, bare, alone); err != nil {
 		return err
 	}
 	added := through.ms(50) - bare.ms(50)
@@ -94,13 +94,13 @@ func (b *bench) scale(ctx context.Context) error {
 			return err
 		}
 		defer s.stop()
-		fmt.Printf("%d messages: import %.2f s, cold start %.2f s\n", n, s.imported.Seconds(), s.cold.Seconds())
+		fmt.Printf("%d messages: import %.2f s (%.2f s of CPU), cold start %.2f s\n", n, s.imported.Seconds(), s.importCPU.Seconds(), s.cold.Seconds())
 		rivals = append(rivals, &rival{name: fmt.Sprintf("POST /v1/recall, %d messages", n), ask: s.recall(ctx)})
-		imports = append(imports, s.imported.Seconds())
+		imports = append(imports, s.importCPU.Seconds())
 	}
-	if err := race(b.sample(), rivals...); err != nil {
+	if err := b.race(rivals...); err != nil {
 		return err
 	}
-	fmt.Printf("ten times the messages: import %.1f times slower, recall %.1f times\n", imports[1]/imports[0], rivals[1].ms(50)/rivals[0].ms(50))
+	fmt.Printf("ten times the messages: import %.1f times slower in CPU time, recall %.1f times\n", imports[1]/imports[0], rivals[1].ms(50)/rivals[0].ms(50))
 	return nil
 }

@@ -22,6 +22,7 @@ import (
 type served struct {
 	dir, url, token string
 	imported, cold  time.Duration // cold runs from the start of the process to the first recall's answer
+	importCPU       time.Duration
 	stop            func()
 }
 
@@ -57,11 +58,12 @@ func (b *bench) start(ctx context.Context, n int, upstream string) (*served, err
 	if err := b.writeMessages(s.dir+".jsonl", n); err != nil {
 		return nil, err
 	}
+	importing := b.command(ctx, s.dir, upstream, "import", s.dir+".jsonl")
 	began := time.Now()
-	if out, err := b.command(ctx, s.dir, upstream, "import", s.dir+".jsonl").CombinedOutput(); err != nil {
+	if out, err := importing.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("import: %w: %s", err, out)
 	}
-	s.imported = time.Since(began)
+	s.imported, s.importCPU = time.Since(began), importing.ProcessState.UserTime()+importing.ProcessState.SystemTime()
 
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

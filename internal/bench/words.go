@@ -59,7 +59,7 @@ func (b *bench) words(ctx context.Context) error {
 		return err
 	}
 	defer stop()
-	if err := race(b.sample(), ours, fts, bleve); err != nil {
+	if err := b.race(ours, fts, bleve); err != nil {
 		return err
 	}
 	fmt.Printf("%d messages: %.1f times as fast as FTS5, %.1f times as fast as bleve\n", b.size, fts.ms(50)/ours.ms(50), bleve.ms(50)/ours.ms(50))
