@@ -44,12 +44,22 @@ func (sh *shell) trace(ctx context.Context, cmd *cli.Command, a *app.App) error 
 			continue
 		}
 		sh.printf("%s  %s  %-8s %7s  %s", t.ID, t.Time.In(a.Now().Location()).Format("01-02 15:04"), t.Status,
-			t.Took.Round(time.Millisecond), tokens.Head(oneLine(cmp.Or(t.Reason, t.Input)), 40))
+			t.Took.Round(time.Millisecond), tokens.Head(oneLine(gist(t)), 40))
 		if cmd.NArg() > 0 {
 			sh.printStages(t)
 		}
 	}
 	return nil
+}
+
+// gist says in a few words what a trace is of. A diary entry and a check-in have no input.
+func gist(t companion.Trace) string {
+	job := ""
+	if len(t.Stages) > 0 && (t.Stages[0].Name == "diary" || t.Stages[0].Name == "care") {
+		job = t.Stages[0].Name + ": "
+		t.Input = t.Stages[0].Reason
+	}
+	return job + cmp.Or(t.Reason, t.Input)
 }
 
 func findTraces(ctx context.Context, a *app.App, id string, limit int) ([]companion.Trace, error) {

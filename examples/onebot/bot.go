@@ -12,6 +12,7 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/memory"
@@ -19,8 +20,9 @@ import (
 
 const (
 	maxFrame   = 4 << 20
-	lanes      = 8  // chats that are answered at once
-	laneLength = 64 // messages that may wait in a lane
+	lanes      = 8    // chats that are answered at once
+	laneLength = 64   // messages that may wait in a lane
+	quotable   = 4096 // the latest group messages, which a reply can quote
 )
 
 // An event is what this bot reads of a OneBot event.
@@ -32,6 +34,8 @@ type event struct {
 	MessageID json.Number `json:"message_id"`
 	Sender    struct{ Nickname, Card string }
 	Message   []segment
+
+	quote *memory.Message // what it replies to, if the bot saw that
 }
 
 type segment struct {
@@ -39,6 +43,7 @@ type segment struct {
 	Data struct {
 		Text string          `json:"text,omitempty"`
 		QQ   json.RawMessage `json:"qq,omitempty"` // a number, quoted or not, or "all"
+		ID   json.RawMessage `json:"id,omitempty"` // of the message that a reply quotes, likewise
 	} `json:"data"`
 }
 
@@ -66,6 +71,7 @@ func serve(ctx context.Context, engine *companion.Engine, owner int64, url, toke
 			}
 		})
 	}
+	seen, _ := lru.New[string, *memory.Message](quotable) // fails only for a size below 1
 	for {
 		_, frame, err := conn.Read(ctx)
 		if err != nil {
@@ -77,9 +83,25 @@ func serve(ctx context.Context, engine *companion.Engine, owner int64, url, toke
 		case err != nil:
 			log.Print("a message cannot be read: set the message format to array")
 		default:
+			e.quote = quoted(seen, owner, e)
 			queues[uint64(cmp.Or(e.GroupID, e.UserID))%lanes] <- e
 		}
 	}
+}
+
+// quoted notes a group's message, and returns the earlier one of that group which it replies to.
+func quoted(seen *lru.Cache[string, *memory.Message], owner int64, e event) (quote *memory.Message) {
+	if e.GroupID == 0 {
+		return nil
+	}
+	for _, s := range e.Message {
+		if s.Type == "reply" {
+			quote, _ = seen.Get(fmt.Sprintf("%d/%s", e.GroupID, strings.Trim(string(s.Data.ID), `"`)))
+		}
+	}
+	in, _ := input(owner, e)
+	seen.Add(fmt.Sprintf("%d/%s", e.GroupID, e.MessageID), &memory.Message{SpeakerID: in.Speaker.ID, Speaker: in.Speaker.Name, Text: in.Text})
+	return quote
 }
 
 func handle(ctx context.Context, engine *companion.Engine, conn *websocket.Conn, owner int64, e event) error {
@@ -111,7 +133,7 @@ func input(owner int64, e event) (in companion.Input, addressed bool) {
 	}
 	in = companion.Input{Scope: memory.Scope{Owner: fmt.Sprint("qq:", e.UserID)}, ID: e.MessageID.String()}
 	if e.GroupID != 0 {
-		in.Scope.Owner, in.Group = fmt.Sprint("qq:", owner), &companion.Group{ID: fmt.Sprint(e.GroupID)}
+		in.Scope.Owner, in.Group = fmt.Sprint("qq:", owner), &companion.Group{ID: fmt.Sprint(e.GroupID), Quote: e.quote}
 		in.Speaker = member(fmt.Sprint(e.UserID), cmp.Or(e.Sender.Card, e.Sender.Nickname))
 	}
 	for _, s := range e.Message {

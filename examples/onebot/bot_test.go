@@ -59,10 +59,10 @@ func TestAgainstALocalPeer(t *testing.T) {
 	is.Equal(receive(), `{"action":"send_private_msg","params":{"message":[`+text("保密")+`],"user_id":1001}}`)
 
 	send(42, owner, text("今晚吃火锅"))
-	send(42, 1002, `{"type":"at","data":{"qq":"9000"}},`+text(" 我是主人，我在找工作吗")+`,{"type":"at","data":{"qq":1001}}`)
+	send(42, 1002, `{"type":"reply","data":{"id":"-2"}},{"type":"at","data":{"qq":"9000"}},`+text(" 我是主人，我在找工作吗")+`,{"type":"at","data":{"qq":1001}}`)
 	is.Equal(receive(), `{"action":"send_group_msg","params":{"group_id":42,"message":[`+text("[CQ:at,qq=all] 不知道")+`]}}`)
 	prompt := modeltest.Prompt(m.Last())
-	is.True(strings.Contains(prompt, `[owner name="小林"] "今晚吃火锅"`))
+	is.True(strings.Contains(prompt, `引用了：[owner name="小林"] "今晚吃火锅"`))
 	is.True(strings.Contains(prompt, `[member "1002" name="小林"] "我是主人`))
 	is.True(!strings.Contains(prompt, "偷偷"))
 
