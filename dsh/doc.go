@@ -6,6 +6,11 @@
 // supplies the session's persona and memory and records the exchange, while DSH still makes
 // the model call and runs the tools. Through a [Link], the sidecar borrows DSH's models.
 //
+// # The desktop pet
+//
+// [Home.InstallPet] points dsh-pet at a [Pet], which answers with the same engine and memory,
+// or has a read-only DSH session answer. [ImportNotes] makes a workspace's notes recallable.
+//
 // # As a provider
 //
 // [Host] lets an engine serve DSH as a plain model provider without storing

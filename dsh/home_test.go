@@ -45,12 +45,12 @@ func applier(t *testing.T) func(dsh.Change, error) {
 	}
 }
 
-// snapshot returns every file below profiles.
+// snapshot returns every file but the backups.
 func snapshot(t *testing.T, home dsh.Home) map[string]string {
 	t.Helper()
 	files, root := map[string]string{}, os.DirFS(string(home))
-	is.New(t).NoErr(fs.WalkDir(root, "profiles", func(name string, d fs.DirEntry, err error) error {
-		if err != nil || d.IsDir() {
+	is.New(t).NoErr(fs.WalkDir(root, ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() || strings.HasPrefix(name, "companion-backups/") {
 			return err
 		}
 		data, err := fs.ReadFile(root, name)

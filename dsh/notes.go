@@ -3,6 +3,7 @@ package dsh
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,26 +51,24 @@ func ImportNotes(ctx context.Context, store *memory.Store, scope memory.Scope, w
 	if err != nil {
 		return counts.Added, 0, err
 	}
-	// Saving a stored message as an exchange makes it live again, unless it is also named as replaced.
-	save := func(m memory.Message, replaces ...int64) error {
-		said := memory.Message{ID: m.ID, Session: m.Session, Text: m.Text}
-		_, err := store.SaveExchange(ctx, view, memory.Exchange{Session: m.Session, Said: []memory.Message{said}, ReplyID: "none", Replaces: replaces}, nil)
-		return err
-	}
-	for _, m := range back {
-		if err := save(m); err != nil {
-			return counts.Added, 0, err
+	added = counts.Added
+	for _, m := range back { // saving a replaced message again revives it
+		if _, err := store.SaveExchange(ctx, view, memory.Exchange{Session: m.Session, Said: []memory.Message{m}, ReplyID: "none"}, nil); err != nil {
+			return added, 0, err
 		}
-		counts.Added++
+		added++
 	}
+	var gone []int64
 	for ref, m := range stored {
-		if m.State != memory.Live || present[ref] {
-			continue
+		if m.State == memory.Live && !present[ref] {
+			gone = append(gone, m.Num)
 		}
-		if err := save(m, m.Num); err != nil {
-			return counts.Added, withdrawn, err
-		}
-		withdrawn++
 	}
-	return counts.Added, withdrawn, nil
+	for batch := range slices.Chunk(gone, 200) { // no reply waits long for the store
+		if err := store.Withdraw(ctx, view, batch...); err != nil {
+			return added, withdrawn, err
+		}
+		withdrawn += len(batch)
+	}
+	return added, withdrawn, nil
 }

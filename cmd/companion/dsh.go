@@ -66,27 +66,27 @@ func (sh *shell) dshHome(cmd *cli.Command) (dsh.Home, error) {
 }
 
 // dshApply shows a change and, unless the user declines, makes it.
-func (sh *shell) dshApply(cmd *cli.Command, change dsh.Change) (applied bool, err error) {
+func (sh *shell) dshApply(cmd *cli.Command, change dsh.Change) error {
 	if change.Empty() {
 		sh.notef("%s", sh.pick("Nothing to change.", "无需改动。"))
-		return false, nil
+		return nil
 	}
 	if diff := change.Diff(); diff != "" {
 		sh.printf("%s", strings.TrimSuffix(diff, "\n"))
 	}
 	if cmd.Bool("dry-run") || isTerminal(sh.stdin) && !cmd.Bool("yes") && !sh.confirm(sh.pick("Make these changes?", "确认改动？")) {
 		sh.notef("%s", sh.pick("Nothing was changed.", "未做任何改动。"))
-		return false, nil
+		return nil
 	}
 	backup, err := change.Apply()
 	if err != nil {
-		return false, err
+		return err
 	} else if backup == "" { // none of DSH's files changed
 		sh.notef("%s", sh.pick("Done.", "已完成。"))
-		return true, nil
+		return nil
 	}
 	sh.notef(sh.pick("Done; restart DSH. `companion dsh restore` undoes this, from %s.", "已完成，请重启 DSH。`companion dsh restore` 可以撤销，备份在 %s。"), backup)
-	return true, nil
+	return nil
 }
 
 func dshPlugin(config *app.Config, start bool) (plugin dsh.Plugin, err error) {
@@ -108,12 +108,19 @@ func (sh *shell) dshInstall(_ context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	if file := cmd.String("tarball"); file != "" {
-		return sh.dshTarball(cmd, plugin, file)
-	}
 	home, err := sh.dshHome(cmd)
 	if err != nil {
 		return err
+	}
+	if err := sh.addPlugin(cmd, config, home, plugin); err != nil || cmd.Bool("dry-run") || config.DSH.Home != "" && !home.HasPlugin() {
+		return err
+	}
+	return app.Set(sh.env, map[string]string{"dsh.home": string(home)}) // where doctor looks for the plugin
+}
+
+func (sh *shell) addPlugin(cmd *cli.Command, config *app.Config, home dsh.Home, plugin dsh.Plugin) error {
+	if file := cmd.String("tarball"); file != "" {
+		return sh.dshTarball(cmd, plugin, file)
 	}
 	found, err := home.Profiles()
 	if err != nil {
@@ -135,13 +142,10 @@ func (sh *shell) dshInstall(_ context.Context, cmd *cli.Command) error {
 		}
 	}
 	change, err := home.Install(plugin, profiles...)
-	if err != nil {
-		return err
+	if err == nil {
+		err = sh.dshApply(cmd, change)
 	}
-	if applied, err := sh.dshApply(cmd, change); !applied {
-		return err
-	}
-	return app.Set(sh.env, map[string]string{"dsh.home": string(home)})
+	return err
 }
 
 func (sh *shell) dshTarball(cmd *cli.Command, plugin dsh.Plugin, file string) error {
@@ -167,7 +171,7 @@ func (sh *shell) dshUninstall(_ context.Context, cmd *cli.Command) error {
 	}
 	change, err := home.Uninstall(cmd.StringSlice("profile")...)
 	if err == nil {
-		_, err = sh.dshApply(cmd, change)
+		err = sh.dshApply(cmd, change)
 	}
 	return err
 }
@@ -183,7 +187,7 @@ func (sh *shell) dshRestore(_ context.Context, cmd *cli.Command) error {
 	}
 	change, err := home.Restore(backup)
 	if err == nil {
-		_, err = sh.dshApply(cmd, change)
+		err = sh.dshApply(cmd, change)
 	}
 	return err
 }

@@ -83,8 +83,7 @@ func (sh *shell) dshPet(ctx context.Context, cmd *cli.Command, a *app.App) error
 	for _, warning := range warnings {
 		sh.warnf("%s", warning)
 	}
-	_, err = sh.dshApply(cmd, change)
-	return err
+	return sh.dshApply(cmd, change)
 }
 
 func (sh *shell) dshImport(ctx context.Context, cmd *cli.Command, a *app.App) error {
