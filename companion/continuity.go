@@ -172,7 +172,7 @@ func (e *Engine) noteTalk(x *exchange, saved []memory.Message) {
 	if !x.Personal || len(saved) == 0 || !talk.Personal(saved[0]) || e.opts.Now().Sub(x.Time) > 24*time.Hour {
 		return
 	}
-	e.later(func(ctx context.Context) error {
+	e.later(x.View, func(ctx context.Context) error {
 		return talk.Note(ctx, e.store, x.View.Scope, saved[0], x.Time.Location())
 	})
 }

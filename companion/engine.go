@@ -57,7 +57,7 @@ type Engine struct {
 
 	sessions sessionLocks
 	unsaved  queue[*exchange]
-	chores   queue[*chore]
+	chores   [choreLanes]queue[*chore]
 	unshared unshared
 	lost     atomic.Int64
 	swept    atomic.Int64 // when old records were last removed, in Unix seconds
@@ -90,7 +90,9 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 		traced:    cache[string, int](4096),
 	}
 	e.unsaved.init(maxUnsaved)
-	e.chores.init(maxChores)
+	for i := range e.chores {
+		e.chores[i].init(maxChores)
+	}
 	if opts != nil {
 		e.opts = *opts
 	}

@@ -1,9 +1,11 @@
 package companion
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"hash/crc32"
 	"slices"
 	"sync"
 	"time"
@@ -12,8 +14,11 @@ import (
 )
 
 const (
-	maxChores     = 4096
+	choreLanes    = 8    // worked side by side: one alone falls behind a server's many turns
+	maxChores     = 4096 // in a lane
 	choreAttempts = 5
+	overloadedAt  = 256         // with so many chores left, turns come faster than the store can follow
+	overloadWait  = time.Second // and each waits this long at most for them
 	sweepInterval = time.Hour
 	sweepBatch    = 200
 )
@@ -76,8 +81,10 @@ type chore struct {
 	failures int
 }
 
-func (e *Engine) later(do func(context.Context) error) {
-	if e.store != nil && !e.chores.push(&chore{do: do}) {
+// later queues a chore. Those of one owner are done in order.
+func (e *Engine) later(v memory.View, do func(context.Context) error) {
+	lane := &e.chores[crc32.ChecksumIEEE([]byte(v.Scope.Owner))%choreLanes]
+	if e.store != nil && !lane.push(&chore{do: do}) {
 		e.opts.Logger.Warn("bookkeeping was dropped: call Flush more often")
 	}
 }
@@ -93,7 +100,17 @@ func (e *Engine) Flush(ctx context.Context) error {
 	if err := e.saveUnsaved(ctx); err != nil {
 		return err
 	}
-	err := e.chores.drain(ctx, func(c *chore) error {
+	if err := e.doChores(ctx); err != nil {
+		return err
+	}
+	if err := e.usage.Flush(ctx); err != nil {
+		return err
+	}
+	return e.sweep(ctx)
+}
+
+func (e *Engine) doChores(ctx context.Context) error {
+	do := func(c *chore) error {
 		err := c.do(ctx)
 		if err == nil || ctx.Err() != nil {
 			return err
@@ -103,25 +120,39 @@ func (e *Engine) Flush(ctx context.Context) error {
 		}
 		e.opts.Logger.Warn("bookkeeping was given up", "error", err)
 		return nil
-	})
-	if err != nil {
-		return err
 	}
-	if err := e.usage.Flush(ctx); err != nil {
-		return err
+	var errs [choreLanes]error
+	var lanes sync.WaitGroup
+	for i := range e.chores {
+		if e.chores[i].len() > 0 {
+			lanes.Go(func() { errs[i] = e.chores[i].drain(ctx, do) })
+		}
 	}
-	return e.sweep(ctx)
+	lanes.Wait()
+	return cmp.Or(errs[:]...)
 }
 
 // catchUp flushes until stop is called, so that a program that never does stays at most a turn behind.
 func (e *Engine) catchUp(ctx context.Context) (stop func()) {
-	if e.chores.len()+e.unsaved.len() == 0 && e.opts.Hub == nil {
+	left := e.unsaved.len()
+	for i := range e.chores {
+		left += e.chores[i].len()
+	}
+	if left == 0 && e.opts.Hub == nil {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { _ = e.Flush(ctx) }) // what is left stays queued, and Health counts it
-	return func() { cancel(); running.Wait() }
+	return func() {
+		defer cancel()
+		wait := time.Duration(0)
+		if left >= overloadedAt {
+			wait = overloadWait
+		}
+		defer time.AfterFunc(wait, cancel).Stop()
+		running.Wait()
+	}
 }
 
 // put stores value in r, over whatever its key holds. It stores nothing that rests on something

@@ -133,7 +133,7 @@ func (e *Engine) storeMood(x *exchange, saved []memory.Message) {
 			continue // a later turn has finished first
 		}
 		e.feelings.Add(cacheKey, cachedFeeling{move.After, x.Forgets})
-		e.later(func(ctx context.Context) error {
+		e.later(v, func(ctx context.Context) error {
 			return e.put(ctx, v, x.Forgets, memory.Record{Kind: moodKind, Key: key}, move.After)
 		})
 	}
@@ -143,7 +143,7 @@ func (e *Engine) storeMood(x *exchange, saved []memory.Message) {
 	change := MoodChange{Time: x.Time, Cause: move.Cause, Message: saved[0].Num, After: move.After.Feeling}
 	r := memory.Record{Kind: moodChangeKind, Key: fmt.Sprintf("%s %020d", move.Keys[1], change.Message),
 		Sources: []int64{change.Message}, Due: x.Time.Add(moodChangeLife)}
-	e.later(func(ctx context.Context) error { return e.put(ctx, v, x.Forgets, r, change) })
+	e.later(v, func(ctx context.Context) error { return e.put(ctx, v, x.Forgets, r, change) })
 }
 
 // Mood returns how the persona that would answer in feels toward its speaker. It needs no Text, and changes nothing.

@@ -116,6 +116,6 @@ func (e *Engine) runTool(ctx context.Context, x *exchange, q recall.Query, call 
 // touch marks memories as used, later.
 func (e *Engine) touch(v memory.View, ids []string) {
 	if len(ids) > 0 {
-		e.later(func(ctx context.Context) error { return e.store.Touch(ctx, v, ids...) })
+		e.later(v, func(ctx context.Context) error { return e.store.Touch(ctx, v, ids...) })
 	}
 }

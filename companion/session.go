@@ -88,7 +88,7 @@ func (e *Engine) storeState(v memory.View, session string) {
 	for _, line := range state.Profile {
 		r.Sources = append(r.Sources, line.Num)
 	}
-	e.later(func(ctx context.Context) error { return e.put(ctx, v, state.forgets, r, state.sessionState) })
+	e.later(v, func(ctx context.Context) error { return e.put(ctx, v, state.forgets, r, state.sessionState) })
 }
 
 // speak switches the built-in persona to the session's language, where no setting names one.

@@ -32,7 +32,7 @@ func (e *Engine) storeTrace(v memory.View, forgets int64, trace *Trace, saved []
 	for _, m := range saved {
 		r.Sources = append(r.Sources, m.Num)
 	}
-	e.later(func(ctx context.Context) error {
+	e.later(v, func(ctx context.Context) error {
 		if err := e.put(ctx, v, forgets, r, trace); err != nil {
 			return err
 		}

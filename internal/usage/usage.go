@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/memory"
 )
@@ -65,7 +67,7 @@ func (d Day) Tokens(purposes ...Purpose) (n int) {
 type Ledger struct {
 	store *memory.Store
 
-	writing sync.Mutex // held while a count is on its way from waiting to the store
+	writing *semaphore.Weighted // held while a count is on its way from waiting to the store
 	mu      sync.Mutex
 	waiting map[ownerDay]map[Purpose]Total
 }
@@ -74,7 +76,7 @@ type ownerDay struct{ owner, date string }
 
 // New returns a ledger over store.
 func New(store *memory.Store) *Ledger {
-	return &Ledger{store: store, waiting: map[ownerDay]map[Purpose]Total{}}
+	return &Ledger{store: store, writing: semaphore.NewWeighted(1), waiting: map[ownerDay]map[Purpose]Total{}}
 }
 
 // Add counts one call, on the date that at has in its own zone. It never waits for the store.
@@ -104,8 +106,10 @@ func merge(into, from map[Purpose]Total) {
 
 // Flush writes what was counted. What it cannot write is kept for the next call.
 func (l *Ledger) Flush(ctx context.Context) (err error) {
-	l.writing.Lock()
-	defer l.writing.Unlock()
+	if err := l.writing.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer l.writing.Release(1)
 	l.mu.Lock()
 	batch := l.waiting
 	l.waiting = map[ownerDay]map[Purpose]Total{}
@@ -161,8 +165,10 @@ func (l *Ledger) read(ctx context.Context, key ownerDay) (map[Purpose]Total, int
 
 // Day returns the usage on at's date, with what this ledger has not written yet.
 func (l *Ledger) Day(ctx context.Context, owner string, at time.Time) (Day, error) {
-	l.writing.Lock()
-	defer l.writing.Unlock()
+	if err := l.writing.Acquire(ctx, 1); err != nil {
+		return Day{}, err
+	}
+	defer l.writing.Release(1)
 	key := ownerDay{owner, at.Format(time.DateOnly)}
 	totals, _, err := l.read(ctx, key)
 	if err != nil {
@@ -176,8 +182,10 @@ func (l *Ledger) Day(ctx context.Context, owner string, at time.Time) (Day, erro
 
 // Days returns each day with usage from since's date on, oldest first, with what this ledger has not written yet.
 func (l *Ledger) Days(ctx context.Context, owner string, since time.Time) ([]Day, error) {
-	l.writing.Lock()
-	defer l.writing.Unlock()
+	if err := l.writing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer l.writing.Release(1)
 	byDate := map[string]map[Purpose]Total{}
 	count := func(date string, totals map[Purpose]Total) {
 		if date < since.Format(time.DateOnly) {
