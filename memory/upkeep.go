@@ -20,7 +20,7 @@ var (
 func (s *Store) Check(ctx context.Context) error { return wrap("check store", s.db.Check(ctx)) }
 
 // Rebuild makes the database's indexes anew from its tables, which mends a damaged
-// index. It changes nothing if a table cannot be read. Others may read meanwhile, and their writes wait.
+// index. It changes nothing if a table cannot be read. Others may have the store open, and wait for it.
 func (s *Store) Rebuild(ctx context.Context) error { return wrap("rebuild", s.db.Rebuild(ctx)) }
 
 // Compact frees the space of what has been deleted, and calls [Store.SyncCopies]. Others may use the store meanwhile.

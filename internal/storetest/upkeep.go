@@ -224,6 +224,7 @@ var upkeepCases = map[string]func(*keeper){
 		k.NoErr(err)
 		defer other.Close()
 		var writer sync.WaitGroup
+		defer writer.Wait()
 		writer.Go(func() {
 			for i := range 60 {
 				if _, err := other.Append(k.ctx, k.v, memory.Message{Text: fmt.Sprint("line ", i)}); err != nil {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/companion-go/companion/internal/backend"
@@ -17,6 +19,7 @@ import (
 const (
 	defaultConns   = 10
 	connectTimeout = 10 * time.Second
+	cancelDelay    = 250 * time.Millisecond
 	// finishTimeout bounds a commit or a rollback, which the caller's context does not interrupt.
 	finishTimeout = 30 * time.Second
 )
@@ -52,6 +55,10 @@ func open(ctx context.Context, url string, exclusive bool) (*database, error) {
 		if config.ConnConfig.RuntimeParams[name] == "" {
 			config.ConnConfig.RuntimeParams[name] = value
 		}
+	}
+	// Interrupting a statement costs its connection, so one that is about to end anyway is let finish.
+	config.ConnConfig.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.DeadlineContextWatcherHandler{Conn: conn.Conn(), DeadlineDelay: cancelDelay}
 	}
 	// One connection always stays, to show other processes that the store is open.
 	config.MinConns = max(config.MinConns, 1)
@@ -98,6 +105,8 @@ func (db *database) Write(ctx context.Context, owner string, fn func(backend.Tx)
 	begin.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 	// A server that hangs or loses its network must not keep an owner locked for ever.
 	begin.Queue(`SELECT set_config('lock_timeout', '30s', true), set_config('idle_in_transaction_session_timeout', '60s', true)`)
+	// A commit must be on disk when it returns, even in a database that is tuned otherwise.
+	begin.Queue(`SELECT set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off'`)
 	begin.Queue(`SELECT pg_advisory_xact_lock(hashtextextended($1, hashtext(current_schema())))`, converted([]any{owner})...)
 	return db.transact(ctx, begin, fn)
 }

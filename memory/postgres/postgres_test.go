@@ -99,8 +99,8 @@ func TestServersStartTogetherAndLoseNoWrite(t *testing.T) {
 }
 
 func TestDatabaseRestart(t *testing.T) {
-	is, ctx, url := is.New(t), t.Context(), server.URL(t)
-	store := open(t, url, nil)
+	is, ctx := is.New(t), t.Context()
+	store := open(t, server.URL(t)+"&synchronous_commit=off", nil) // which the store must overrule
 	_, err := store.Append(ctx, lin, memory.Message{ID: "before", Text: "对花生过敏"})
 	is.NoErr(err)
 	is.NoErr(server.Crash())

@@ -107,8 +107,10 @@ func (db *database) Check(ctx context.Context) error {
 	return db.eachTable(ctx, `SELECT max(length(t::text)) FROM %s t`)
 }
 
-// Rebuild implements [backend.Keeper].
-func (db *database) Rebuild(ctx context.Context) error { return db.eachTable(ctx, `REINDEX TABLE %s`) }
+// Rebuild implements [backend.Keeper]. Without the whole table's lock, REINDEX can deadlock with a writer that has read from it.
+func (db *database) Rebuild(ctx context.Context) error {
+	return db.eachTable(ctx, `LOCK TABLE %[1]s; REINDEX TABLE %[1]s`)
+}
 
 // Compact implements [backend.Keeper].
 func (db *database) Compact(ctx context.Context) error {
