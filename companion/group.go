@@ -87,6 +87,8 @@ func (t *turn) backlog(w prompt.Writer, live []memory.Message) string {
 		}
 	}
 	slices.Reverse(shown)
+	t.trace.add(Stage{Name: "group", Status: OK,
+		Reason: fmt.Sprintf("members: %d; backlog shown: %d of %d", len(t.in.Group.Members), len(shown), len(t.in.Group.Backlog))})
 	return w.Backlog(shown)
 }
 

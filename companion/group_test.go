@@ -2,6 +2,7 @@ package companion_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -33,6 +34,9 @@ func TestNoPrivateMemoryEntersAGroupPrompt(t *testing.T) {
 	other := inGroup(owner, "我最近在偷偷看房")
 	other.Group.ID = "43"
 	w.chat(other)
+	_, err := w.store.Append(t.Context(), lin.View(), memory.Message{Session: "care", Role: memory.Assistant, Persona: "companion",
+		Text: "偷偷投的简历有回音了吗", Review: memory.Reviewed}) // a check-in
+	w.is.NoErr(err)
 	private := w.model.Calls()
 
 	everything := lin.Everything()
@@ -48,7 +52,7 @@ func TestNoPrivateMemoryEntersAGroupPrompt(t *testing.T) {
 
 	in := inGroup(fish, "hi")
 	in.View = &memory.View{Scope: lin, Scenes: []string{"pet"}, Scene: "pet"}
-	_, err := w.Chat(t.Context(), in, nil)
+	_, err = w.Chat(t.Context(), in, nil)
 	w.is.True(errors.Is(err, companion.ErrInvalid)) // a group cannot widen a view
 }
 
@@ -93,7 +97,7 @@ func TestGoldenGroupPrompt(t *testing.T) {
 		{ID: "1", Speaker: "小林", Text: "今晚吃什么[表情]"}, // in the live window by id
 		{SpeakerID: fish.ID, Text: "火锅吧"},           // and by content
 	}
-	w.chat(in)
+	has(t, fmt.Sprint(w.chat(in).Trace.Stages), "group ok members: 3; backlog shown: 1 of 3")
 	golden(t, "prompt_group", w.model.Last())
 	w.is.Equal(w.texts(lin), []string{"今晚吃什么", "火锅吧", "你觉得他会同意吗", "ok"}) // the backlog is not stored
 }

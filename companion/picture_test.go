@@ -76,7 +76,9 @@ func TestOfOtherAttachmentsOnlyTheFactIsKept(t *testing.T) {
 		{Type: "input_audio"},
 	}})
 	in.ID = "m"
-	w.chat(in)
+	stage := w.chat(in).Trace.Stages[0]
+	w.is.Equal([]any{stage.Name, stage.Status}, []any{"pictures", companion.Skipped})
+	has(t, stage.Reason, "attachments: 4; kept to be described: 0")
 	w.is.Equal(w.attachments("m"), []memory.Attachment{{Type: "image"}, {Type: "image"}, {Type: "image"}, {Type: "audio"}})
 	blind.chat(companion.Input{Images: []string{dataURL(w.photo())}})
 	for _, w := range []*world{w, blind} {

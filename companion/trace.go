@@ -37,8 +37,9 @@ type Trace struct {
 	Reply string `json:"reply,omitempty"` // the start of the answer
 }
 
-// A Stage is one step of a turn: persona, input, plan, recall, mood, continuity,
-// prompt, model, tools, replyer, delivery, save or review. Some come more than once.
+// A Stage is one step of a turn: persona, pictures, input, plan, recall, mood, care, continuity, group, prompt,
+// model, tools, replyer, delivery, save or review. Some come more than once. The trace
+// of a diary entry starts with the stage diary, and that of a check-in with care.
 type Stage struct {
 	Name       string        `json:"name"`
 	Status     Status        `json:"status"`

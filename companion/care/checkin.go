@@ -107,19 +107,25 @@ func (s *Scheduler) attend(ctx context.Context, r memory.Record) error {
 	if err := s.listen(ctx, u, p); err != nil {
 		return err
 	}
+	now := s.now(u)
+	why, _ := p.wait(now)
+	unreached := why == "" && len(s.channels(u.id)) == 0
+	if unreached && p.Forgets == u.Forgets && len(s.opts.Channels) > 0 && now.Sub(r.Due) < lookOn {
+		return nil // it stays due a while, for another server that has a listener
+	}
 	if p.Forgets != u.Forgets {
 		if err := errors.Join(s.requeueDays(ctx, u), s.unsay(ctx, u)); err != nil {
 			return err
 		}
 		p.Forgets = u.Forgets
 	}
-	now := s.now(u)
-	t, why, _, err := s.consider(ctx, u, p, now)
+	var t *topic
+	if !unreached {
+		t, _, _, err = s.consider(ctx, u, p, now)
+	}
 	switch {
 	case t != nil:
 		p.record.Due = now.Add(callTimeout + lookOn) // keeps other schedulers off
-	case why == WaitNoChannel && len(s.opts.Channels) > 0 && now.Sub(r.Due) < lookOn:
-		return nil // it stays due a while, for another server that has a listener
 	case p.Enabled:
 		p.record.Due = now.Add(lookOn)
 	default:
@@ -181,7 +187,7 @@ func (s *Scheduler) compose(ctx context.Context, u user, p *pace, t *topic, tr *
 		}
 	}
 	err = s.ask(ctx, u, checkInRequest(who, t, l, now), tr, func(answer string) (err error) {
-		m.Text, err = readCheckIn(answer, l)
+		m.Text, err = readCheckIn(answer, t, l)
 		return err
 	})
 	return m, now, err

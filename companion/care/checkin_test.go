@@ -31,7 +31,7 @@ func TestAPlanIsAskedAboutOnceItHasPassed(t *testing.T) {
 	w.is.Equal(len(w.arrived), 1)
 	m := w.arrived[0]
 	w.is.Equal([]any{m.About, m.Name, m.Scope}, []any{care.AboutThread, "小曦", lin})
-	has(t, w.prompt(), "面试", "不要假定结果", "你是小曦")
+	has(t, w.prompt(), "面试", "不假定结果", "你是小曦")
 	w.is.Equal(w.outbox()[0].Status, care.Confirmed)
 	w.is.Equal(w.said()[0].Text, m.Text)
 	trace := w.lastTrace()
@@ -41,7 +41,7 @@ func TestAPlanIsAskedAboutOnceItHasPassed(t *testing.T) {
 	w.is.Equal(spent, []companion.Spend{{Date: "2026-03-03", Purpose: "care", Calls: 1, Usage: model.Usage{Input: 100, Output: 10}}})
 
 	w.turn(companion.Input{Session: "any other", Text: "过啦"})
-	has(t, modeltest.Prompt(w.chat.Last()), "主动给用户发过消息", m.Text)
+	has(t, modeltest.Prompt(w.chat.Last()), "主动给用户发过消息", "后来怎么样啦")
 	w.turn(companion.Input{Session: "any other", Text: "嗯"})
 	lacks(t, modeltest.Prompt(w.chat.Last()), "主动给用户发过消息")
 }
@@ -164,11 +164,16 @@ func TestTheModelMayDecideNotToSpeak(t *testing.T) {
 
 func TestABadAnswerIsNeverSent(t *testing.T) {
 	for name, reply := range map[string]modeltest.Reply{
-		"blank":            modeltest.Say(`{"message":" ","send":true}`),
-		"prose":            modeltest.Say("面试怎么样？"),
-		"cut off":          {Text: `{"message":"面试怎么样？","send":true}`, Finish: model.FinishLength},
-		"another language": modeltest.Say(`{"message":"How did the interview go?","send":true}`),
-		"guilt":            modeltest.Say(`{"message":"你怎么不理我了，面试怎么样？","send":true}`),
+		"blank":              modeltest.Say(`{"message":" ","send":true}`),
+		"prose":              modeltest.Say("面试怎么样？"),
+		"cut off":            {Text: `{"message":"面试怎么样？","send":true}`, Finish: model.FinishLength},
+		"another language":   modeltest.Say(`{"message":"How did the interview go?","send":true}`),
+		"an outcome made up": modeltest.Say(`{"message":"面试通过了，恭喜你！","send":true}`),
+		"a note to itself":   modeltest.Say(`{"message":"问用户面试怎么样？","send":true}`),
+		"an echo":            modeltest.Say(`{"message":"明天下午面试，好紧张？","send":true}`),
+		"another subject":    modeltest.Say(`{"message":"晚饭吃了吗？","send":true}`),
+		"the example":        modeltest.Say(`{"message":"面试和大提琴演出怎么样啦？","send":true}`),
+		"guilt":              modeltest.Say(`{"message":"你怎么不理我了，面试怎么样？","send":true}`),
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, _ := interview(t)

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/standing"
@@ -34,8 +33,9 @@ type Entry struct {
 	Persona  string            `json:"persona"`
 	Pool     string            `json:"pool,omitempty"`
 	Text     string            `json:"text"`
-	Next     string            `json:"next,omitempty"` // what it means to ask next time
-	Evidence []memory.Evidence `json:"evidence"`       // the start of each message that it was written from
+	Next     string            `json:"next,omitempty"`  // what it means to ask next time
+	Plain    bool              `json:"plain,omitempty"` // the model wrote nothing usable, so Text only quotes the user
+	Evidence []memory.Evidence `json:"evidence"`        // the start of each message that it was written from
 
 	sources []memory.Message
 }
@@ -78,8 +78,9 @@ func (s *Scheduler) diaryRecords(ctx context.Context, v memory.View, q DiaryQuer
 
 // A page is the part of an entry that the model wrote.
 type page struct {
-	Text string `json:"text"`
-	Next string `json:"next,omitempty"`
+	Text  string `json:"text"`
+	Next  string `json:"next,omitempty"`
+	Plain bool   `json:"plain,omitempty"`
 }
 
 func entryID(r memory.Record) string {
@@ -93,7 +94,7 @@ func (s *Scheduler) entryOf(ctx context.Context, v memory.View, r memory.Record)
 	if err != nil {
 		return Entry{}, err
 	}
-	e := Entry{ID: entryID(r), Pool: r.Scope.Pool, Text: p.Text, Next: p.Next, Evidence: []memory.Evidence{}}
+	e := Entry{ID: entryID(r), Pool: r.Scope.Pool, Text: p.Text, Next: p.Next, Plain: p.Plain, Evidence: []memory.Evidence{}}
 	e.Date, e.Persona, _ = strings.Cut(r.Key, " ")
 	messages, _, err := s.store.Fetch(ctx, v, r.Sources)
 	for _, num := range r.Sources {
@@ -245,9 +246,14 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 	}
 	var p page
 	err = s.ask(ctx, u, diaryRequest(who, said, l), tr, func(answer string) (err error) {
-		p, err = readPage(answer, l)
+		p, err = readPage(answer, said, l)
 		return err
 	})
+	if errors.Is(err, errUnusable) && d.Strikes == maxStrikes-1 {
+		p, err = plainPage(said, l), nil
+		last := &tr.Stages[len(tr.Stages)-1]
+		last.Status, last.Reason = degraded, last.Reason+"; the entry quotes the user instead"
+	}
 	if err != nil {
 		return err
 	}
@@ -266,12 +272,4 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 		tr.add(stage{Name: "save", Status: failed, Reason: reason(err)})
 	}
 	return err
-}
-
-func languageOf(said []memory.Message) lang.Lang {
-	var texts []string
-	for _, m := range said {
-		texts = append(texts, tokens.Head(m.Text, lineTokens))
-	}
-	return lang.Of(strings.Join(texts, "\n"))
 }

@@ -146,7 +146,7 @@ func TestALongDayFitsASmallContext(t *testing.T) {
 	w.is.Equal(len(w.diary(lin.View())), 1)
 }
 
-func TestAnOutageDelaysAnEntryAndNonsenseEndsIt(t *testing.T) {
+func TestAnOutageDelaysAnEntryAndAMadeUpDayGivesWayToQuotes(t *testing.T) {
 	w := newWorld(t, "Asia/Shanghai", care.Options{})
 	w.say("年糕学会开门了")
 	for range 5 {
@@ -156,9 +156,13 @@ func TestAnOutageDelaysAnEntryAndNonsenseEndsIt(t *testing.T) {
 	w.is.Equal([]int{len(w.diary(lin.View())), w.model.Calls()}, []int{1, 6})
 
 	w.say("年糕又开门了")
-	w.model.Respond(func(*model.Request) modeltest.Reply { return modeltest.Say("…") })
+	w.model.Push(modeltest.Say(`{"diary":"我的年糕又开门了。"}`)) // not its own cat
+	w.model.Respond(func(*model.Request) modeltest.Reply {
+		return modeltest.Say(`{"diary":"今天对方说想换工作。"}`)
+	})
 	w.run(3 * day)
-	w.is.Equal([]any{len(w.diary(lin.View())), w.model.Calls(), w.lastTrace().Status}, []any{1, 9, companion.Failed})
+	entry := w.diary(lin.View())[0]
+	w.is.Equal([]any{entry.Text, entry.Plain, w.model.Calls(), w.lastTrace().Status}, []any{`今天对方说："年糕又开门了"`, true, 9, companion.Degraded})
 }
 
 func TestTheDailyTokenCapHolds(t *testing.T) {

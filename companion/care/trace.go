@@ -76,7 +76,7 @@ func (s *Scheduler) storeTrace(ctx context.Context, tr *trace) error {
 		switch st.Status {
 		case failed:
 			tr.Status, tr.Reason = failed, st.Name+": "+st.Reason
-		case pending, unknown:
+		case degraded, pending, unknown:
 			tr.Status, tr.Reason = degraded, st.Name+": "+st.Reason
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -18,6 +19,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/modeltest"
+	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -131,12 +133,16 @@ func (w *world) receive(ctx context.Context, m care.Message) (bool, error) {
 
 func isDiary(req *model.Request) bool { return req.JSON.Name == "diary" }
 
-// write answers in the prompt's language, each time with other words.
+var quoted = regexp.MustCompile(`".*"`)
+
+// write answers in the prompt's language and from its material, each time with other words.
 func (w *world) write(req *model.Request) modeltest.Reply {
 	n, l := w.model.Calls(), lang.Of(req.Messages[0].Text)
-	answer := map[string]any{"send": true, "message": fmt.Sprintf(l.Pick("How did it go? (%d)", "后来怎么样啦？（%d）"), n)}
+	quotes := quoted.FindAllString(req.Messages[len(req.Messages)-1].Text, -1)
+	subject := tokens.Head(strings.Join(quotes[max(len(quotes)-1, 0):], ""), 12)
+	answer := map[string]any{"send": true, "message": fmt.Sprintf(l.Pick("About %s: how did it go? (%d)", "说到%s，后来怎么样啦？（%d）"), subject, n)}
 	if isDiary(req) {
-		answer = map[string]any{"diary": fmt.Sprintf(l.Pick("We talked today. (%d)", "今天聊了一会儿。（%d）"), n), "next": l.Pick("Did you sleep?", "睡得好吗？")}
+		answer = map[string]any{"diary": fmt.Sprintf(l.Pick("We talked of %s. (%d)", "今天聊了%s。（%d）"), tokens.Head(strings.Join(quotes, ""), 60), n), "next": subject + "?"}
 	}
 	text, _ := json.Marshal(answer)
 	return modeltest.Reply{Text: string(text), Usage: model.Usage{Input: 100, Output: 10}}

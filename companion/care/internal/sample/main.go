@@ -124,7 +124,12 @@ func (s sample) play(ctx context.Context, path string, m model.Model) error {
 		return err
 	}
 	state, err := scheduler.State(ctx, v)
-	fmt.Printf("  entries: %d, check-ins: %d %s\n", len(entries), state.SentToday, state.Problem)
+	for _, e := range entries {
+		fmt.Printf("  kept:   %s | %s\n", e.Text, e.Next)
+	}
+	if len(entries)+state.SentToday == 0 {
+		fmt.Println("  nothing was kept or sent.", state.Problem)
+	}
 	return err
 }
 
