@@ -97,7 +97,9 @@ export const cardURL = (id, format) => `/api/personas/${part(id)}/export?format=
 export const mood = (persona) => get('/v1/mood', { persona });
 /** @type {(limit: number) => Promise<{entries: DiaryEntry[]}>} */
 export const diary = (limit) => get('/v1/diary', { limit });
-/** @type {() => Promise<{threads: Memory[], agenda: Memory[]}>} */
+/** @param {string} id */
+export const deleteDiaryEntry = (id) => change('DELETE', `/v1/diary/${part(id)}`);
+/** @type {() => Promise<{threads: Memory[], agenda: Memory[], intentions: DiaryEntry[]}>} */
 export const agenda = () => get('/v1/agenda');
 /** @type {() => Promise<Care>} */
 export const care = () => get('/v1/care');

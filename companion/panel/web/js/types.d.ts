@@ -52,7 +52,7 @@ interface MoodChange { time: string; cause: string; message: number; after: Feel
 interface MoodState extends Feeling { off?: boolean; words?: string; changes: MoodChange[] | null }
 interface Care { enabled: boolean; quiet_from: string; quiet_until: string; daily_cap: number; silence_hours: number; avoid: string[] | null; waiting: string; until?: string; problem?: string }
 interface Outgoing { id: string; persona: string; name: string; about: string; time: string; text: string; status?: string; reason?: string }
-interface DiaryEntry { id: string; date: string; text: string }
+interface DiaryEntry { id: string; date: string; text: string; next?: string; evidence: Evidence[] | null }
 
 interface Stage { name: string; status: string; reason?: string; took_ns?: number; usage?: Usage; candidates?: Hit[] }
 interface Trace { id: string; time: string; status: string; reason?: string; took_ns: number; usage: Usage; stages: Stage[]; input?: string; reply?: string }

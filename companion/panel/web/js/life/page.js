@@ -1,19 +1,15 @@
 import * as api from '../api.js';
-import { day, days, relative } from '../lib/format.js';
+import { days, relative } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
-import { byLimit, useLoad, usePaged } from '../lib/load.js';
+import { useLoad } from '../lib/load.js';
 import { html } from '../lib/view.js';
-import { mark, opened } from '../memory/actions.js';
+import { mark } from '../memory/actions.js';
 import { Opener } from '../memory/card.js';
 import { Button } from '../ui/button.js';
-import { Card, Empty, Page, show } from '../ui/page.js';
+import { Card, Page, show } from '../ui/page.js';
+import { Diary } from './diary.js';
 import { Mood } from './mood.js';
 import { Outbox } from './outbox.js';
-
-const Diary = () => show(usePaged(byLimit(async (limit) => (await api.diary(limit)).entries, 500)), (entries) => entries.map(({ id, date, text }) => html`
-  <${Card} key=${id} title=${day(`${date}T12:00`)} actions=${html`<${Button} kind="quiet small" onClick=${() => opened.set(id)}>${t('Sources', '查看来源')}<//>`}>
-    <p class="diary verbatim">${text}</p>
-  <//>`), html`<${Empty} icon="BookHeart" title=${t('The diary is still blank', '日记还是空白的')}>${t('With the diary on in the settings, a day on which you talked gets a page.', '在设置中开启日记后，聊过天的日子都会有一页。')}<//>`);
 
 /** @param {Memory[]} threads */
 const open = (threads) => (threads.length ? html`
@@ -24,10 +20,13 @@ const open = (threads) => (threads.length ? html`
     </li>`)}
   </ul>` : html`<p class="muted">${t('Nothing is open.', '暂时没有。')}</p>`);
 
-const Threads = () => show(useLoad(api.agenda), ({ threads, agenda }) => html`
-  <div class="halves">
+const Threads = () => show(useLoad(api.agenda), ({ threads, agenda, intentions }) => html`
+  <div class="halves top">
     <${Card} title=${t('Open in your life', '你的事')} lead=${t('What it means to ask you about.', '它惦记着、想问问你的事。')}>${open(threads)}<//>
-    <${Card} title=${t('Its own agenda', '它的打算')} lead=${t('What it promised, or meant to do.', '它答应过或打算做的事。')}>${open(agenda)}<//>
+    <${Card} title=${t('Its own agenda', '它的打算')} lead=${t('What it promised, or meant to do.', '它答应过或打算做的事。')}>
+      ${(agenda.length > 0 || !intentions.length) && open(agenda)}
+      ${intentions.length > 0 && html`<h3>${t('To ask next time', '下次想问')}</h3><ul class="lines">${intentions.map(({ next }) => html`<li>${next}</li>`)}</ul>`}
+    <//>
   </div>`);
 
 export const LifePage = () => html`

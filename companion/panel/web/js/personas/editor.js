@@ -72,7 +72,7 @@ export function Editor({ persona }) {
         </div>
         <div class="row">
           ${!persona.default && html`<${Button} icon="Star" onClick=${() => api.personaAction(persona.id, 'use')}>${t('Make default', '设为默认')}<//>`}
-          <${Button} icon="MessageCircle" onClick=${() => openChat(persona.id)}>${t('Talk', '去聊天')}<//>
+          <${Button} icon="MessageCircle" onClick=${() => openChat(persona.id)}>${t('Start a chat', '去聊天')}<//>
         </div>
       </header>
       <div class="tabs">${all.map(([title], i) => html`<button type="button" aria-current=${i === section ? 'true' : undefined} onClick=${() => setSection(i)}>${title}</button>`)}</div>
