@@ -20,6 +20,7 @@ import (
 const (
 	sessionKind = "dsh-pet-session"
 	pollEvery   = 250 * time.Millisecond
+	startGrace  = 8 * time.Second
 	// retryWindow is how long a request that lost its caller may be taken up again.
 	retryWindow = time.Minute
 )
@@ -121,6 +122,15 @@ func (p *Pet) openSession(ctx context.Context) (*rpc.Client, *petSession, error)
 		return nil, nil, err
 	}
 	client, err := p.dial(ctx)
+	// A DSH that has just started tells the port of its web server only with a later heartbeat.
+	for until := time.Now().Add(startGrace); errors.Is(err, rpc.ErrDown) && p.opts.Link.Connected() && time.Now().Before(until); {
+		select {
+		case <-time.After(pollEvery):
+			client, err = p.dial(ctx)
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -32,6 +32,7 @@ func newHarness(t *testing.T, url, name, key string) *harness {
 	h := &harness{t: t, home: t.TempDir(), workspace: t.TempDir()}
 	h.env = cleanEnv(t, "DSH_HOME="+h.home, "DSH_TELEMETRY_DISABLED=1", "LOCAL_KEY="+key)
 	write(t, filepath.Join(h.home, "settings.yaml"), fmt.Sprintf(`# 我的设置
+ui-onboarding: {welcomeNoticeVersion: 2026-08-13.1}
 agent-default-model: {provider: local, model: %[2]s}
 llm-pi-ai:
   providers:

@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
@@ -214,17 +216,20 @@ func TestPluginLeavesDSHAlone(t *testing.T) {
 	is.Equal(c.said("user"), []string{"hello"}) // the data stays
 }
 
-// settings returns settings.yaml and every file of DSH's profiles.
+// settings returns a hash of every file of DSH's that a set-up may touch.
 func settings(t *testing.T, h *harness) map[string]string {
 	t.Helper()
 	files, home := map[string]string{}, os.DirFS(h.home)
-	for _, root := range []string{"settings.yaml", "profiles"} {
+	for _, root := range []string{"settings.yaml", "profiles", ".credentials.yaml", ".agent-presets", "dsh-pet/main-config.json"} {
+		if _, err := fs.Stat(home, root); err != nil {
+			continue
+		}
 		is.New(t).NoErr(fs.WalkDir(home, root, func(name string, d fs.DirEntry, err error) error {
 			if err != nil || !d.Type().IsRegular() {
 				return err
 			}
 			data, err := fs.ReadFile(home, name)
-			files[name] = string(data)
+			files[name] = fmt.Sprintf("%x", sha256.Sum256(data))
 			return err
 		}))
 	}
@@ -275,6 +280,13 @@ func TestTarball(t *testing.T) {
 	is.Equal(c.said("user"), []string{"hello", "hello again"})
 }
 
+// browse runs a script of testdata, which may drive Chromium, and returns what it printed.
+func (h *harness) browse(script string, args ...string) string {
+	h.t.Helper()
+	env := cleanEnv(h.t, "CHROMIUM="+need(h.t, "CHROMIUM"), "PLAYWRIGHT="+module(h.t, "playwright-core/index.mjs"))
+	return output(h.t, "", env, "node", append([]string{"testdata/" + script}, args...)...)
+}
+
 func TestSidebarInChromium(t *testing.T) {
 	is, upstream := is.New(t), newUpstream(t, nil)
 	h, c := withPlugin(t, upstream, "web")
@@ -283,9 +295,7 @@ func TestSidebarInChromium(t *testing.T) {
 	c.api("POST", "/assistants", object{"name": "<b>小茶</b>", "quick_replies": []object{{"label": "Tea?", "text": "What is in the note?"}}})
 	h.session(h.workspace)
 
-	env := cleanEnv(t, "CHROMIUM="+need(t, "CHROMIUM"), "PLAYWRIGHT="+module(t, "playwright-core/index.mjs"))
-	panel := output(t, "", env, "node", "testdata/sidebar.mjs", h.url, "<b>小茶</b>", "Tea?", rewritten)
-	is.True(strings.HasPrefix(panel, c.url)) // the settings section opens the panel
+	is.Equal(h.browse("sidebar.mjs", h.url, "<b>小茶</b>", "Tea?", rewritten), c.url+" 200") // the settings section opens the panel, signed in
 	is.Equal(c.said("user"), []string{"What is in the note?"})
 }
 

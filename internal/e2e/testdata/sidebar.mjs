@@ -1,20 +1,16 @@
-// Chooses a persona in DSH's sidebar, sends a quick reply, and prints where the settings section links to.
+// Chooses a persona in DSH's sidebar, sends a quick reply, opens the panel from the settings,
+// and prints the panel's address and the status with which it is told its state.
 // @ts-check
-const [url, persona, quickReply, reply] = process.argv.slice(2);
-const { chromium } = await import(process.env.PLAYWRIGHT ?? 'playwright-core');
+import { inDSH } from './page.mjs';
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ['--disable-gpu', '--disable-quic'] });
-const page = await browser.newPage({ locale: 'en-US' });
-try {
-  page.setDefaultTimeout(60_000);
-  await page.goto(url);
-  await page.getByRole('button', { name: 'Continue' }).click();
+const [url, persona, quickReply, reply] = process.argv.slice(2);
+await inDSH(url, async (page) => {
   await page.getByLabel('Persona').selectOption({ label: persona });
   await page.getByRole('button', { name: quickReply }).click();
   await page.getByText(reply).waitFor();
   await page.getByRole('button', { name: 'Settings' }).click();
   await page.getByRole('button', { name: 'Companion' }).click();
-  console.log(await page.getByRole('link', { name: 'Open the panel' }).getAttribute('href'));
-} finally {
-  await browser.close();
-}
+  const [panel] = await Promise.all([page.waitForEvent('popup'), page.getByRole('link', { name: 'Open the panel' }).click()]);
+  await panel.waitForURL((/** @type {URL} */ address) => address.origin !== url && address.pathname === '/');
+  console.log(new URL(panel.url()).origin, await panel.evaluate(async () => (await fetch('/api/state')).status));
+});

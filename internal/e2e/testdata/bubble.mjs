@@ -1,0 +1,13 @@
+// Talks to dsh-pet while its work status shows, and prints the bubbles that are up once the reply is.
+// @ts-check
+import { inDSH } from './page.mjs';
+
+const [url, session, reply] = process.argv.slice(2);
+await inDSH(url, async (page) => {
+  const bubbles = page.locator('.dsh-pet-bubble.is-on');
+  await bubbles.first().waitFor();
+  const payload = { args: { agentId: session, line: '/chat Are you busy?', images: [] } };
+  await page.request.post(`${url}/api/commands/execute`, { data: { type: 'client-request', rpcId: 'chat', method: 'commands/execute', payload } });
+  await bubbles.getByText(reply).waitFor();
+  console.log(JSON.stringify(await bubbles.allTextContents()));
+});
