@@ -178,7 +178,7 @@ func (sh *shell) reviewApply(ctx context.Context, cmd *cli.Command, a *app.App) 
 		return err
 	}
 	v := reviewView(cmd, a)
-	plan, err := sh.reviewPlan(ctx, cmd, a.Store, v)
+	plan, err := sh.reviewPlan(ctx, cmd, a, v)
 	if err != nil {
 		return err
 	}
@@ -201,10 +201,10 @@ func (sh *shell) reviewApply(ctx context.Context, cmd *cli.Command, a *app.App) 
 	return nil
 }
 
-func (sh *shell) reviewPlan(ctx context.Context, cmd *cli.Command, store *memory.Store, v memory.View) (memory.Plan, error) {
+func (sh *shell) reviewPlan(ctx context.Context, cmd *cli.Command, a *app.App, v memory.View) (memory.Plan, error) {
 	path, in := cmd.Args().First(), sh.stdin
 	if cmd.NArg() == 0 {
-		plan, err := store.Draft(ctx, v)
+		plan, err := a.Store.Draft(ctx, v)
 		if errors.Is(err, memory.ErrNotFound) {
 			err = errors.New(sh.pick("there is no previewed plan: run 'companion review preview', or name a plan file",
 				"没有预览过的计划：请先运行 'companion review preview'，或指定计划文件"))
@@ -219,7 +219,7 @@ func (sh *shell) reviewPlan(ctx context.Context, cmd *cli.Command, store *memory
 		defer file.Close()
 		in = file
 	}
-	plan, err := review.ReadPlan(in)
+	plan, err := review.ReadPlan(in, a.Now().Location())
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}

@@ -2,6 +2,7 @@ package review
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,7 +23,8 @@ const MaxPlanFile = 32 << 20
 
 // ReadPlan reads a plan as people save it: JSON in UTF-8 or UTF-16, with or without comments
 // and trailing commas. A [Draft] as JSON will do too. A misspelt field is an error.
-func ReadPlan(r io.Reader) (memory.Plan, error) {
+// A date without an offset is in zone, the user's; if that is nil, in UTC.
+func ReadPlan(r io.Reader, zone *time.Location) (memory.Plan, error) {
 	data, err := io.ReadAll(transform.NewReader(io.LimitReader(r, MaxPlanFile+1), unicode.BOMOverride(transform.Nop)))
 	switch {
 	case err != nil:
@@ -42,10 +44,10 @@ func ReadPlan(r io.Reader) (memory.Plan, error) {
 			return memory.Plan{}, fmt.Errorf("the plan is not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
 		}
 	}
-	return decodePlan(data)
+	return decodePlan(data, cmp.Or(zone, time.UTC))
 }
 
-func decodePlan(data []byte) (plan memory.Plan, err error) {
+func decodePlan(data []byte, zone *time.Location) (plan memory.Plan, err error) {
 	var outline struct {
 		Format int
 		Plan   json.RawMessage
@@ -57,7 +59,7 @@ func decodePlan(data []byte) (plan memory.Plan, err error) {
 	case err == nil && outline.Ops == nil && outline.Plan != nil:
 		data = outline.Plan
 		if json.Unmarshal(data, &outline) == nil && outline.Ops != nil {
-			return decodePlan(data)
+			return decodePlan(data, zone)
 		}
 		fallthrough
 	case outline.Ops == nil:
@@ -77,7 +79,7 @@ func decodePlan(data []byte) (plan memory.Plan, err error) {
 			*memory.Op
 			Occurred *typedSpan `json:"occurred"`
 			Planned  *typedSpan `json:"planned"`
-		}{op, (*typedSpan)(&op.Occurred), (*typedSpan)(&op.Planned)}
+		}{op, &typedSpan{&op.Occurred, zone}, &typedSpan{&op.Planned, zone}}
 		if err := decodeStrictly(text, &typed); err != nil {
 			return plan, fmt.Errorf("operation %d: %w", i+1, err)
 		}
@@ -85,29 +87,33 @@ func decodePlan(data []byte) (plan memory.Plan, err error) {
 	return plan, nil
 }
 
-// A typedSpan is a span as a person types it: a date alone, or from and to. Without an offset a time is in UTC.
-type typedSpan memory.Span
+// A typedSpan is a span as a person types it: a date alone, or from and to.
+type typedSpan struct {
+	span *memory.Span
+	zone *time.Location
+}
 
-func (s *typedSpan) UnmarshalJSON(data []byte) (err error) {
+func (t *typedSpan) UnmarshalJSON(data []byte) (err error) {
+	s := t.span
 	var ends struct{ From, To string }
 	if json.Unmarshal(data, &ends.From) != nil {
 		if err := decodeStrictly(data, &ends); err != nil {
 			return err
 		}
 	}
-	if s.From, err = typedTime(ends.From); ends.To == "" {
+	if s.From, err = typedTime(ends.From, t.zone); ends.To == "" {
 		s.To = s.From.AddDate(0, 0, 1)
 	} else if err == nil {
-		s.To, err = typedTime(ends.To)
+		s.To, err = typedTime(ends.To, t.zone)
 	}
 	return err
 }
 
-func typedTime(text string) (time.Time, error) {
+func typedTime(text string, zone *time.Location) (time.Time, error) {
 	plain := strings.NewReplacer("/", "-", " ", "T").Replace(strings.ToUpper(strings.TrimSpace(text)))
 	for _, clock := range []string{"", "T15:04", "T15:04:05"} {
 		for _, offset := range []string{"", "Z07:00", "Z0700"} {
-			if at, err := time.Parse("2006-1-2"+clock+offset, plain); err == nil {
+			if at, err := time.ParseInLocation("2006-1-2"+clock+offset, plain, zone); err == nil {
 				return at, nil
 			}
 		}

@@ -194,7 +194,7 @@ func TestReadPlanAsPeopleSaveIt(t *testing.T) {
 	for _, text := range []string{"\ufeff" + leastPlan + "\r\n\r\n", utf16, `{"plan":` + leastPlan + `,"report":{}}`,
 		"// mine\n" + strings.Replace(leastPlan, "}]}]", "},]},]", 1) + " // end", strings.Replace(leastPlan, "ops", "Ops", 1)} {
 		is := is.New(t)
-		plan, err := review.ReadPlan(strings.NewReader(text))
+		plan, err := review.ReadPlan(strings.NewReader(text), nil)
 		is.NoErr(err)
 		data, _ := json.Marshal(plan)
 		is.Equal(string(data), leastPlan)
@@ -202,12 +202,12 @@ func TestReadPlanAsPeopleSaveIt(t *testing.T) {
 }
 
 func TestReadPlanTakesTypedDates(t *testing.T) {
-	for _, span := range []string{`"2024/2/29"`, `{"from":"2024-02-29"}`, `{"from":"2024-02-29 00:00:00Z","to":"2024-03-01T08:00+0800"}`} {
+	for _, span := range []string{`"2024/2/29"`, `{"from":"2024-02-29"}`, `{"from":"2024-02-29 08:00:00Z","to":"2024-03-01T16:00+0800"}`} {
 		is := is.New(t)
-		plan, err := review.ReadPlan(strings.NewReader(`{"ops":[{"planned":` + span + `}]}`))
+		plan, err := review.ReadPlan(strings.NewReader(`{"ops":[{"planned":`+span+`}]}`), time.FixedZone("", -8*60*60))
 		is.NoErr(err)
-		is.Equal(plan.Ops[0].Planned.From.UTC().Format(time.DateTime), "2024-02-29 00:00:00")
-		is.Equal(plan.Ops[0].Planned.To.UTC().Format(time.DateTime), "2024-03-01 00:00:00")
+		is.Equal(plan.Ops[0].Planned.From.UTC().Format(time.DateTime), "2024-02-29 08:00:00") // midnight where the user is
+		is.Equal(plan.Ops[0].Planned.To.UTC().Format(time.DateTime), "2024-03-01 08:00:00")
 	}
 }
 
@@ -224,7 +224,7 @@ func TestReadPlanNamesTheFault(t *testing.T) {
 		"{\"ops\":[\"\xb2\xbb\"]}":          "UTF-8",
 		strings.Repeat("[", 1<<20):          "not valid JSON",
 	} {
-		if _, err := review.ReadPlan(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := review.ReadPlan(strings.NewReader(text), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}
