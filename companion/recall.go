@@ -84,6 +84,9 @@ func (t *turn) recall(ctx context.Context, said string, also, shown []string) st
 			t.keep.Used = append(t.keep.Used, hit.Memory)
 		}
 	}
+	for _, hit := range found.Background {
+		stage.Candidates = append(stage.Candidates, Candidate{Num: hit.Num, Memory: hit.Memory})
+	}
 	for _, hit := range slices.Concat(found.Hits, found.Background) {
 		t.keep.shows(hit.Labels, hit.Text+"\n"+hit.Quote)
 	}

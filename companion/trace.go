@@ -46,7 +46,7 @@ type Stage struct {
 	Reason     string        `json:"reason,omitempty"`
 	Took       time.Duration `json:"took_ns,omitempty"`
 	Usage      model.Usage   `json:"usage,omitzero"`
-	Candidates []Candidate   `json:"candidates,omitempty"` // what recall put in the prompt
+	Candidates []Candidate   `json:"candidates,omitempty"` // what recall put in the prompt; core facts come last, with no score
 }
 
 // A Candidate is a message or a memory that was recalled.

@@ -68,12 +68,8 @@ func (s *state) readStore(c *api.Call) (err error) {
 		}
 		s.Inbox++
 	}
-	scopes, err := c.Store.Scopes(c)
-	for _, scope := range scopes {
-		if scope.Owner == s.Scope {
-			s.Pools = append(s.Pools, scope)
-		}
-	}
+	pools, err := c.Store.Pools(c, s.Scope)
+	s.Pools = append(s.Pools, pools...)
 	return err
 }
 

@@ -1,3 +1,5 @@
+//go:build unix
+
 package app_test
 
 import (
@@ -6,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"syscall"
 	"testing"
 	"time"
 
@@ -15,7 +18,7 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
-// fill stores messages in sessions of 50, and a memory for every 20th. It returns one from the middle.
+// fill stores messages as an import does, in sessions of 50, and a memory for every 20th. It returns one from the middle.
 func fill(b *testing.B, a *app.App, count int) (middle memory.Memory) {
 	is, random := is.New(b), rand.New(rand.NewPCG(8, 8))
 	for first := 0; first < count; first += 200 {
@@ -23,7 +26,7 @@ func fill(b *testing.B, a *app.App, count int) (middle memory.Memory) {
 		var plan memory.Plan
 		for i := first; i < first+200; i++ {
 			friend, place := fmt.Sprint("朋友", random.IntN(300)), fmt.Sprint("place", random.IntN(500))
-			m := memory.Message{ID: fmt.Sprint(i), Session: fmt.Sprint("s", i/50), Role: []memory.Role{memory.User, memory.Assistant}[i%2], Review: memory.Reviewed,
+			m := memory.Message{ID: fmt.Sprint(i), Session: fmt.Sprint("s", i/50), Role: []memory.Role{memory.User, memory.Assistant}[i%2],
 				Time: time.Unix(1_700_000_000+600*int64(i), 0), Text: fmt.Sprintf("今天和%s去了 %s，天气很好，我们聊了很久 and stayed for dinner %d", friend, place, i)}
 			if messages = append(messages, m); i%20 == 0 {
 				plan.Ops = append(plan.Ops, memory.Op{Op: memory.OpAdd, Pending: i%400 == 0, Content: memory.Content{Kind: memory.Episode, Summary: m.Text,
@@ -39,6 +42,13 @@ func fill(b *testing.B, a *app.App, count int) (middle memory.Memory) {
 		}
 	}
 	return middle
+}
+
+// cpuTime is the processor time of the server and the client together. Other programs barely change it.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	is.New(b).NoErr(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // BenchmarkPanelPages times what the panel asks for, on a small store and on one a hundred times as large.
@@ -62,6 +72,7 @@ func BenchmarkPanelPages(b *testing.B) {
 				{"search", "memories?q=place7+dinner"}, {"one-memory", "memories/" + middle.ID}, {"inbox", "inbox"}, {"history", "history"},
 				{"timeline", "timeline"}, {"graph", "graph"}, {"state", "state"}, {"review", "review"}} {
 				b.Run(page[0], func(b *testing.B) {
+					before := cpuTime(b)
 					for b.Loop() {
 						req, _ := http.NewRequest(http.MethodGet, origin+page[1], nil)
 						req.Header.Set("Authorization", "Bearer "+token)
@@ -72,6 +83,7 @@ func BenchmarkPanelPages(b *testing.B) {
 						is.NoErr(res.Body.Close())
 						is.Equal(res.StatusCode, http.StatusOK)
 					}
+					b.ReportMetric((cpuTime(b)-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
 				})
 			}
 		})

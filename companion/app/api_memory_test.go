@@ -41,6 +41,11 @@ func walkChat(t *testing.T, s site) {
 	is.True(!s.ok("GET /api/why?trace="+reply.text("result.trace"), "").Get("trace").Exists())
 	is.Equal(s.ok("GET /api/sessions", "").Get("items.#.session").Raw, `["notes"]`)
 
+	core := s.ok("POST /api/memories", `{"text":"对花生过敏"}`).text("id")
+	s.ok("POST /api/plans/apply", `{"ops":[{"op":"core","id":"`+core+`"}]}`)
+	trace := s.ok("POST /api/chat", `{"text":"晚饭吃点啥好呢","session":"s2"}`).text("result.trace")
+	is.Equal(s.ok("GET /api/why?trace="+trace, "").text("memories.0.id"), core) // it is in every prompt, and so is a reason too
+
 	s.upstream.Push(modeltest.Reply{Text: "说到一半", Cut: true})
 	is.Equal(s.do("POST /api/chat", `{"text":"讲个故事"}`).text("error.code"), "upstream_cut")
 }

@@ -198,6 +198,20 @@ func TestThePanelRestoresAStoreThatCannotBeOpened(t *testing.T) {
 	is.Equal(c.ok("GET /api/memories", "").text("items.0.summary"), "记得浇花")
 }
 
+func TestAnAbandonedBackupLeavesNoCopy(t *testing.T) {
+	is, s := is.New(t), newSite(t)
+	_, err := s.app.Store.PutRecord(t.Context(), s.app.View(), memory.Record{Kind: "ballast", Key: "k", Data: make([]byte, 16<<20)})
+	is.NoErr(err) // more than a connection buffers
+	req, _ := http.NewRequest(http.MethodGet, s.url+"/api/backup", nil)
+	req.Header.Set("Authorization", "Bearer "+s.token)
+	res, err := http.DefaultClient.Do(req)
+	is.NoErr(err)
+	is.NoErr(res.Body.Close())
+	s.cancel()
+	is.NoErr(s.wait())
+	is.Equal(len(s.files("transfers/*")), 0)
+}
+
 func TestALinkComesFromAnotherProcess(t *testing.T) {
 	is, env := is.New(t), newEnv(t, "", nil)
 	s := serve(t, open(t, env)) // on a port that the settings do not name

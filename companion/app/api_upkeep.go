@@ -33,7 +33,7 @@ func (f *front) upkeepRoutes() []api.Route {
 }
 
 // scratch runs do with a private folder, which it then removes: no forget could reach a copy left there.
-func (a *App) scratch(do func(dir string) error) error {
+func (a *App) scratch(do func(dir string) error) (err error) {
 	parent := a.Config().Path(scratchName)
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return err
@@ -42,7 +42,8 @@ func (a *App) scratch(do func(dir string) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(do(dir), os.RemoveAll(dir))
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }() // a broken download ends in a panic
+	return do(dir)
 }
 
 // received runs do with the path of the request's body.
