@@ -44,7 +44,7 @@ export async function browse(options, script) {
     });
     assert.deepEqual(errors, []);
   } catch (error) {
-    console.error(errors.join('\n'), await page.locator('body').ariaSnapshot());
+    console.error(errors.join('\n'), await page.locator('#app').innerText());
     throw error;
   } finally {
     await browser.close();

@@ -71,8 +71,9 @@ await browse({}, async ({ page, button, link, see, gone, field, open, call, refu
   await upload('Add a picture', file('face.png', await page.locator('.brand img').screenshot()));
   await page.getByAltText('Picture to send').waitFor();
   await talk('Look.');
+  await page.getByAltText('A picture').waitFor();
   await page.reload();
-  await see('A picture, not kept'); // there is no vision model
+  await see('A picture was sent'); // with no vision model it is not kept
 
   step('review');
   await link('Review').click();

@@ -12,7 +12,7 @@ import { Markdown } from '../ui/markdown.js';
 import { Notice, show } from '../ui/page.js';
 import { Composer } from './composer.js';
 import { Sessions } from './sessions.js';
-import { fresh, openChat, send, session, speaker } from './state.js';
+import { fresh, openChat, send, sentPictures, session, speaker } from './state.js';
 import { Thread } from './thread.js';
 
 /** @param {{persona: Persona, name: string}} props */
@@ -32,6 +32,10 @@ function Conversation({ persona, name }) {
   const stored = (loaded.data ?? []).filter((message) => (message.state ?? 'live') === 'live').reverse();
   const newest = Math.max(0, ...stored.filter((message) => message.role === 'assistant').map((message) => message.num));
   const unstored = useCell(fresh).filter((exchange) => exchange.session !== name || exchange.after >= newest);
+  for (const { after, images } of fresh.value.filter((exchange) => !unstored.includes(exchange))) {
+    const message = stored.find(({ num }) => num > after);
+    if (message?.attachments) sentPictures.set(message.num, images);
+  }
   useEffect(() => void (unstored.length < fresh.value.length && fresh.set(unstored)), [newest]);
   const mine = unstored.filter((exchange) => exchange.session === name);
   const scroller = useRef(/** @type {HTMLElement | null} */ (null));

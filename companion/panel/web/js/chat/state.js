@@ -30,6 +30,9 @@ export function openChat(persona, name = newSession()) {
 
 export const fresh = new Cell(/** @type {Exchange[]} */ ([]));
 
+/** The pictures sent from this tab, by their message's num. Without a vision model the server keeps none. @type {Map<number, string[]>} */
+export const sentPictures = new Map();
+
 /** Holds one turn. One that fails or is stopped leaves nothing behind. @param {{text: string, images: string[]}} said @param {string} persona @param {number} after */
 export async function send(said, persona, after) {
   const stop = new AbortController();

@@ -8,6 +8,7 @@ import { Button } from '../ui/button.js';
 import { Avatar } from '../ui/icon.js';
 import { Markdown } from '../ui/markdown.js';
 import { Tag } from '../ui/page.js';
+import { sentPictures } from './state.js';
 import { Why } from './why.js';
 
 /** @typedef {import('../lib/view.js').View} View */
@@ -25,10 +26,13 @@ const Bubble = ({ persona, text, pictures, children }) => html`
     </div>
   </article>`;
 
-/** @param {NonNullable<Message['attachments']>[number]} attachment */
-const attached = ({ type, hash, description }) => (hash
-  ? html`<img src=${api.pictureURL(hash)} alt=${description || t('A picture', '一张图片')} />`
-  : html`<${Tag} icon="ImagePlus">${type === 'image' ? t('A picture, not kept', '一张图片（未保存）') : type}<//>`);
+/** @param {string} src */
+const picture = (src) => html`<img src=${src} alt=${t('A picture', '一张图片')} />`;
+
+/** Only a description tells that the server has the picture. @param {Message} message */
+const attached = ({ num, attachments }) => sentPictures.get(num)?.map(picture) ?? attachments?.map(({ type, hash, description }) => (hash && description
+  ? html`<img src=${api.pictureURL(hash)} alt=${description} />`
+  : html`<${Tag} icon="ImagePlus">${type === 'image' ? t('A picture was sent', '发过一张图片') : type}<//>`));
 
 /** @param {{stored: Message[], fresh: import('./state.js').Exchange[], persona: Persona}} props */
 export function Thread({ stored, fresh, persona }) {
@@ -38,7 +42,7 @@ export function Thread({ stored, fresh, persona }) {
     ${stored.map((message, i) => html`
       <div key=${message.num}>
         ${dates[i] !== dates[i - 1] && html`<p class="date">${dates[i]}</p>`}
-        <${Bubble} persona=${message.role === 'assistant' ? persona : undefined} text=${message.text} pictures=${message.attachments?.map(attached)}>
+        <${Bubble} persona=${message.role === 'assistant' ? persona : undefined} text=${message.text} pictures=${attached(message)}>
           <time>${clock(message.time)}</time>
           ${message.role === 'assistant'
             ? html`<${Button} kind="quiet small" icon="Sparkles" onClick=${() => setAsked(message)}>${t('Why did you say that?', '为什么这么说？')}<//>`
@@ -48,7 +52,7 @@ export function Thread({ stored, fresh, persona }) {
       </div>`)}
     ${fresh.map((exchange) => html`
       <div aria-busy=${!!exchange.stop}>
-        <${Bubble} text=${exchange.text} pictures=${exchange.images.map((image) => html`<img src=${image} alt=${t('A picture', '一张图片')} />`)} />
+        <${Bubble} text=${exchange.text} pictures=${exchange.images.map(picture)} />
         <${Bubble} persona=${persona} text=${exchange.reply}>${exchange.unsaved && html`<${Tag} tone="warn">${t('Not saved yet', '尚未保存')}<//>`}<//>
       </div>`)}
     ${asked && html`<${Why} reply=${asked} onClose=${() => setAsked(undefined)} />`}`;
