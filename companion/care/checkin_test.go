@@ -10,6 +10,7 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/internal/modeltest"
 	"github.com/companion-go/companion/memory"
 )
@@ -274,4 +275,28 @@ func TestSettings(t *testing.T) {
 	state, err := w.Configure(w.ctx, pet, care.Change{Enabled: new(false)})
 	w.is.NoErr(err)
 	w.is.True(!state.Enabled)
+}
+
+func TestWhatReviewKeepsLeadsToCheckIns(t *testing.T) {
+	w := newWorld(t, "Asia/Shanghai", care.Options{NoDiary: true})
+	w.on()
+	w.chat.Push(modeltest.Say("明天早上九点我提醒你带简历"))
+	w.turn(companion.Input{Text: "明天下午面试，好紧张"})
+	reviewer := review.New(w.store, modeltest.NewModel(modeltest.Say(`{"ops":[
+		{"op":"add","kind":"thread","summary":"小林有一场面试","when":"明天下午","evidence":[{"message":"m1","quote":"明天下午面试"}]},
+		{"op":"add","kind":"promise","summary":"提醒小林带简历","when":"明天早上九点","evidence":[{"message":"m2","quote":"明天早上九点我提醒你带简历"}]}]}`)),
+		&review.Options{Now: w.now})
+	_, err := reviewer.Review(w.ctx, lin, nil)
+	w.is.NoErr(err)
+	agenda, err := w.Agenda(w.ctx, lin.View())
+	w.is.NoErr(err)
+	w.is.Equal([]int{len(agenda.Threads), len(agenda.Promises)}, []int{1, 1})
+
+	w.jump(w.at(3, 8, 50))
+	w.run(10 * time.Minute)
+	w.is.Equal([]any{len(w.arrived), w.arrived[0].About, w.arrived[0].Time.Hour()}, []any{1, care.AboutAgenda, 9})
+	w.pass(time.Minute)
+	w.say("带了")
+	w.run(day)
+	w.is.Equal([]any{len(w.arrived), w.arrived[1].About, w.arrived[1].Time.Day()}, []any{2, care.AboutThread, 3})
 }

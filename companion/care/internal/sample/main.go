@@ -74,11 +74,13 @@ func run(ctx context.Context, url, name, only string) error {
 	}
 	defer os.RemoveAll(dir)
 	shown := model.Func(func(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
-		resp, err := client.Generate(ctx, req, emit)
-		if err == nil {
-			fmt.Printf("  answer: %s\n", strings.Join(strings.Fields(resp.Message.Content()), " "))
-		} else {
-			fmt.Printf("  error:  %v\n", err)
+		fmt.Print("  answer: ")
+		resp, err := client.Generate(ctx, req, func(d model.Delta) error {
+			fmt.Print(strings.ReplaceAll(d.Text, "\n", " "))
+			return emit(d)
+		})
+		if fmt.Println(); err != nil {
+			fmt.Println("  error: ", err)
 		}
 		return resp, err
 	})
