@@ -68,13 +68,21 @@ type ScopeInfo struct {
 
 // Scopes lists every scope that holds a message or a memory, by owner and pool.
 // It is for the program that runs the store: no view limits it.
-func (s *Store) Scopes(ctx context.Context) (scopes []ScopeInfo, err error) {
+func (s *Store) Scopes(ctx context.Context) ([]ScopeInfo, error) { return s.scopes(ctx, "") }
+
+// Pools lists the scopes of one owner as [Store.Scopes] does, without reading any other owner's rows.
+func (s *Store) Pools(ctx context.Context, owner string) ([]ScopeInfo, error) {
+	return s.scopes(ctx, "AND owner = ?", owner, owner)
+}
+
+// scopes applies the condition to messages and to memories, so args holds its arguments twice.
+func (s *Store) scopes(ctx context.Context, condition string, args ...any) (scopes []ScopeInfo, err error) {
 	err = s.readAll(ctx, func(t *tx) error {
 		t.query(`SELECT owner, pool, CAST(sum(messages) AS BIGINT), CAST(sum(memories) AS BIGINT), max(newest) FROM (
-			SELECT owner, pool, count(*) AS messages, 0 AS memories, max(said_at) AS newest FROM messages WHERE state = 'live' GROUP BY owner, pool
+			SELECT owner, pool, count(*) AS messages, 0 AS memories, max(said_at) AS newest FROM messages WHERE state = 'live' `+condition+` GROUP BY owner, pool
 			UNION ALL
-			SELECT owner, pool, 0, count(*), 0 FROM memories WHERE status <> '' GROUP BY owner, pool
-		) AS counts GROUP BY owner, pool ORDER BY owner, pool`, nil, func(r backend.Row) {
+			SELECT owner, pool, 0, count(*), 0 FROM memories WHERE status <> '' `+condition+` GROUP BY owner, pool
+		) AS counts GROUP BY owner, pool ORDER BY owner, pool`, args, func(r backend.Row) {
 			scopes = append(scopes, ScopeInfo{Scope{r.Text(0), r.Text(1)}, int(r.Int(2)), int(r.Int(3)), fromMicros(r.Int(4))})
 		})
 		return nil

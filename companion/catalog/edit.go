@@ -179,13 +179,13 @@ func (s *Shelf) Delete(ctx context.Context, ref string) error {
 // forgetPools erases a persona's own pool, and those that it has inside other pools, such as a workspace's.
 func (s *Shelf) forgetPools(ctx context.Context, id string) error {
 	store, own := s.catalog.store, memory.PersonaPool(id)
-	scopes, err := store.Scopes(ctx)
+	scopes, err := store.Pools(ctx, s.owner())
 	if err != nil {
 		return err
 	}
 	pools := []string{own}
 	for _, scope := range scopes {
-		if scope.Owner == s.owner() && strings.HasSuffix(scope.Pool, "/"+own) {
+		if strings.HasSuffix(scope.Pool, "/"+own) {
 			pools = append(pools, scope.Pool)
 		}
 	}

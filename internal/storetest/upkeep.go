@@ -80,6 +80,15 @@ var upkeepCases = map[string]func(*keeper){
 		k.Equal(other.restore(k.backup()), memory.Restored{Messages: 5, Memories: 3})
 		k.Equal(Describe(k.t, other.s), Describe(k.t, k.s))
 	},
+	"an owner's pools are listed alone": func(k *keeper) {
+		Fill(k.t, k.s)
+		scopes, err := k.s.Scopes(k.ctx)
+		k.NoErr(err)
+		pools, err := k.s.Pools(k.ctx, "小林")
+		k.NoErr(err)
+		k.Equal(len(scopes), 2)
+		k.Equal(pools, scopes[:1])
+	},
 	"a restore keeps what it replaces": func(k *keeper) {
 		k.say("m1", "before")
 		file := k.backup()
