@@ -20,7 +20,7 @@ archives:
     files:
       - LICENSE
       - README*
-      - docs/**/*
+      - docs
       - src: .cache/THIRD_PARTY_LICENSES.txt
         strip_parent: true
 
