@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -81,7 +82,8 @@ func liveAWeek(t *testing.T, path, language string) (question string) {
 	is, ctx, view := is.New(t), t.Context(), panelOwner.View()
 	today := time.Now().UTC()
 	clock := today.AddDate(0, 0, -7)
-	now := func() time.Time { return clock }
+	var ticks atomic.Int64 // so that each stage of a turn takes some time
+	now := func() time.Time { return clock.Add(time.Duration(ticks.Add(1)) * time.Millisecond) }
 	store, err := memory.Open(ctx, path, &memory.Options{Now: now})
 	is.NoErr(err)
 	defer store.Close()
@@ -91,7 +93,7 @@ func liveAWeek(t *testing.T, path, language string) (question string) {
 	writer.Respond(func(*model.Request) modeltest.Reply {
 		answer, _ := json.Marshal(object{"send": true, // strings always marshal
 			"message": both("Thinking of you. How is the practice going?|想起你了，琴练得怎么样？").in(language),
-			"diary":   both("We talked until the tea went cold. I like how their sentences speed up when they are pleased about something.|今天一直聊到茶都凉了。说到高兴的事，对方的语速就会快起来，我很喜欢。").in(language),
+			"diary":   both("They told me about Mochi, the ginger cat who is already asleep in the cello case. We talked until the jasmine tea went cold.|对方领养了一只叫年糕的橘猫，它已经在大提琴盒里睡着了。我们一直聊到茉莉花茶都凉了。").in(language),
 			"next":    both("Has Mochi settled in?|年糕住得习惯吗？").in(language)})
 		return modeltest.Say(string(answer))
 	})

@@ -1,9 +1,10 @@
 // The frame around the pages.
+import * as api from './api.js';
 import { Appearance } from './appearance.js';
 import { ChatPage } from './chat/page.js';
 import { useCell } from './lib/cell.js';
 import { t } from './lib/i18n.js';
-import { usePolling } from './lib/load.js';
+import { refresh } from './lib/load.js';
 import { link, route } from './lib/router.js';
 import { html, useEffect, useLayoutEffect, useRef } from './lib/view.js';
 import { Knock } from './life/knock.js';
@@ -38,7 +39,14 @@ export function Shell({ problem }) {
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => void (document.title = `${t(...name)} · ${t('Companion', '伙伴')}`));
   useLayoutEffect(() => main.current?.scrollTo(0, 0), [open, query.get('id')]);
-  usePolling(true, 30_000);
+  useEffect(() => { // the pages read again only once something has changed elsewhere, or the server has gone or come back
+    const look = async () => {
+      const state = await api.state().catch(() => undefined);
+      if (problem || JSON.stringify(state) !== JSON.stringify(server.value)) refresh();
+    };
+    const timer = setInterval(() => document.hidden || look(), 15_000);
+    return () => clearInterval(timer);
+  }, [problem]);
   return html`
     <div class="shell">
       <header class="side">

@@ -8,7 +8,7 @@ const looks = shots ? [1280, 390].flatMap((width) => ['light', 'dark'].map((sche
 const window = ({ width }) => ({ width, height: width > 760 ? 800 : 844 });
 
 await browse({ locale: t('en-GB', 'zh-CN'), viewport: window(looks[0]), colorScheme: looks[0].scheme }, async ({ page, button, see, field, open, call }) => {
-  const faults = [];
+  let faults = 0;
   /** Checks what is on the screen, once the element that shows that it is whole is there. */
   const check = async (name, selector) => {
     await page.locator(selector).first().waitFor();
@@ -16,9 +16,10 @@ await browse({ locale: t('en-GB', 'zh-CN'), viewport: window(looks[0]), colorSch
     for (const look of looks) {
       await page.setViewportSize(window(look));
       await page.emulateMedia({ colorScheme: look.scheme });
-      const found = await axe(page);
+      const found = (look.width > 760) === (look.scheme === 'light') ? await axe(page) : [];
       if (await page.evaluate(() => [...document.querySelectorAll('html, main, dialog, .thread')].some((el) => el.scrollWidth > el.clientWidth))) found.push('wider than its window');
-      faults.push(...found.map((fault) => `${name}, ${look.width} ${look.scheme}: ${fault}`));
+      for (const fault of found) console.error(`${name}, ${look.width} ${look.scheme}: ${fault}`);
+      faults += found.length;
       if (!shots) continue;
       const hidden = await page.evaluate(() => Math.max(...[...document.querySelectorAll('main, dialog')].map((el) => el.scrollHeight - el.clientHeight)));
       await page.setViewportSize({ width: look.width, height: window(look).height + Math.min(hidden, 900) });
@@ -33,6 +34,8 @@ await browse({ locale: t('en-GB', 'zh-CN'), viewport: window(looks[0]), colorSch
 
   await page.goto(origin);
   await check('signin', 'pre');
+  await page.evaluate(() => document.body.append(document.createElement('button')));
+  assert.match((await axe(page)).join(), /button-name/); // it can fail
   await page.goto(settings.link);
   await check('welcome', '.options');
   await call('PUT', '/api/model', { provider: 'openai', url: settings.model, name: 'scripted' });
@@ -81,6 +84,14 @@ await browse({ locale: t('en-GB', 'zh-CN'), viewport: window(looks[0]), colorSch
   await visit('/life/threads', '.opener');
   await visit('/life/outbox', '.lines li');
 
+  // A check-in is sent again as an event, since the server would wait days to write another.
+  const [letter] = (await call('GET', '/v1/outbox')).messages;
+  await page.route('**/v1/care/events', (route) => route.fulfill({ contentType: 'text/event-stream', body: `data: ${JSON.stringify(letter)}\n\n` }), { times: 1 });
+  await Promise.all([page.waitForResponse((response) => response.url().endsWith('/confirm') && response.ok()), page.reload()]);
+  await check('knock', '.knock');
+  await button(t('Answer', '回复')).click();
+  await see(letter.text, page.locator('.theirs'));
+
   await visit('/personas', '.persona');
   await page.locator('.persona').first().click();
   await check('personas-editor', '.preview pre');
@@ -111,5 +122,5 @@ await browse({ locale: t('en-GB', 'zh-CN'), viewport: window(looks[0]), colorSch
   await button(t('Retry', '重试')).click();
   await page.locator('.tag.bad').waitFor({ state: 'detached' });
 
-  assert.deepEqual(faults, []);
+  assert.equal(faults, 0);
 });

@@ -68,7 +68,8 @@ await browse({}, async ({ page, button, link, see, gone, field, open, call, refu
   assert.equal(await field('Message').inputValue(), 'Break now.');
 
   step('a picture');
-  await upload('Add a picture', file('face.png', await page.locator('.brand img').screenshot()));
+  const face = file('face.png', await page.locator('.brand img').screenshot());
+  await upload('Add a picture', face);
   await page.getByAltText('Picture to send').waitFor();
   await talk('Look.');
   await page.getByAltText('A picture').waitFor();
@@ -175,12 +176,32 @@ await browse({}, async ({ page, button, link, see, gone, field, open, call, refu
   await button('Talk', page.locator('.tabs')).click();
   await button('Add a quick reply').click();
   await field('Text').fill('Any news?');
+  await button('Prompt').click();
+  await button('Add a variable').click();
+  await field('Name').pressSequentially('harbour');
+  await field('Value').fill('Mistport');
+  await field('Opening instruction').fill('You live in {{harbour}}.');
+  await see('You live in Mistport.', preview);
+  await button('Character').click();
+  await upload('Choose a picture', face);
+  await button('Remove picture').waitFor();
   await button('Save').click();
   await gone('You have unsaved changes.');
+  await button('More').click();
+  await button('Make a copy').click();
+  await field('Personality').waitFor();
+  await button('More').click();
+  await button('Delete').click();
+  await button('Delete', dialog).click();
+  await page.locator('.persona').nth(2).waitFor();
+  await page.locator('.persona').nth(3).waitFor({ state: 'detached' });
+  await page.getByRole('link', { name: 'Juniper' }).click();
   await button('Start a chat').click();
   await staysText(page.locator('.greeting'));
   await button('Any news?').click();
   await button('Why did you say that?').waitFor();
+  await field('Persona').selectOption({ label: 'Wren' });
+  await page.getByPlaceholder('Say something to Wren').waitFor();
 
   step('a draft outlives other actions, and a stale save is refused');
   await open('/system/settings');

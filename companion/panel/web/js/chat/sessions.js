@@ -24,8 +24,8 @@ export function Sessions({ onClose }) {
         <ul class="card lines">${list.filter(({ session }) => session).map(({ session, last }) => html`
           <li class="row" key=${session}>
             <button type="button" class="grow" onClick=${() => open(session, last)}>
-              <div class="clip">${last.text || t('A picture', '一张图片')}</div>
-              <div class="clip small muted">${relative(last.time)}${!session.startsWith('panel-') && ` · ${session}`}</div>
+              <div class="clip">${last.text.slice(0, 200).replace(/\*\*|`/g, '') || t('A picture', '一张图片')}</div>
+              <div class="clip small muted">${relative(last.time)}${!session.startsWith('panel-') && ` · ${session === 'care' ? t('It wrote first', '主动消息') : session}`}</div>
             </button>
             <${Button} kind="quiet" icon="Trash2" label=${t('Forget this conversation', '忘掉这段对话')} onClick=${() => forget({ session }, last.text)} />
           </li>`)}

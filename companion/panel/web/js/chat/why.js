@@ -6,6 +6,7 @@ import { link } from '../lib/router.js';
 import { html } from '../lib/view.js';
 import { MemoryCard, Quote } from '../memory/card.js';
 import { Dialog } from '../ui/dialog.js';
+import { Markdown } from '../ui/markdown.js';
 import { Empty, show } from '../ui/page.js';
 
 /** @param {{reply: Message, onClose: () => void}} props */
@@ -13,7 +14,7 @@ export function Why({ reply, onClose }) {
   const why = useLoad(() => api.why(reply.num), [reply.num]);
   return html`
     <${Dialog} sheet title=${t('Why did you say that?', '为什么这么说？')} onClose=${onClose}>
-      <p class="excerpt verbatim">${reply.text}</p>
+      <div class="excerpt"><${Markdown} text=${reply.text} /></div>
       ${show(why, ({ trace, memories, messages }) => html`
         ${memories.length > 0 && html`
           <section class="stack tight"><h3>${t('Memories that were in mind', '当时想起的记忆')}</h3>${memories.map((memory) => html`<${MemoryCard} memory=${memory} />`)}</section>`}

@@ -1,7 +1,7 @@
 // Feelings over time. Only measured points are drawn, and a long silence breaks the line.
 import uPlot from '../../vendor/uplot.js';
 import { useCell } from '../lib/cell.js';
-import { clock, moment, shortDay } from '../lib/format.js';
+import { clock, moment, percent, shortDay } from '../lib/format.js';
 import { language, named, t } from '../lib/i18n.js';
 import { dark } from '../lib/theme.js';
 import { html, useEffect, useRef, useState } from '../lib/view.js';
@@ -41,7 +41,7 @@ export function Chart({ changes, part, keys, label }) {
       scales: { x: { range: [first - margin, last + margin] }, y: { range: (_, min, max) => [Math.min(-0.1, min - 0.1), Math.max(0.5, max + 0.1)] } },
       axes: [
         { ...axis, size: 30, space: 80, values: (_, ticks, _axis, _space, step) => ticks.map((at) => (step >= 86_400 || new Date(at * 1000).getHours() + new Date(at * 1000).getMinutes() === 0 ? shortDay : clock)(at * 1000)) },
-        { ...axis, size: 38 },
+        { ...axis, size: 46, values: (_, ticks) => ticks.map(percent) },
       ],
       series: [{}, ...keys.map((_, i) => ({ stroke: colour(tones[i]), width: 2, points: { show: true, size: 6, fill: colour(tones[i]) } }))],
       hooks: { setCursor: [({ cursor }) => setPointed(points[cursor.idx ?? -1]?.change)] },
@@ -57,7 +57,7 @@ export function Chart({ changes, part, keys, label }) {
     <div class="stack tight">
       <div class="chart" ref=${box} role="img" aria-label=${label} />
       <div class="row small">
-        ${keys.map((key, i) => html`<span class="key ${tones[i]}">${named(feelings, key)} ${pointed?.after[part][key].toFixed(2)}</span>`)}
+        ${keys.map((key, i) => html`<span class="key ${tones[i]}">${named(feelings, key)} ${pointed && percent(pointed.after[part][key])}</span>`)}
       </div>
       <small class="muted">${pointed ? `${moment(pointed.time)} · ${named(causes, pointed.cause)}` : t('Point at a dot for its cause.', '指向圆点可查看原因。')}</small>
     </div>`;

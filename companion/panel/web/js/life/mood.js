@@ -5,7 +5,6 @@ import { moment, percent } from '../lib/format.js';
 import { named, t } from '../lib/i18n.js';
 import { useLoad } from '../lib/load.js';
 import { html, useState } from '../lib/view.js';
-import { Quote } from '../memory/card.js';
 import { PersonaPicker, pick, usePersonas } from '../personas/picker.js';
 import { Avatar } from '../ui/icon.js';
 import { Card, Empty, show } from '../ui/page.js';
@@ -17,7 +16,7 @@ const STEP = 6;
 
 /** @param {{num: number}} props */
 const Cause = ({ num }) => show(useLoad(() => api.messages({ around: num }), [num]), ({ items }) =>
-  items.filter((message) => message.num === num).map((message) => html`<${Quote} evidence=${{ speaker: message.speaker, quote: message.text }} />`));
+  items.filter((message) => message.num === num).map((message) => html`<blockquote class="quote"><p>${message.text}</p></blockquote>`));
 
 /** @param {{changes: MoodChange[]}} props */
 function Causes({ changes }) {
@@ -40,7 +39,7 @@ function view({ off, mood, bond, changes: all }) {
   return html`
     <div class="halves">
       <${Card} title=${t('Right now', '此刻的心情')}><${Space} mood=${mood} changes=${changes} /><//>
-      <${Card} title=${t('Between you', '你们之间')} lead=${t('Simulated feelings. They shape the tone of a reply, and nothing else.', '这些感受是模拟的，只影响回复的语气。')}>
+      <${Card} title=${t('Between you', '你们之间')} lead=${t('Simulated feelings, which colour its replies.', '这些感受是模拟的，会影响回复的语气。')}>
         <dl class="meters">${['affection', 'playfulness', 'dependence', 'longing', 'sadness'].map((key) => html`
           <dt>${named(feelings, key)}</dt>
           <dd><span class="meter"><i class=${bond[key] < 0 || key === 'sadness' ? 'blue' : 'accent'} style=${{ width: percent(Math.abs(bond[key])) }} /></span><small>${percent(bond[key])}</small></dd>`)}
@@ -48,10 +47,8 @@ function view({ off, mood, bond, changes: all }) {
       <//>
     </div>
     ${changes.length ? html`
-      <div class="halves">
-        ${chart(t('Mood over time', '心情的变化'), 'mood', ['valence', 'arousal', 'dominance'])}
-        ${chart(t('The relationship over time', '关系的变化'), 'bond', ['affection', 'sadness', 'playfulness', 'dependence'])}
-      </div>
+      ${chart(t('Mood over time', '心情的变化'), 'mood', ['valence', 'arousal', 'dominance'])}
+      ${chart(t('The relationship over time', '关系的变化'), 'bond', ['affection', 'sadness', 'playfulness', 'dependence'])}
       <${Card} title=${t('What moved it', '是什么触动了它')}><${Causes} changes=${changes} /><//>`
       : html`<${Empty} icon="Heart" title=${t('Even so far', '一直很平静')}>${t('Good news, kind words and hard days will show here.', '好消息、暖心的话和难熬的日子，都会在这里留下痕迹。')}<//>`}`;
 }

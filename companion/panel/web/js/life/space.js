@@ -1,4 +1,5 @@
 // The mood as a point among its three axes, with the points that came before.
+import { percent } from '../lib/format.js';
 import { named, t } from '../lib/i18n.js';
 import { html, useState } from '../lib/view.js';
 import { feelings } from './names.js';
@@ -20,7 +21,7 @@ export function Space({ mood, changes }) {
   ];
   const [x, y] = place(mood);
   const foot = at(mood.valence, 0, mood.dominance);
-  const figures = ['valence', 'arousal', 'dominance', 'fatigue'].map((key) => `${named(feelings, key)} ${mood[key].toFixed(2)}`).join(' · ');
+  const figures = ['valence', 'arousal', 'dominance', 'fatigue'].map((key) => `${named(feelings, key)} ${percent(mood[key])}`).join(' · ');
   return html`
     <svg class="space" viewBox="-185 -115 370 230" role="img" aria-label=${figures}>
       <polygon points=${[at(1, 0, 1), at(1, 0, -1), at(-1, 0, -1), at(-1, 0, 1)].join(' ')} />

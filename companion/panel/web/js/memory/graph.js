@@ -15,9 +15,31 @@ const nameOf = (node) => (node.id === 'user' ? t('You', '你') : node.name);
 /** @param {string} text */
 const brief = (text) => ([...text].length > 16 ? `${[...text].slice(0, 15).join('')}…` : text);
 
+/**
+ * Starts each node in a slice of its parent's wedge. From there the forces leave few lines crossed.
+ * @param {(GraphNode & {x: number, y: number})[]} nodes @param {GraphEdge[]} edges
+ */
+function fanOut(nodes, edges) {
+  const waiting = new Set(nodes.toSorted((a, b) => b.memories - a.memories));
+  for (const root of waiting) {
+    const turn = waiting.size; // any angle that differs between the separate parts
+    const [x, y] = waiting.size === nodes.length ? [0, 0] : [400 * Math.cos(turn), 400 * Math.sin(turn)];
+    const queue = [{ node: root, depth: 0, from: 0, width: 2 * Math.PI }];
+    waiting.delete(root);
+    for (const { node, depth, from, width } of queue) {
+      Object.assign(node, { x: x + 125 * depth * Math.cos(from + width / 2), y: y + 125 * depth * Math.sin(from + width / 2) });
+      const near = new Set(edges.flatMap((edge) => (edge.from === node.id ? [edge.to] : edge.to === node.id ? [edge.from] : [])));
+      [...waiting].filter(({ id }) => near.has(id)).forEach((child, i, all) => {
+        waiting.delete(child);
+        queue.push({ node: child, depth: depth + 1, from: from + i * width / all.length, width: width / all.length });
+      });
+    }
+  }
+}
+
 /** Places the nodes, the same way each time, and draws one line for each pair: a confirmed one if there is any. @param {Graph} graph */
 function layout(graph) {
-  const nodes = graph.nodes.map((node, i) => ({ ...node, r: 9 + Math.min(13, 3 * Math.sqrt(node.memories)), x: 30 * Math.sqrt(i) * Math.cos(2.4 * i), y: 30 * Math.sqrt(i) * Math.sin(2.4 * i) }));
+  const nodes = graph.nodes.map((node) => ({ ...node, r: 9 + Math.min(13, 3 * Math.sqrt(node.memories)), x: 0, y: 0 }));
   const byID = new Map(nodes.map((node) => [node.id, node]));
   const rank = (/** @type {GraphEdge} */ edge) => 2 * Number(edge.confirmed) + Number(!!edge.type);
   const pairs = new Map(graph.edges.toSorted((a, b) => rank(a) - rank(b)).map((edge) => [[edge.from, edge.to].sort().join('\n'), edge]));
@@ -25,6 +47,7 @@ function layout(graph) {
     const [source, target] = [byID.get(edge.from), byID.get(edge.to)];
     return source && target ? [{ ...edge, source, target }] : [];
   });
+  fanOut(nodes, lines);
   forceSimulation(nodes).force('link', forceLink(lines).distance(125)).force('charge', forceManyBody().strength(-520))
     .force('collide', forceCollide(46)).force('x', forceX().strength(0.06)).force('y', forceY().strength(0.09)).stop().tick(300);
   const [xs, ys] = [nodes.map((node) => node.x), nodes.map((node) => node.y)];
@@ -80,7 +103,7 @@ function Edges({ graph, focus, onFocus }) {
       <div class="edges stack">${show({ data: edges.slice(0, listed), more }, (list) => html`
         <ul class="lines">${list.map((edge) => html`
           <li class="stack tight">
-            <${Opener} id=${edge.memory}>${names.get(edge.from)} <span class="muted">${edge.type || t('with', '与')}</span> ${names.get(edge.to)}<//>
+            <${Opener} id=${edge.memory}>${names.get(edge.from)} ${edge.type ? '→' : '·'} ${names.get(edge.to)} ${edge.type && html`<${Tag} tone="plum">${edge.type}<//>`}<//>
             <blockquote class="quote"><p>${edge.quote || edge.summary}</p></blockquote>
             ${!edge.confirmed && html`<div><${Tag}>${edge.type ? t('Waiting for you', '待确认') : t('Only mentioned together', '只是一起提到过')}<//></div>`}
           </li>`)}

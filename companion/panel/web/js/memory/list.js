@@ -39,8 +39,8 @@ export function List() {
         <${Select} label=${t('Kind', '类型')} options=${[any, ...choices(kinds)]} ...${bind('kind')} />
         <${Select} label=${t('Status', '状态')} options=${[any, ...choices(statuses)]} ...${bind('status')} />
         <${Select} label=${t('Scope', '范围')} options=${[[EVERY_POOL, any[1]], ...pools()]} ...${bind('pool')} />
-        <${Text} type="date" label=${t('From', '从')} ...${bind('since')} />
-        <${Text} type="date" label=${t('To', '到')} ...${bind('until')} />
+        <${Text} type="date" label=${t('From', '起始日期')} ...${bind('since')} />
+        <${Text} type="date" label=${t('To', '截止日期')} ...${bind('until')} />
       </div>`}
     ${show(list, cards, query.q || filtering
       ? html`<${Empty} icon="Search" title=${t('No memory matches', '没有符合的记忆')}>${t('“Try a query” also searches the conversations themselves.', '“试着回想”还会搜索对话原文。')}<//>`

@@ -89,6 +89,7 @@ function Field({ spec, value, onChange }) {
   const options = spec.options ?? [];
   switch (spec.type) {
     case 'heading': return html`<h3 class="wide rule">${spec.label}</h3>`;
+    case 'fold': return html`<details class="wide"><summary class="small muted">${spec.label}</summary><${Fields} specs=${spec.fields} value=${value} onChange=${onChange} /></details>`;
     case 'line': return html`<${Text} ...${props} />`;
     case 'text': return html`<${Text} rows="3" ...${props} />`;
     case 'words': return html`<${Words} ...${props} />`;

@@ -3,12 +3,12 @@ import { t } from '../lib/i18n.js';
 
 /**
  * @typedef {object} Spec
- * @property {'line' | 'text' | 'words' | 'number' | 'flag' | 'choice' | 'list' | 'map' | 'heading'} type
+ * @property {'line' | 'text' | 'words' | 'number' | 'flag' | 'choice' | 'list' | 'map' | 'heading' | 'fold'} type
  * @property {string} path from the enclosing object, with dots; empty for that value itself
  * @property {string} label
  * @property {string} [hint]
  * @property {[unknown, string][]} [options] of a choice; the first is what a missing value means
- * @property {Spec[]} [fields] of each item of a list; for a map, the one of its values
+ * @property {Spec[]} [fields] of a fold, or of each item of a list; for a map, the one of its values
  * @property {unknown} [blank] a new item
  * @property {string} [add] what the button that adds one says
  * @property {object} [input] attributes of the control
@@ -16,8 +16,8 @@ import { t } from '../lib/i18n.js';
 
 /** @param {Spec['type']} type @returns {(path: string, en: string, zh: string, more?: Partial<Spec>) => Spec} */
 const spec = (type) => (path, en, zh, more) => ({ type, path, label: t(en, zh), ...more });
-const [line, text, words, number, flag, choice, list, map, heading] =
-  /** @type {const} */ (['line', 'text', 'words', 'number', 'flag', 'choice', 'list', 'map', 'heading']).map(spec);
+const [line, text, words, number, flag, choice, list, map, heading, fold] =
+  /** @type {const} */ (['line', 'text', 'words', 'number', 'flag', 'choice', 'list', 'map', 'heading', 'fold']).map(spec);
 
 /** @param {string} en @param {string} zh */
 const hint = (en, zh) => ({ hint: t(en, zh) });
@@ -60,30 +60,32 @@ const entry = () => [
   text('content', 'Content', '内容'),
   flag('constant', 'Always included', '始终生效'),
   flag('disabled', 'Switched off', '停用'),
-  heading('', 'Matching', '匹配'),
-  words('secondary_keys', 'Secondary keys', '次要触发词'),
-  choice('logic', 'Of these, it needs', '次要触发词须满足', oneOf(['any', 'Any', '任意一个'], ['all', 'All', '全部'], ['not_all', 'Not all', '并非全部'], ['none', 'None', '一个都没有'])),
-  number('scan_depth', 'Messages scanned', '扫描消息数'),
-  number('probability', 'Chance, in percent', '触发概率（%）', { input: { min: 0, max: 100 } }),
-  flag('case_sensitive', 'Match letter case', '区分大小写'),
-  flag('whole_words', 'Whole words only', '全词匹配'),
-  flag('exclude_recursion', 'Not triggered by entries', '不被其他条目触发'),
-  flag('prevent_recursion', 'Triggers no entries', '不触发其他条目'),
-  flag('only_recursion', 'Only after another entry', '仅由其他条目触发'),
-  heading('', 'Place and timing', '位置与时机'),
-  choice('place', 'Place', '位置', oneOf(['after_char', 'After the character', '角色设定之后'], ['before_char', 'Before the character', '角色设定之前'],
-    ['before_examples', 'Before the examples', '示例之前'], ['after_examples', 'After the examples', '示例之后'],
-    ['note_top', 'Above the note', '作者注之前'], ['note_bottom', 'Below the note', '作者注之后'], ['at_depth', 'At a depth', '指定深度'])),
-  number('depth', 'Depth', '深度'),
-  role('role'),
-  number('order', 'Order', '顺序'),
-  number('priority', 'Priority', '优先级'),
-  number('sticky', 'Stays on for (messages)', '持续（消息数）'),
-  number('cooldown', 'Then rests for (messages)', '冷却（消息数）'),
-  number('delay', 'Not before (messages)', '延迟（消息数）'),
-  line('group', 'Group', '分组'),
-  number('group_weight', 'Weight in its group', '组内权重'),
-  flag('group_override', 'Wins its group by order', '组内按顺序胜出'),
+  fold('', 'Matching', '匹配', { fields: [
+    words('secondary_keys', 'Secondary keys', '次要触发词'),
+    choice('logic', 'Of these, it needs', '次要触发词须满足', oneOf(['any', 'Any', '任意一个'], ['all', 'All', '全部'], ['not_all', 'Not all', '并非全部'], ['none', 'None', '一个都没有'])),
+    number('scan_depth', 'Messages scanned', '扫描消息数'),
+    number('probability', 'Chance, in percent', '触发概率（%）', { input: { min: 0, max: 100 } }),
+    flag('case_sensitive', 'Match letter case', '区分大小写'),
+    flag('whole_words', 'Whole words only', '全词匹配'),
+    flag('exclude_recursion', 'Not triggered by entries', '不被其他条目触发'),
+    flag('prevent_recursion', 'Triggers no entries', '不触发其他条目'),
+    flag('only_recursion', 'Only after another entry', '仅由其他条目触发'),
+  ] }),
+  fold('', 'Place and timing', '位置与时机', { fields: [
+    choice('place', 'Place', '位置', oneOf(['after_char', 'After the character', '角色设定之后'], ['before_char', 'Before the character', '角色设定之前'],
+      ['before_examples', 'Before the examples', '示例之前'], ['after_examples', 'After the examples', '示例之后'],
+      ['note_top', 'Above the note', '作者注之前'], ['note_bottom', 'Below the note', '作者注之后'], ['at_depth', 'At a depth', '指定深度'])),
+    number('depth', 'Depth', '深度'),
+    role('role'),
+    number('order', 'Order', '顺序'),
+    number('priority', 'Priority', '优先级'),
+    number('sticky', 'Stays on for (messages)', '持续（消息数）'),
+    number('cooldown', 'Then rests for (messages)', '冷却（消息数）'),
+    number('delay', 'Not before (messages)', '延迟（消息数）'),
+    line('group', 'Group', '分组'),
+    number('group_weight', 'Weight in its group', '组内权重'),
+    flag('group_override', 'Wins its group by order', '组内按顺序胜出'),
+  ] }),
 ];
 
 const lore = () => [

@@ -39,7 +39,7 @@ function Item({ memory, conflicts, chosen, onChoose }) {
     <li class="card stack">
       <div class="row"><input type="checkbox" aria-label=${t(`Select: ${memory.summary}`, `选择：${memory.summary}`)} checked=${chosen} onChange=${onChoose} /><h2>${question}</h2></div>
       ${conflict
-        ? html`<div class="versions">${side(t('Remembered so far', '原来记的'), conflicts, 'plain')}${side(t('Heard since', '后来听到的'), [memory], 'accent')}</div>`
+        ? html`<div class="versions">${side(t('Until now', '原来记的'), conflicts, 'plain')}${side(t('Heard since', '后来听到的'), [memory], 'accent')}</div>`
         : side('', [memory], 'plain')}
       <div class="row">
         <${Button} kind="primary ${memory.forgetting ? 'danger' : ''}" onClick=${() => accept([memory])}>${yes}<//>

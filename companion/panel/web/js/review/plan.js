@@ -18,7 +18,7 @@ const task = new Task();
 
 /** @param {ReviewReport} report */
 const outcome = ({ messages, changed, left, dropped }) => html`
-  <${Notice} tone="good">${t(`Messages read: ${messages}. Changes found: ${changed}. Left to read: ${left}.`, `读了 ${messages} 条消息，得出 ${changed} 处改动，还剩 ${left} 条。`)}<//>
+  <${Notice} tone="good">${t(`Messages read: ${messages}. Changes found: ${changed}.`, `读了 ${messages} 条消息，得出 ${changed} 处改动。`)}${left > 0 && t(` Left to read: ${left}.`, `还剩 ${left} 条。`)}<//>
   ${!!dropped?.length && html`
     <details><summary>${t(`Suggestions that failed the checks: ${dropped.length}`, `未通过检查的建议：${dropped.length} 条`)}</summary>
       <ul>${dropped.slice(0, 50).map((drop) => html`<li>${drop.op}: ${drop.reason}</li>`)}</ul>

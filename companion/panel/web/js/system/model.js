@@ -38,8 +38,11 @@ function Chooser({ group, submit, onSaved, providers, settings }) {
   const kept = settings.keys[group] && choice.url === url;
   const locked = ['url', 'name'].map(setting).find((item) => item?.locked);
   if (locked) return html`<${Notice}>${name} · ${url}<br />${t(`This is set by ${locked.variable ?? locked.source}, so it cannot be changed here.`, `此项由 ${locked.variable ?? locked.source} 指定，无法在这里修改。`)}<//>`;
+  const others = html`
+    <${Button} icon="Activity" disabled=${!choice.name} onClick=${async () => setFinding(await api.testModel(choice))}>${t('Test the connection', '测试连接')}<//>
+    ${kept && html`<${Button} kind="quiet" onClick=${() => save({ ...choice, key: '' })}>${t('Save without a key', '删除密钥并保存')}<//>`}`;
   return html`
-    <${Form} submit=${submit} onSubmit=${() => save()}>
+    <${Form} submit=${submit} onSubmit=${() => save()} others=${others}>
       ${main && html`
         <div class="options" role="radiogroup" aria-label=${t('Provider', '服务商')}>${providers.map((preset) => html`
           <label>
@@ -47,7 +50,7 @@ function Chooser({ group, submit, onSaved, providers, settings }) {
             ${preset.id === 'other' ? t('Other', '其他') : preset.name}
           </label>`)}
         </div>`}
-      <div class="fields">
+      <div class="fields fit">
         <${Text} type="url" required=${main} label=${t('Address', '接口地址')} placeholder="https://…/v1" ...${bind('url')} />
         <${Text} required=${main} label=${t('Model name', '模型名称')} spellcheck=${false} ...${bind('name')} />
         ${typed.preset === 'other' && setting('provider') && html`
@@ -56,10 +59,6 @@ function Chooser({ group, submit, onSaved, providers, settings }) {
       <${Text} type="password" label=${t('API key', 'API 密钥')} ...${bind('key')}
         placeholder=${kept ? t('Saved. Leave empty to keep it', '已保存，留空则不变') : providers.find(({ id }) => id === typed.preset)?.needs_key ? '' : t('If it needs one', '不需要可留空')}
         hint=${t('Kept in a file of its own, for your account only. It is never shown or exported.', '密钥单独保存，仅你的账户可读，不会再显示，也不会被导出。')} />
-      <div class="row">
-        <${Button} icon="Activity" disabled=${!choice.name} onClick=${async () => setFinding(await api.testModel(choice))}>${t('Test the connection', '测试连接')}<//>
-        ${kept && html`<${Button} kind="quiet" onClick=${() => save({ ...choice, key: '' })}>${t('Save without a key', '删除密钥并保存')}<//>`}
-      </div>
       ${finding && html`<${Notice} tone=${finding.ok ? 'good' : 'bad'}><strong>${finding.ok ? t('It answers.', '连接成功。') : t('That did not work.', '连接失败。')}</strong> ${finding.detail} ${finding.fix}<//>`}
     <//>`;
 }

@@ -5,7 +5,7 @@
 /** @type {Names} */
 export const parts = {
   model: ['Chat model', '聊天模型'], aux: ['Helper model', '辅助模型'], vision: ['Vision model', '看图模型'], embed: ['Embedding model', '向量模型'], rerank: ['Reranker', '重排模型'],
-  memory: ['Memory', '记忆库'], store: ['Memory', '记忆库'], recall: ['Recall', '回想'], review: ['Review', '整理'], settings: ['Settings', '设置'], save: ['Saving', '保存'],
+  memory: ['Memory', '记忆库'], store: ['Storage', '存储'], recall: ['Recall', '回想'], review: ['Review', '整理'], settings: ['Settings', '设置'], save: ['Saving', '保存'],
   pictures: ['Pictures', '图片'], care: ['Writing first', '主动联系'], diary: ['Diary', '日记'], dsh: ['DeepSeek Harness', 'DeepSeek Harness'], hub: ['Shared memory', '共享记忆'],
 };
 
@@ -35,6 +35,15 @@ export const groups = [
     'dsh.memory': ['DSH sessions share memory by', 'DSH 记忆共用范围'], 'dsh.exclude': ['DSH presets left alone', '不介入的 DSH 预设'],
   }],
 ];
+
+/** @type {Names} */
+export const hints = {
+  'review.batch': ['0: only when you ask', '0 表示只在你要求时整理'], 'review.daily_tokens': ['0: no limit', '0 表示不限'],
+  'review.quiet': ['Such as 15s. 0: at once', '如 15s；0 表示立即'], 'review.max_wait': ['Such as 1m. 0: no limit', '如 1m；0 表示不限'],
+  'review.idle': ['Such as 5m. 0: never', '如 5m；0 表示从不'], 'review.freeze_after': ['Such as 180d. 0: never', '如 180d；0 表示从不'],
+  retention: ['Such as 365d: older ones are erased for good. 0: for ever', '如 365d，更早的消息会被永久抹去；0 表示永远保留'],
+  context: ['0: not known', '0 表示未知'], zone: ['Such as Asia/Shanghai', '如 Asia/Shanghai'],
+};
 
 /** @type {Names} */
 export const values = {

@@ -6,6 +6,7 @@ import { number } from '../lib/format.js';
 import { signedOut } from '../lib/http.js';
 import { language, named, t } from '../lib/i18n.js';
 import { useLoad } from '../lib/load.js';
+import { link } from '../lib/router.js';
 import { theme } from '../lib/theme.js';
 import { html, useState } from '../lib/view.js';
 import { server } from '../server.js';
@@ -14,6 +15,9 @@ import { Form, Select, Text } from '../ui/fields.js';
 import { Card, Figure, Notice, show, Tag } from '../ui/page.js';
 import { toast } from '../ui/toast.js';
 import { parts } from './names.js';
+
+/** Where a part's trouble is mended. @type {Record<string, string>} */
+const remedies = { review: '/review/jobs', model: '/system/models', recall: '/system/models', settings: '/system/settings', care: '/life/outbox' };
 
 function Health() {
   const { pools, version, model } = useCell(server);
@@ -24,7 +28,7 @@ function Health() {
       actions=${html`<${Button} icon="Activity" onClick=${async () => setFindings((await api.check()).items)}>${t('Run a full check', '全面检查')}<//>`}>
       <div class="figures"><${Figure} label=${t('messages', '条消息')} value=${total('messages')} /><${Figure} label=${t('memories', '条记忆')} value=${total('memories')} /></div>
       <div class="row">${Object.entries(checks).map(([part, said]) => said === 'ok' && html`<${Tag} tone="good" icon="Check">${named(parts, part)}<//>`)}</div>
-      ${Object.entries(checks).map(([part, said]) => said !== 'ok' && html`<${Notice}><strong>${named(parts, part)}</strong> ${said}<//>`)}
+      ${Object.entries(checks).map(([part, said]) => said !== 'ok' && html`<${Notice}><strong>${named(parts, part)}</strong> ${said} ${part in remedies && html`<a href=${link(remedies[part])}>${t('Have a look', '去看看')}</a>`}<//>`)}
       ${findings.map(({ part, ok, warning, detail, fix }) => html`
         <${Notice} tone=${warning ? 'warn' : ok ? 'good' : 'bad'}><strong>${named(parts, part)}</strong> ${detail}${fix && html`<br />${fix}`}<//>`)}
     <//>`);

@@ -7,13 +7,13 @@ import { html } from '../lib/view.js';
 import { Select, Text, Toggle } from '../ui/fields.js';
 import { Card, Notice, show } from '../ui/page.js';
 import { SaveBar } from '../ui/savebar.js';
-import { groups, purposes, values } from './names.js';
+import { groups, hints, purposes, values } from './names.js';
 
 /** @param {Setting} item */
-function hintOf({ type, locked, variable, source, restart }) {
+function hintOf({ key, locked, variable, source, restart }) {
   if (locked) return variable && /^env/.test(source) ? t(`Set by ${variable}`, `由 ${variable} 指定`) : t('Cannot be changed here', '无法在这里修改');
   if (restart) return t('Needs a restart', '重启后生效');
-  return type === 'duration' ? t('Such as 30s, 5m or 90d. 0 turns it off', '如 30s、5m、90d；0 表示不启用') : undefined;
+  return key in hints ? named(hints, key) : undefined;
 }
 
 /** @param {Setting} item @param {string} label @param {string} value @param {(value: string) => void} onChange */

@@ -26,11 +26,11 @@ function Spending() {
 }
 
 /** @param {Trace} trace */
-const row = ({ id, input, reason, time, status, took_ns: took, usage }) => html`
+const row = ({ id, input, reason, time, status, took_ns: took, usage, stages: [first] }) => html`
   <li key=${id}>
     <a class="row turn" href=${link('/turns', { id })}>
       <div class="grow">
-        <div class="clip">${input || reason || t('No words were kept', '没有保留文字')}</div>
+        <div class="clip">${input || (first && first.name !== 'input' && named(stages, first.name)) || reason || t('No words were kept', '没有保留文字')}</div>
         <small class="muted">${relative(time)} · ${duration(took)} · ${count(usage.input + usage.output, 'token', 'tokens', 'token')}</small>
       </div>
       <${Status} status=${status} />

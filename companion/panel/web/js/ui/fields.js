@@ -62,8 +62,8 @@ export const Toggle = ({ label, hint, value = false, onChange, ...rest }) => htm
     <span>${label}${hint && html`<small>${hint}</small>`}</span>
   </label>`;
 
-/** A form whose main button runs onSubmit. @param {{onSubmit: () => unknown, submit: string, onCancel?: () => void, children: View}} props */
-export function Form({ onSubmit, submit, onCancel, children }) {
+/** A form whose main button runs onSubmit. @param {{onSubmit: () => unknown, submit: string, onCancel?: () => void, others?: View, children: View}} props */
+export function Form({ onSubmit, submit, onCancel, others, children }) {
   const [busy, run] = useAction();
   /** @param {Event} event */
   const submitted = (event) => {
@@ -75,6 +75,7 @@ export function Form({ onSubmit, submit, onCancel, children }) {
       ${children}
       <div class="row">
         <${Button} type="submit" kind="primary" busy=${busy}>${submit}<//>
+        ${others}
         ${onCancel && html`<${Button} kind="quiet" onClick=${onCancel}>${t('Cancel', '取消')}<//>`}
       </div>
     </form>`;

@@ -1,6 +1,9 @@
 import * as icons from '../../vendor/icons.js';
 import { h, html } from '../lib/view.js';
 
+/** The built-in persona's emoji, for which the panel has a drawing. */
+const SUNRISE = '🌅';
+
 /** @typedef {keyof typeof icons} IconName */
 
 /** An ornament: screen readers pass over it. @param {{name: IconName}} props */
@@ -11,7 +14,7 @@ export const Icon = ({ name }) => html`
 export function Avatar({ of = { id: 'companion' }, size = '' }) {
   const own = (of.card ? of.card.avatar : of.emoji) ?? '';
   const emoji = /^\p{Extended_Pictographic}/u.test(own) ? [...new Intl.Segmenter().segment(own.slice(0, 32))][0].segment : '';
-  const picture = own.startsWith('data:image/') ? own : (of.avatar_url ?? (of.id === 'companion' && !emoji ? 'icon.svg' : ''));
+  const picture = own.startsWith('data:image/') ? own : (of.avatar_url ?? (of.id === 'companion' && ['', SUNRISE].includes(emoji) ? 'icon.svg' : ''));
   if (picture) return html`<img class="avatar ${size}" src=${picture} alt="" />`;
   return html`<span class="avatar ${size}" aria-hidden="true">${emoji || (of.name?.match(/[\p{L}\p{N}]/u)?.[0].toUpperCase() ?? '·')}</span>`;
 }

@@ -16,8 +16,9 @@ export function Page({ title, lead, actions, tabs, children }) {
   return html`
     <div class="page">
       <header class="page-head">
-        <div><h1>${title}</h1>${lead && html`<p class="muted">${lead}</p>`}</div>
+        <h1>${title}</h1>
         ${actions && html`<div class="row">${actions}</div>`}
+        ${lead && html`<p class="muted">${lead}</p>`}
       </header>
       ${tabs && html`
         <nav class="tabs" aria-label=${title}>
