@@ -80,6 +80,9 @@ func (f *fakeDSH) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		f.dropOnce = false
 		panic(http.ErrAbortHandler)
 	}
+	if method == "session/projections" && code == "session/not-found" {
+		code = "" // it answers null
+	}
 	result := object{"ok": code == "", "value": value, "error": object{"code": code}}
 	_ = json.NewEncoder(w).Encode(object{"type": "server-response", "result": result})
 }

@@ -186,8 +186,18 @@ func (h Home) editCredential(set *change.Set, token any) error {
 	})
 }
 
+func (h Home) hasPetProvider(profile string) bool {
+	text, _ := os.ReadFile(filepath.Join(string(h), h.settingsFile(profile))) // DSH gets no provider from a broken file either
+	provider, _ := yamledit.Get(text, h.providerPath(petProvider)...)
+	return provider != nil
+}
+
 // PetToken returns the token with which DSH calls the provider pet-llm, or "" if that is not set up.
 func (h Home) PetToken() (string, error) {
+	profiles, err := h.Profiles()
+	if !slices.ContainsFunc(profiles, h.hasPetProvider) { // pet-brain's credential may have the same name
+		return "", err
+	}
 	text, err := os.ReadFile(filepath.Join(string(h), credentialsName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil

@@ -24,7 +24,7 @@ const (
 var (
 	oldHome = map[string]string{
 		"settings.yaml":             "# 我的设置\nagent-default-model: {provider: local, model: m}\nllm-pi-ai:\n  providers:\n    local: {api: x} # mine\n    pet-brain: {api: x}\n",
-		".credentials.yaml":         "MY_KEY: hunter2\n",
+		".credentials.yaml":         "MY_KEY: hunter2\nPET_LLM_KEY: for pet-brain\n",
 		"dsh-pet/main-config.json":  petConfig,
 		petPackage + "package.json": "{}",
 		webFile:                     "x = [workText && cfg.workStatusEnabled ? h(WhisperBubble) : null]",
@@ -60,7 +60,9 @@ func TestInstallPet(t *testing.T) {
 			is, apply, later := is.New(t), applier(t), files[patchFile] != ""
 			home, install := newPetHome(t, files)
 			before := snapshot(t, home)
-			c, err := install()
+			c, err := home.Uninstall()
+			is.True(err == nil && c.Empty()) // nothing there is ours yet
+			c, err = install()
 			is.NoErr(err)
 			is.True(strings.Contains(c.Diff(), "pet-llm") && !strings.Contains(c.Diff(), "s3cret") && !strings.Contains(c.Diff(), "hunter2"))
 			apply(c, nil)

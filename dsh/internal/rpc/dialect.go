@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -50,7 +51,7 @@ var second = dialect{
 	attachments:  "submittedAttachments",
 	deduplicates: true,
 	events: func(ctx context.Context, c *Client, session string) (gjson.Result, error) {
-		newest, err := c.call(ctx, "asOfSeq", wrapped("session.projections", object{"sessionId": session}))
+		newest, err := projections(ctx, c, session, "asOfSeq")
 		if err != nil {
 			return newest, err
 		}
@@ -58,9 +59,23 @@ var second = dialect{
 		return c.call(ctx, "records", wrapped("session.page", object{"address": address, "throughSeq": newest.Int()}))
 	},
 	provider: func(ctx context.Context, c *Client, session string) (gjson.Result, error) {
-		values, err := c.call(ctx, "values", wrapped("session.projections", object{"sessionId": session}))
+		values, err := projections(ctx, c, session, "values")
 		return values.Get("modelSelection.[next.provider,lastUsed.provider].0"), err
 	},
+}
+
+// projections returns one field of a session's state. For a session that is gone, the answer is null and no error.
+func projections(ctx context.Context, c *Client, session, field string) (gjson.Result, error) {
+	r := wrapped("session.projections", object{"sessionId": session})
+	state, err := c.call(ctx, "", r)
+	switch {
+	case err != nil:
+	case state.Type == gjson.Null:
+		err = fmt.Errorf("%s: %w", r.method, &Refusal{"session/not-found", "there is no such session"})
+	case !state.Get(field).Exists():
+		err = fmt.Errorf("%s: %w (the answer has no %s)", r.method, ErrMisfit, field)
+	}
+	return state.Get(field), err
 }
 
 func wrapped(method string, fields object) request {
