@@ -1,0 +1,2 @@
+# The public Go API against that of the last release.
+bash .ci/api/check
