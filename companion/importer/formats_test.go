@@ -36,7 +36,8 @@ func zipOf(t *testing.T, files map[string]string) string {
 	for name, content := range files {
 		w, err := archive.Create(name)
 		is.New(t).NoErr(err)
-		w.Write([]byte(content))
+		_, err = w.Write([]byte(content))
+		is.New(t).NoErr(err)
 	}
 	is.New(t).NoErr(archive.Close())
 	return data.String()

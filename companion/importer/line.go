@@ -78,7 +78,7 @@ func (o object) time(zone *time.Location, order DateOrder, keys ...string) (time
 	}
 	t, err := ParseTime(text, zone, order)
 	if err != nil {
-		return t, badInput{err}
+		return t, inputError{err}
 	}
 	return t, nil
 }

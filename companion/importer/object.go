@@ -16,7 +16,7 @@ func parseObject(text string) (object, error) { return objectOf(gjson.Parse(text
 
 func objectOf(value gjson.Result) (object, error) {
 	if !value.IsObject() {
-		return nil, badInput{errors.New(`expected a JSON object, such as {"text":"..."}`)}
+		return nil, inputError{errors.New(`expected a JSON object, such as {"text":"..."}`)}
 	}
 	o := object{}
 	for key, member := range value.ForEach {

@@ -60,7 +60,7 @@ func (p *pass) run(ctx context.Context) error {
 }
 
 // values calls each for every JSON value of a source. An error that each wraps in
-// [badInput] is that line's; any other ends the import.
+// [inputError] is that line's; any other ends the import.
 func (p *pass) values(ctx context.Context, s source, each func(object) error) error {
 	r, err := s.open(p.job)
 	if err != nil {
@@ -76,7 +76,7 @@ func (p *pass) values(ctx context.Context, s source, each func(object) error) er
 			o, err = parseObject(value.JSON)
 		}
 		if err == nil {
-			var bad badInput
+			var bad inputError
 			if err = each(o); err != nil && !errors.As(err, &bad) {
 				return err
 			}
@@ -100,16 +100,16 @@ func (p *pass) values(ctx context.Context, s source, each func(object) error) er
 	return nil
 }
 
-// badInput marks an error as the fault of what was read.
-type badInput struct{ error }
+// inputError marks an error as the fault of what was read.
+type inputError struct{ error }
 
-func (b badInput) Unwrap() error { return b.error }
+func (b inputError) Unwrap() error { return b.error }
 
-func badf(format string, args ...any) error { return badInput{fmt.Errorf(format, args...)} }
+func badf(format string, args ...any) error { return inputError{fmt.Errorf(format, args...)} }
 
 // reject deals with a bad line of the current file. It returns nil if the import goes on.
 func (p *pass) reject(line int, err error) error {
-	var bad badInput
+	var bad inputError
 	if errors.As(err, &bad) {
 		err = bad.error
 	}

@@ -110,7 +110,7 @@ func (p *pass) restoreRecord(ctx context.Context, o object) error {
 	case errors.Is(err, memory.ErrNotFound), errors.Is(err, memory.ErrStale):
 		return nil
 	case errors.Is(err, memory.ErrInvalid):
-		return badInput{err}
+		return inputError{err}
 	}
 	return err
 }
