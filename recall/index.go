@@ -47,6 +47,8 @@ const (
 	byAssistant
 	unreviewed
 	asks        // it ends in a question
+	inquires    // it holds one
+	recounts    // it tells of the past
 	tellsTime   // it says when
 	names       // it holds a name
 	firstPerson // its speaker talks of themselves
@@ -87,6 +89,8 @@ type index struct {
 	postings
 	items    []item
 	briefs   []brief
+	openings []opening
+	periods  []period       // one for each block of slots
 	slots    map[int64]slot // the live items, by Num
 	accesses interned[memory.Access]
 	sessions interned[sessionKey]
@@ -237,7 +241,9 @@ func (ix *index) add(it item, cut *cutter) slot {
 	it.prev, it.next = none, none
 	ix.items = append(ix.items, it)
 	ix.briefs = append(ix.briefs, brief{length: ix.post(s, cut)})
+	ix.openings = append(ix.openings, cut.opening)
 	ix.slots[it.num] = s
+	ix.widenPeriod(s)
 	ix.needsVector(it.num)
 	return s
 }

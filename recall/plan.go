@@ -100,7 +100,7 @@ func newPlan(v memory.View, q Query, forModel bool) *plan {
 
 // borrow adds the last turns that have a topic, and returns how many words they name.
 func (p *plan) borrow() (topics int) {
-	weight := float32(borrowedWeight)
+	weight := borrowedWeight
 	for _, text := range slices.Backward(p.History[max(0, len(p.History)-maxBorrowed):]) {
 		text = clip(text, maxPart)
 		if u := parse(text); u.topics > 0 {
@@ -163,7 +163,7 @@ const maxTerms = 192
 
 // rarity returns the inverse document frequency of a term that n items hold.
 func (s *search) rarity(n int) float32 {
-	return float32(math.Pow(math.Log(1+(float64(len(s.items)-n)+0.5)/(float64(n)+0.5)), float64(rarityPower)))
+	return float32(math.Log(1 + (float64(len(s.items)-n)+0.5)/(float64(n)+0.5)))
 }
 
 // specificity is 1 for a term that one item holds and falls to 0 for one that all do.

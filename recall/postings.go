@@ -24,18 +24,55 @@ const kinLength = 4
 
 // postings lists, for each term, the items that hold it.
 type postings struct {
-	termIDs map[string]int32
-	lists   [][]posting
-	kin     map[string][]string // Latin terms by their first letters
-	length  int64               // of all items together
+	short  map[uint64]int32 // the ids of terms that [packed] can hold, which spares a read of the key's bytes
+	long   map[string]int32
+	lists  [][]posting
+	latest []slot              // the last slot of each list, which spares a read of the list
+	kin    map[string][]string // Latin terms by their first letters
+	length int64               // of all items together
 }
 
 func newPostings() postings {
-	return postings{termIDs: map[string]int32{}, kin: map[string][]string{}}
+	return postings{short: map[uint64]int32{}, long: map[string]int32{}, kin: map[string][]string{}}
+}
+
+// packed returns the bytes of a short term as a number. No term holds a zero byte.
+func packed(term string) (key uint64, ok bool) {
+	if len(term) > 8 {
+		return 0, false
+	}
+	for i := range len(term) {
+		key = key<<8 | uint64(term[i])
+	}
+	return key, true
+}
+
+func (p *postings) termID(term string) (id int32, ok bool) {
+	if key, short := packed(term); short {
+		id, ok = p.short[key]
+	} else {
+		id, ok = p.long[term]
+	}
+	return id, ok
+}
+
+func (p *postings) addTerm(term string) int32 {
+	id := int32(len(p.lists))
+	p.lists, p.latest = append(p.lists, nil), append(p.latest, none)
+	if key, short := packed(term); short {
+		p.short[key] = id
+	} else {
+		p.long[strings.Clone(term)] = id
+	}
+	if len(term) >= kinLength && 'a' <= term[0] && term[0] <= 'z' {
+		term = strings.Clone(term)
+		p.kin[term[:kinLength]] = append(p.kin[term[:kinLength]], term)
+	}
+	return id
 }
 
 func (p *postings) list(term string) []posting {
-	if id, ok := p.termIDs[term]; ok {
+	if id, ok := p.termID(term); ok {
 		return p.lists[id]
 	}
 	return nil
@@ -44,19 +81,14 @@ func (p *postings) list(term string) []posting {
 // post adds the terms that cut has read to s, which must be the newest slot, and returns their number.
 func (p *postings) post(s slot, cut *cutter) uint16 {
 	for _, term := range cut.terms {
-		id, ok := p.termIDs[term]
+		id, ok := p.termID(term)
 		if !ok {
-			id, term = int32(len(p.lists)), strings.Clone(term)
-			p.termIDs[term], p.lists = id, append(p.lists, nil)
-			if len(term) >= kinLength && 'a' <= term[0] && term[0] <= 'z' {
-				p.kin[term[:kinLength]] = append(p.kin[term[:kinLength]], term)
-			}
+			id = p.addTerm(term)
 		}
-		list := p.lists[id]
-		if last := len(list) - 1; last < 0 || list[last].slot() != s {
-			p.lists[id] = append(list, posting(s)<<countBits|1)
-		} else if list[last].count() < maxCount {
-			list[last]++
+		if list := p.lists[id]; p.latest[id] != s {
+			p.lists[id], p.latest[id] = append(list, posting(s)<<countBits|1), s
+		} else if last := &list[len(list)-1]; last.count() < maxCount {
+			*last++
 		}
 	}
 	length := min(len(cut.terms), math.MaxUint16)
@@ -96,8 +128,9 @@ func seek(list []posting, s slot) []posting {
 
 // A cutter cuts texts into terms. It remembers stems, which cost more than all the rest.
 type cutter struct {
-	terms []string // of the last text read
-	words map[string]word
+	terms   []string // of the last text read
+	opening opening
+	words   map[string]word
 }
 
 type word struct {
@@ -139,7 +172,11 @@ func (c *cutter) read(text, name string) (f flags) {
 	}
 	text = terms.Fold(text)
 	terms.Scan(text, add)
+	c.opening = openingOf(c.terms)
 	terms.Scan(terms.Fold(name), add)
+	if strings.Contains(text, "?") {
+		f |= inquires
+	}
 	if strings.HasSuffix(text, "?") {
 		f |= asks
 	}
@@ -164,6 +201,9 @@ func (c *cutter) word(text string) word {
 		w.stem = terms.Stem(text)
 		if timeWords[text] {
 			w.flags |= tellsTime
+		}
+		if terms.IsPast(text) {
+			w.flags |= recounts
 		}
 		if selfWords[text] {
 			w.flags |= firstPerson

@@ -27,6 +27,8 @@ type search struct {
 	topical bool // the query has a topic besides names and dates
 	norm    [2]float32
 
+	blockMost []float32 // see [search.mostByDate]; 0 until it is asked for
+
 	cutter      cutter
 	termWeights map[string]float32 // for cutting passages
 
@@ -53,11 +55,14 @@ type candidate struct {
 	relevant     bool
 }
 
-// scratch holds an entry per slot. All are zero between searches.
+// scratch holds an entry per slot, all zero between searches, and the table of [search.news].
 type scratch struct {
 	sums    []float32
 	places  []int32 // one more than the index in found
 	touched []slot
+
+	heard [openingHashes]uint64 // the stamp of the last call that met each hash
+	stamp uint64
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -284,41 +289,22 @@ func (s *search) fuse(out outside, hops map[slot]float32, around []surrounding) 
 		top = max(top, c.words+c.neighbours+c.graph)
 	}
 	top = cmp.Or(top, 1)
-	s.compare(out, around)
 	for i := range s.found {
 		c := &s.found[i]
 		c.words *= s.weights.words / top
 		c.neighbours *= s.weights.neighbours / top
 		c.graph = (c.graph/top + hops[c.slot]*graphWeight) * s.weights.graph
 		c.relevant = c.relevant || hops[c.slot] >= enoughHop
+	}
+	s.compare(out, around)
+	for i := range s.found {
+		c := &s.found[i]
 		c.speaker, c.time = s.speakerFactor(c.slot), s.timeFactor(c.slot)*s.ageFactor(c.slot)
 		c.manner = s.mannerFactor(c)
 		c.score = (c.words + c.neighbours + c.graph + c.vectors + c.dated + c.added) * c.speaker * c.time * c.manner
 	}
+	s.favourEpisodes()
 }
-
-// mannerFactor prefers what tends to hold a fact, whatever the query.
-func (s *search) mannerFactor(c *candidate) float32 {
-	f := float32(1)
-	if c.flags&outdated != 0 && !s.past && len(s.spans) == 0 {
-		f = staleWeight
-	}
-	if c.flags&isMemory != 0 {
-		return f * (1 + memoryBoost)
-	}
-	if c.flags&asks != 0 {
-		f *= asksWeight
-	}
-	if c.flags&names != 0 {
-		f *= 1 + namesBoost
-	}
-	if c.flags&firstPerson != 0 {
-		f *= 1 + tellsBoost
-	}
-	return f * pow(min(float32(s.briefs[c.slot].length+1)/fullLength, 1), lengthPower)
-}
-
-func pow(x, y float32) float32 { return float32(math.Pow(float64(x), float64(y))) }
 
 // judge settles which candidates are relevant in themselves, or stand right beside one that is.
 func (s *search) judge(leastCosine float32, around []surrounding) {

@@ -170,3 +170,35 @@ func TestSearchCanBeNarrowed(t *testing.T) {
 		w.Equal(slices.Sorted(slices.Values(idsOf(result.Hits))), slices.Sorted(slices.Values(c.want)))
 	}
 }
+
+func TestWhoBringsAThingUpComesBeforeItsEcho(t *testing.T) {
+	for _, c := range [][2]string{{"The kayak club opens a new boathouse", "kayak club"}, {"皮划艇俱乐部开了新的船库", "皮划艇俱乐部"}} {
+		w := newWorld(t, nil)
+		w.everyday()
+		ids := w.talk("club", c[0], c[0]+"!")
+		w.Equal(idsOf(w.search(c[1])), ids)
+	}
+}
+
+func TestAMatchAmongOthersOfItsDaysComesBeforeALoneOne(t *testing.T) {
+	w := newWorld(t, nil)
+	w.sayOn("2025-03-01", "kayak trip to the lake")
+	among, lone := w.sayOn("2025-03-02", "the kayak leaks"), w.sayOn("2025-06-02", "the kayak sinks")
+	w.Equal(idsOf(w.search("kayak trip lake"))[1:], []string{among, lone})
+}
+
+// The index rules out blocks of messages by their times, which need not be in order.
+func TestADateFindsItsDayInAnyBlock(t *testing.T) {
+	w := newWorld(t, nil)
+	var year []memory.Message
+	for i := range 365 {
+		at := time.Date(2024, 1, 1+i*101%365, 12, 0, 0, 0, shanghai)
+		year = append(year, memory.Message{ID: at.Format(time.DateOnly), Session: at.Format(time.DateOnly), Text: "went for a run", Time: at})
+	}
+	_, err := w.store.Append(t.Context(), w.view, year...)
+	w.NoErr(err)
+	for _, i := range []int{0, 63, 64, 200, 364} {
+		w.Equal(idOf(w.search(year[i].ID)[0]), year[i].ID)
+		w.Equal(idOf(w.search("run on " + year[i].ID)[0]), year[i].ID)
+	}
+}

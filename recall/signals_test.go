@@ -76,6 +76,18 @@ func TestVectorsFindWhatNoWordMatches(t *testing.T) {
 	w.Equal(e.set("", false), calls) // small talk embeds nothing, and a restart embeds nothing again
 }
 
+func TestARegularSpeakersNameIsNotEmbeddedWithTheQuery(t *testing.T) {
+	e := &embedder{}
+	w := newWorld(t, &recall.Options{Embedder: e, EmbedModel: "m"})
+	w.add(memory.Message{Text: "My beagle snores", Speaker: "Ann Lee"})
+	w.add(memory.Message{Text: "房贷还完了", Speaker: "小林"})
+	w.NoErr(w.sync())
+	for query, embedded := range map[string]string{"Is Ann's beagle annoying?": "Is beagle annoying?", "小林的房贷": "的房贷", "ann": "ann"} {
+		w.search(query)
+		w.Equal(e.seen[len(e.seen)-1], embedded)
+	}
+}
+
 func TestARewrittenMemoryGetsANewVector(t *testing.T) {
 	w := newWorld(t, &recall.Options{Embedder: &embedder{}, EmbedModel: "m"})
 	id := w.remember(w.fact("Has a beagle", "got one"))

@@ -1,8 +1,11 @@
 package recall
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // regularShare is the part of all messages from which a speaker's name tells who spoke, not what about.
@@ -18,7 +21,7 @@ func (s *search) findSpeakers() {
 	var named []int
 	regulars := 0
 	for i, who := range s.speakers {
-		regular := float32(who.messages) >= regularShare*float32(len(s.slots)-len(s.notes))
+		regular := s.isRegular(who)
 		if regular {
 			regulars++
 		}
@@ -69,4 +72,33 @@ func (s *search) speakerFactor(at slot) float32 {
 		boost = selfBoost
 	}
 	return 1 + boost*s.weights.speaker
+}
+
+// withoutRegulars drops the names of regular speakers from a text. Nearly every vector holds one, so they blur its meaning.
+func (s *search) withoutRegulars(text string) string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	rest := text
+	for _, who := range s.speakers {
+		if names := strings.Fields(who.name); len(names) > 0 && s.isRegular(who) {
+			rest = withoutName(rest, names[0])
+		}
+	}
+	return cmp.Or(strings.TrimSpace(rest), text)
+}
+
+func withoutName(text, name string) string {
+	pattern := regexp.QuoteMeta(name)
+	if name[0] < utf8.RuneSelf {
+		pattern = `\b` + pattern + `\b`
+	}
+	found, err := regexp.Compile(`(?i)` + pattern + `('s|:)? ?`)
+	if err != nil { // the name is not UTF-8
+		return text
+	}
+	return found.ReplaceAllLiteralString(text, "")
+}
+
+func (s *search) isRegular(who speaker) bool {
+	return float32(who.messages) >= regularShare*float32(len(s.slots)-len(s.notes))
 }

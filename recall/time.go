@@ -1,6 +1,43 @@
 package recall
 
+import "math"
+
 const day = 24 * 60 * 60
+
+// blockSlots is how many slots share a period. Items come mostly in order of time, so a date rules out whole blocks.
+const blockSlots = 64
+
+// A period holds the times of all messages in a block.
+type period struct{ first, last int64 }
+
+// widenPeriod takes in the item of the newest slot.
+func (ix *index) widenPeriod(at slot) {
+	if at%blockSlots == 0 {
+		ix.periods = append(ix.periods, period{math.MaxInt64, math.MinInt64})
+	}
+	if it, p := &ix.items[at], &ix.periods[at/blockSlots]; it.session != 0 {
+		p.first, p.last = min(p.first, it.time), max(p.last, it.time)
+	}
+}
+
+// mostByDate bounds what the query's dates multiply an item's score by.
+func (s *search) mostByDate(at slot) float32 {
+	if len(s.spans) == 0 {
+		return 1
+	}
+	if s.briefs[at].flags&isMemory != 0 {
+		return 1 + timeBoost*s.weights.time
+	}
+	if s.blockMost == nil {
+		s.blockMost = make([]float32, len(s.periods))
+	}
+	most := &s.blockMost[at/blockSlots]
+	if *most == 0 {
+		p := s.periods[at/blockSlots]
+		*most = 1 + timeBoost*s.weights.time*s.overlap(p.first, p.last, daysAfter)
+	}
+	return *most
+}
 
 // nearness is 1 for an item of a time that the query names, and falls off around it.
 // A memory counts by when it occurred or is planned, and only otherwise by when it was said.
@@ -63,29 +100,9 @@ func (s *search) gatherByTime(n int) {
 		score float32
 	}
 	var within []entry
-	first, last := s.spans[0].from, s.spans[0].to
-	for _, named := range s.spans {
-		first, last = min(first, named.from), max(last, named.to)
-	}
-	for i, b := range s.briefs {
-		at := slot(i)
-		times := [][2]int64{{s.items[at].time, s.items[at].time + 1}}
-		if b.flags&(isMemory|dead) == isMemory && len(s.notes[at].spans) > 0 {
-			times = times[:0]
-			for _, own := range s.notes[at].spans {
-				times = append(times, [2]int64{own.From.Unix(), max(own.To.Unix(), own.From.Unix()+1)})
-			}
-		} else if times[0][0] < first || times[0][0] >= last {
-			continue
-		}
-		var score float32
-		for _, t := range times {
-			for _, named := range s.spans {
-				if t[0] < named.to && t[1] > named.from {
-					score = max(score, named.weight*float32(b.length)/float32(b.length+8))
-				}
-			}
-		}
+	consider := func(at slot, part float32) {
+		b := s.briefs[at]
+		score := part * float32(b.length) / float32(b.length+8)
 		if b.flags&isMemory != 0 {
 			score *= 2
 		} else if b.flags&byAssistant != 0 {
@@ -95,9 +112,39 @@ func (s *search) gatherByTime(n int) {
 			within = append(within, entry{at, score})
 		}
 	}
+	for at, n := range s.notes {
+		var part float32
+		for _, own := range n.spans {
+			part = max(part, s.named(own.From.Unix(), max(own.To.Unix()-1, own.From.Unix())))
+		}
+		if len(n.spans) == 0 {
+			part = s.named(s.items[at].time, s.items[at].time)
+		}
+		consider(at, part)
+	}
+	for block, p := range s.periods {
+		if s.named(p.first, p.last) == 0 {
+			continue
+		}
+		for at := block * blockSlots; at < min((block+1)*blockSlots, len(s.items)); at++ {
+			if it := &s.items[at]; it.session != 0 {
+				consider(slot(at), s.named(it.time, it.time))
+			}
+		}
+	}
 	for _, e := range best(within, n, func(a, b *entry) bool {
 		return a.score > b.score || a.score == b.score && s.items[a.slot].num > s.items[b.slot].num
 	}) {
 		s.candidate(e.slot).dated = e.score * weight
 	}
+}
+
+// named returns the weight of the query's best span that touches the seconds from first to last, or 0.
+func (s *search) named(first, last int64) (weight float32) {
+	for _, named := range s.spans {
+		if first < named.to && last >= named.from {
+			weight = max(weight, named.weight)
+		}
+	}
+	return weight
 }

@@ -3,7 +3,7 @@ package recall
 import (
 	"context"
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/tokens"
@@ -14,7 +14,7 @@ import (
 const embedTokens = 400
 
 // nearestCount is how many items the vectors bring up by themselves.
-var nearestCount = 32
+const nearestCount = 32
 
 // forEmbedding returns what is sent of a text to an outside service.
 func forEmbedding(text string) string {
@@ -68,8 +68,9 @@ func (r *Ranker) nearest(ctx context.Context, s *search, out *outside) error {
 		}
 		return err
 	}
+	meaning := s.withoutRegulars(s.meaning())
 	query, err := guarded(ctx, r, &r.embedder, r.deadline(s), func(ctx context.Context) ([]float32, error) {
-		vectors, err := r.embed(ctx, []string{forEmbedding(s.meaning())})
+		vectors, err := r.embed(ctx, []string{forEmbedding(meaning)})
 		if err != nil {
 			return nil, err
 		}
@@ -106,8 +107,31 @@ func (r *Ranker) nearest(ctx context.Context, s *search, out *outside) error {
 	return nil
 }
 
-// compare scores the candidates by their vectors. Models differ in how their cosines
-// spread, so the scale runs from the candidates' lower quarter to the best.
+// usualSample is how many items show how similar the query is to just anything.
+const usualSample = 96
+
+// usual returns the mean and the spread of the query's cosines with a sample of the items. Both differ by model and by query.
+func (s *search) usual(out outside) (mean, spread float32) {
+	var nums []int64
+	for at := 0; at < len(s.items); at += 1 + len(s.items)/usualSample {
+		if s.usable(slot(at)) {
+			nums = append(nums, s.items[at].num)
+		}
+	}
+	cosines := out.similarity(nums)
+	// A few items say little, so the count starts from a guess.
+	n, sum, squares := float32(4), float32(4*0.2), float32(4*(0.2*0.2+0.15*0.15))
+	for _, num := range nums {
+		if cosine, ok := cosines[num]; ok {
+			n, sum, squares = n+1, sum+cosine, squares+cosine*cosine
+		}
+	}
+	mean = sum / n
+	return mean, pow(max(squares/n-mean*mean, 1e-6), 0.5)
+}
+
+// compare scores the candidates by how far their cosines, and those of the turns around them, stand out.
+// That both adds to a score and multiplies it, so meaning alone finds a hit, and meaning with words wins.
 func (s *search) compare(out outside, around []surrounding) {
 	if out.similarity == nil || len(s.found) == 0 {
 		return
@@ -117,36 +141,36 @@ func (s *search) compare(out outside, around []surrounding) {
 		nums[i] = c.num
 	}
 	cosines := out.similarity(nums)
-	known := make([]float32, 0, len(cosines))
+	mean, spread := s.usual(out)
+	leads := make([]float32, len(s.found)) // in spreads above the mean
+	most := float32(1)
 	for i := range s.found {
 		c := &s.found[i]
 		cosine, ok := out.similar[c.num]
 		if !ok {
 			cosine, ok = cosines[c.num]
 		}
-		if c.cosine = cosine; ok {
-			known = append(known, cosine)
-		} else { // what was just said must not lose for lack of a vector
-			c.words *= 1 + vectorWeight
+		if c.cosine, leads[i] = cosine, -1; ok {
+			leads[i] = min(max(cosine-mean, 0)/spread, mostLead)
+			most = max(most, leads[i])
 		}
 	}
-	if len(known) == 0 {
-		return
-	}
-	slices.Sort(known)
-	high := known[len(known)-1]
-	low := max(min(known[len(known)/4], high-0.1), 0)
 	for i := range s.found {
-		c := &s.found[i]
-		if c.cosine <= low {
+		c, own := &s.found[i], leads[i]
+		if own < 0 { // what was just said must not lose for lack of a vector
+			c.words *= exp(min(s.weights.vectors, 4) * (vectorGain + contextGain/2) * most)
 			continue
 		}
-		own := vectorWeight * s.weights.vectors * pow((c.cosine-low)/(high-low), vectorPower)
-		c.vectors += own
+		context, turns := own, float32(2)
 		for _, n := range &around[i] {
-			if n.place > 0 {
-				s.found[n.place-1].vectors += own * n.weight * vectorSpread
+			if n.place > 0 && leads[n.place-1] >= 0 {
+				context, turns = context+leads[n.place-1], turns+1
 			}
 		}
+		others := c.words + c.neighbours + c.graph + c.dated + c.added
+		alone := vectorWeight * s.weights.vectors * (own / most) * (own / most)
+		c.vectors = (others+alone)*exp(min(s.weights.vectors, 4)*(vectorGain*own+contextGain*context/turns)) - others
 	}
 }
+
+func exp(x float32) float32 { return float32(math.Exp(float64(x))) }

@@ -4,10 +4,9 @@ package recall
 // with one setting for all sets and both languages.
 
 // The words of a query.
-var (
+const (
 	saturation     float32 = 1.7  // BM25's k1
 	lengthNorm     float32 = 0.8  // BM25's b
-	rarityPower    float32 = 1    // of the inverse document frequency
 	repeatPower    float32 = 0.3  // of a term's count in the query
 	charWeight     float32 = 0.5  // a single Chinese character, beside a pair
 	edgeWeight     float32 = 0.35 // a pair that holds a function word
@@ -21,7 +20,7 @@ var (
 )
 
 // The turns around a match.
-var (
+const (
 	nextWeight     float32 = 0.4  // a match counts so much for the turn after it
 	answerWeight   float32 = 0.2  // and so much more, if it was a question
 	previousWeight float32 = 0.3  // for the turn before it
@@ -33,36 +32,41 @@ var (
 )
 
 // What raises or lowers a score.
-var (
-	speakerBoost float32 = 1.5  // said by the one speaker whom the query names
-	guestBoost   float32 = 0.3  // said by someone named who seldom speaks
-	selfBoost    float32 = 0.1  // said by the user, who asks about themselves
-	timeBoost    float32 = 4    // of the time that the query names
-	daysAfter    float32 = 3.5  // a message so long after that time gets half
-	daysBefore   float32 = 2    // and one so long before it
-	spanEdge     float32 = 1    // days added to the distance of whatever lies outside it
-	datedWeight  float32 = 0.1  // for being of those days alone, beside the best match by words
-	whenBoost    float32 = 0.3  // it says when, and the query asks when
-	ageWeight    float32 = 0.05 // lost by the very oldest
-	asksWeight   float32 = 0.9  // a question, which tells little
-	tellsBoost   float32 = 0.05 // in the first person
-	lengthPower  float32 = 0.3  // of a short message's length
-	fullLength   float32 = 32   // in terms, from which a message is not short
-	namesBoost   float32 = 0.12
-	memoryBoost  float32 = 0.6 // a memory, which has no neighbours to gain from
-	staleWeight  float32 = 0.6 // outdated, unless the query asks about the past
+const (
+	speakerBoost  float32 = 1.5  // said by the one speaker whom the query names
+	guestBoost    float32 = 0.3  // said by someone named who seldom speaks
+	selfBoost     float32 = 0.1  // said by the user, who asks about themselves
+	timeBoost     float32 = 4    // of the time that the query names
+	daysAfter     float32 = 3.5  // a message so long after that time gets half
+	daysBefore    float32 = 2    // and one so long before it
+	spanEdge      float32 = 1    // days added to the distance of whatever lies outside it
+	datedWeight   float32 = 0.1  // for being of those days alone, beside the best match by words
+	whenBoost     float32 = 0.3  // it says when, and the query asks when
+	ageWeight     float32 = 0.05 // lost by the very oldest
+	tellsBoost    float32 = 0.1  // in the first person
+	recountsBoost float32 = 0.15 // in the past tense
+	answersBoost  float32 = 0.12 // it follows another's question
+	echoWeight    float32 = 0.5  // lost by a turn that only repeats the words of those before
+	episodeBoost  float32 = 0.45 // said together with the best other hits
+	episodeDays   float32 = 2    // said so long from them gets half
+	lengthPower   float32 = 0.3  // of a short message's length
+	fullLength    float32 = 32   // in terms, from which a message is not short
+	namesBoost    float32 = 0.17 // it holds a name
+	memoryBoost   float32 = 0.6  // a memory, which has no neighbours to gain from
+	staleWeight   float32 = 0.6  // outdated, unless the query asks about the past
 )
 
 // The other signals, beside the best score by words.
-var (
-	vectorWeight float32 = 0.6
-	vectorSpread float32 = 0.7 // of a neighbour's similarity
-	vectorPower  float32 = 2
+const (
+	vectorWeight float32 = 0.4  // the best cosine by itself
+	vectorGain   float32 = 0.14 // the log of a score grows so much for each spread by which a cosine stands out
+	contextGain  float32 = 0.22 // likewise for the mean of the turns around
+	mostLead     float32 = 6    // in spreads
 	graphWeight  float32 = 0.8
 )
 
 // What [Ranker.Recall] takes as relevant.
-var (
+const (
 	charProof   float32 = 0.3  // of a single character, beside a pair or a word
 	kinProof    float32 = 0.7  // of another form of a word
 	enoughProof float32 = 0.6  // one rare word, or two common ones

@@ -4,10 +4,10 @@ package recall
 // seeds. The second scores the seeds and the turns around them in full.
 
 // seeds is how many items the first step keeps.
-var seeds = 64
+const seeds = 64
 
 // postingBudget bounds the first step: once it has enough items, it leaves common terms to the second.
-var postingBudget = 24_000
+const postingBudget = 24_000
 
 // reach is how many turns on each side a match counts for.
 const reach = 4
@@ -32,7 +32,7 @@ func (s *search) gather(n int) {
 			at := p.slot()
 			if sums[at] == 0 {
 				touched = append(touched, at)
-				if !s.usable(at) || !s.wanted(at) {
+				if !s.usable(at) || s.briefs[at].flags&isMemory != 0 && !s.wanted(at) { // a message is asked below, if it gets so far
 					sums[at] = -1e30
 					continue
 				}
@@ -59,13 +59,13 @@ func (s *search) gather(n int) {
 	most := s.mostFactor()
 	for _, at := range touched {
 		score := sums[at]
-		if sums[at] = 0; score <= 0 || score*most < least {
+		if sums[at] = 0; score <= 0 || score*most*s.mostByDate(at) < least {
 			continue
 		}
 		if score *= s.speakerFactor(at) * s.timeFactor(at); s.briefs[at].flags&isMemory != 0 {
 			score *= 1 + memoryBoost
 		}
-		if score < least {
+		if score < least || !s.wanted(at) {
 			continue
 		}
 		if kept = append(kept, seed{at, score}); len(kept) == cap(kept) {
@@ -80,7 +80,7 @@ func (s *search) gather(n int) {
 	s.touched = touched
 }
 
-// mostFactor bounds what gather multiplies a score by.
+// mostFactor bounds what gather multiplies a score by, dates apart.
 func (s *search) mostFactor() float32 {
 	most := 1 + s.mostFavour*s.weights.speaker
 	if len(s.notes) > 0 {
@@ -88,9 +88,6 @@ func (s *search) mostFactor() float32 {
 	}
 	if s.when {
 		most *= 1 + whenBoost*s.weights.time
-	}
-	if len(s.spans) > 0 {
-		most *= 1 + timeBoost*s.weights.time
 	}
 	return most * 1.001
 }
@@ -144,7 +141,7 @@ func (s *search) surroundings() []surrounding {
 				}
 				other = &s.items[at]
 				w := weight
-				if other.speaker == it.speaker && (s.briefs[at].flags^c.flags)&byAssistant == 0 {
+				if s.sameVoice(at, c.slot) {
 					w *= sameWeight
 				} else if side+step == 0 && c.flags&asks != 0 {
 					w += answerWeight
@@ -233,5 +230,41 @@ func (s *search) eachMatch(list []posting, f func(i int32, p posting)) {
 		if len(list) > 0 && list[0].slot() == at {
 			f(int32(i), list[0])
 		}
+	}
+}
+
+// episodeHits is how many of the best messages say when the query's topic was in the air.
+const episodeHits = 16
+
+// favourEpisodes raises a match that was said within days of the best other ones, as one event leaves many messages.
+func (s *search) favourEpisodes() {
+	type lead struct {
+		num, time int64
+		weight    float32
+	}
+	leads := make([]lead, 0, len(s.found))
+	for _, c := range s.found {
+		if square := c.score * c.score; c.flags&isMemory == 0 {
+			leads = append(leads, lead{c.num, s.items[c.slot].time, square * square})
+		}
+	}
+	leads = best(leads, episodeHits, func(a, b *lead) bool { return a.weight > b.weight || a.weight == b.weight && a.num > b.num })
+	var all float32
+	for _, l := range leads {
+		all += l.weight
+	}
+	for i := range s.found {
+		c, near := &s.found[i], float32(0)
+		if all == 0 || c.flags&isMemory != 0 || c.words+c.neighbours == 0 {
+			continue
+		}
+		said := s.items[c.slot].time
+		for _, l := range leads {
+			if l.num != c.num {
+				near += l.weight / (1 + float32(max(said-l.time, l.time-said))/(episodeDays*day))
+			}
+		}
+		gain := c.score * episodeBoost * min(s.weights.neighbours, 1) * near / all
+		c.score, c.neighbours = c.score+gain, c.neighbours+gain/(c.speaker*c.time*c.manner)
 	}
 }

@@ -30,6 +30,13 @@ var stopCharTable = func() (table [0x5200]bool) {
 
 func isStopChar(r rune) bool { return isHan(r) && stopCharTable[r-0x4E00] }
 
+var irregularPast = set(`was were had did went got took made came saw met bought found gave ran won lost left began ate wrote told`)
+
+// IsPast reports whether a folded word looks like an English verb in the past tense.
+func IsPast(word string) bool {
+	return irregularPast[word] || len(word) > 4 && strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed")
+}
+
 // baseForms maps what a stemmer cannot reach, irregular and familiar forms, to the first word of each group.
 var baseForms = func() map[string]string {
 	forms := map[string]string{}
