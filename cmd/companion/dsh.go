@@ -89,14 +89,18 @@ func (sh *shell) dshApply(cmd *cli.Command, change dsh.Change) error {
 	return nil
 }
 
-func dshPlugin(config *app.Config, start bool) (plugin dsh.Plugin, err error) {
+// dshTarget returns DSH's home, and the plugin to put there.
+func (sh *shell) dshTarget(cmd *cli.Command, config *app.Config) (home dsh.Home, plugin dsh.Plugin, err error) {
+	if home, err = sh.dshHome(cmd); err != nil {
+		return home, plugin, err
+	}
 	plugin.Data = config.Dir
-	if plugin.URL, err = config.LocalURL(); err != nil || !start {
-		return plugin, err
+	if plugin.URL, err = config.LocalURL(); err != nil || cmd.Bool("no-start") {
+		return home, plugin, err
 	}
 	program, err := os.Executable()
 	plugin.Command = []string{program, "--data", config.Dir, "--scope", config.Owner, "serve", "--listen", config.Listen}
-	return plugin, err
+	return home, plugin, err
 }
 
 func (sh *shell) dshInstall(_ context.Context, cmd *cli.Command) error {
@@ -104,11 +108,7 @@ func (sh *shell) dshInstall(_ context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	plugin, err := dshPlugin(config, !cmd.Bool("no-start"))
-	if err != nil {
-		return err
-	}
-	home, err := sh.dshHome(cmd)
+	home, plugin, err := sh.dshTarget(cmd, config)
 	if err != nil {
 		return err
 	}

@@ -63,11 +63,7 @@ func (sh *shell) dshPet(ctx context.Context, cmd *cli.Command, a *app.App) error
 	if err != nil {
 		return err
 	}
-	plugin, err := dshPlugin(config, !cmd.Bool("no-start"))
-	if err != nil {
-		return err
-	}
-	home, err := sh.dshHome(cmd)
+	home, plugin, err := sh.dshTarget(cmd, config)
 	if err != nil {
 		return err
 	}

@@ -32,10 +32,10 @@ var (
 	ErrMisfit = errors.New("this version of DSH does not fit")
 )
 
-// A Refusal is an error that DSH answered a call with.
-type Refusal struct{ Code, Message string }
+// A RefusalError is an error that DSH answered a call with.
+type RefusalError struct{ Code, Message string }
 
-func (r *Refusal) Error() string { return r.Code + ": " + r.Message }
+func (r *RefusalError) Error() string { return r.Code + ": " + r.Message }
 
 // A Client talks to one run of DSH. After a restart, dial again.
 type Client struct {
@@ -122,7 +122,7 @@ func (c *Client) callAs(ctx context.Context, id, want string, r request) (value 
 	case status != http.StatusOK || !result.IsObject():
 		return value, fmt.Errorf("%w (HTTP %d)", ErrMisfit, status)
 	case !result.Get("ok").Bool():
-		return value, &Refusal{result.Get("error.code").String(), result.Get("error.message").String()}
+		return value, &RefusalError{result.Get("error.code").String(), result.Get("error.message").String()}
 	case want == "":
 		return result.Get("value"), nil
 	}

@@ -71,7 +71,7 @@ func projections(ctx context.Context, c *Client, session, field string) (gjson.R
 	switch {
 	case err != nil:
 	case state.Type == gjson.Null:
-		err = fmt.Errorf("%s: %w", r.method, &Refusal{"session/not-found", "there is no such session"})
+		err = fmt.Errorf("%s: %w", r.method, &RefusalError{"session/not-found", "there is no such session"})
 	case !state.Get(field).Exists():
 		err = fmt.Errorf("%s: %w (the answer has no %s)", r.method, ErrMisfit, field)
 	}

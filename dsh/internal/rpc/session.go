@@ -38,7 +38,7 @@ func (c *Client) Create(ctx context.Context, dir, preset, title string) (string,
 
 // IsGone reports whether err says that there is no such session.
 func IsGone(err error) bool {
-	refusal, ok := errors.AsType[*Refusal](err)
+	refusal, ok := errors.AsType[*RefusalError](err)
 	return ok && strings.HasPrefix(refusal.Code, "session") && strings.HasSuffix(refusal.Code, "not-found")
 }
 
