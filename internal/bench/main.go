@@ -21,6 +21,7 @@ import (
 type bench struct {
 	conversations []conversation
 	dir           string // for scratch files
+	bin           string
 	size, queries int
 	rounds        int
 	embedURL      string
@@ -37,6 +38,7 @@ func main() {
 func run() (err error) {
 	var b bench
 	data := flag.String("data", "../shared/eval", "folder of <set>/<conversation>/")
+	flag.StringVar(&b.bin, "bin", "", "for serve and scale: the companion binary; if empty, it is built")
 	flag.IntVar(&b.size, "n", 100_000, "messages in the store")
 	flag.IntVar(&b.queries, "queries", 200, "queries that are timed")
 	flag.IntVar(&b.rounds, "rounds", 3, "times that each query is asked; its best time counts")

@@ -27,14 +27,18 @@ type served struct {
 }
 
 func (b *bench) command(ctx context.Context, dir, upstream string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, filepath.Join(b.dir, "companion.exe"), append([]string{"--data", dir}, args...)...)
+	cmd := exec.CommandContext(ctx, b.bin, append([]string{"--data", dir}, args...)...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "COMPANION_") }),
 		"COMPANION_MODEL_URL="+upstream+"/v1", "COMPANION_MODEL=mock")
 	return cmd
 }
 
 func (b *bench) build(ctx context.Context) error {
-	cmd := exec.CommandContext(ctx, "go", "build", "-o", filepath.Join(b.dir, "companion.exe"), "./cmd/companion")
+	if b.bin != "" {
+		return nil
+	}
+	b.bin = filepath.Join(b.dir, "companion.exe")
+	cmd := exec.CommandContext(ctx, "go", "build", "-o", b.bin, "./cmd/companion")
 	cmd.Stderr = os.Stderr
 	return cmd.Run()
 }
