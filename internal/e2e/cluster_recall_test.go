@@ -36,8 +36,8 @@ func TestClusterRecallsLikeSQLite(t *testing.T) {
 		hits := func(store string) string {
 			c := newCompanion(t, "")
 			c.env = append(c.env, "COMPANION_STORE="+store)
-			c.run("import", filepath.Join(filepath.Dir(file), "messages.jsonl"))
-			return c.run("recall", "--json", "--limit", "10", "--at", "2026-12-01", "--queries", path)
+			c.runLong("import", filepath.Join(filepath.Dir(file), "messages.jsonl"))
+			return c.runLong("recall", "--json", "--limit", "10", "--at", "2026-12-01", "--queries", path)
 		}
 		if want := hits(""); !strings.Contains(want, `"sources"`) || hits(database.URL(t)) != want {
 			t.Errorf("the hits for %s are missing, or differ", file)

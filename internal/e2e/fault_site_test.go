@@ -7,6 +7,7 @@ import (
 	"flag"
 	"maps"
 	"net/http"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -95,6 +96,19 @@ func (s *site) settle(c *companion) {
 			})
 		}
 	})
+}
+
+// runLong is run for a command whose work grows with the test's size, so only the test's own timeout bounds it.
+func (c *companion) runLong(args ...string) string {
+	c.t.Helper()
+	cmd := exec.CommandContext(c.t.Context(), need(c.t, "COMPANION_BIN"), args...)
+	var stderr strings.Builder
+	cmd.Env, cmd.Stderr = c.env, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		c.t.Fatalf("%q: %v\n%s", args, err, &stderr)
+	}
+	return string(out)
 }
 
 // metrics returns the server's figures by name.

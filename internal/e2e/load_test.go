@@ -39,7 +39,7 @@ func TestLoad(t *testing.T) {
 			if backend == "PostgreSQL" {
 				s.database, began = database.URL(t), time.Now()
 				s.env = append(s.env, "COMPANION_STORE="+s.database)
-				s.run("move", "postgres")
+				s.runLong("move", "postgres")
 				t.Logf("moved in %.0f s", time.Since(began).Seconds())
 			}
 			server := s.serve()
@@ -86,8 +86,8 @@ func (s *site) seed(users int) {
 	})
 }
 
-// measure has the first active users chat, eight at once and ten times for each user of the
-// smallest group, and logs what it cost. It returns the size at which the heap is next collected.
+// measure has the first active users chat in turn, eight at once, and logs what it
+// cost. It returns the size at which the heap is next collected.
 func (s *site) measure(name string, active int) (heap float64) {
 	chats, recalls := max(active, size(40, 1000)), s.talk.recalls.Load()
 	took := make([]time.Duration, chats)
