@@ -94,6 +94,24 @@ func TestUnusableAnswersAreAFailure(t *testing.T) {
 	}
 }
 
+func TestSlipsOfSmallModelsAreDropped(t *testing.T) {
+	w := newWorld(t, review.Options{})
+	w.say("我搬到厦门了", "my cousin Anselm keeps bees")
+	report := w.review(fact("我搬到厦门了", "阿棠住在厦门", ""), fact("我搬到厦门了", strings.Repeat("厦门的", 100), ""),
+		fact("my cousin Anselm keeps bees", "Anselm keeps bees", ""))
+	w.holds("Anselm keeps bees")
+	w.Equal(report.Dropped, []review.Drop{{Op: "add", Reason: "it is about the person in the prompt's example"}, {Op: "add", Reason: "the summary runs on"}})
+}
+
+func TestTheBoundOnAnAnswerGrowsWithWhatWasSaid(t *testing.T) {
+	w := newWorld(t, review.Options{})
+	for words, bound := range map[int]string{10: `"maxItems": 8,`, 1000: `"maxItems": 32,`} {
+		w.say(strings.Repeat("bee ", words))
+		w.review()
+		w.True(strings.Contains(string(w.model.Last().JSON.Schema), bound))
+	}
+}
+
 func TestQuotesAreAlignedToTheSource(t *testing.T) {
 	for _, c := range []struct{ text, quote, summary, want string }{
 		{"Well… I’m ALLERGIC to\nshrimp, sadly", "I'm allergic to shrimp.", "allergic to shrimp", "I’m ALLERGIC to\nshrimp"},

@@ -22,6 +22,7 @@ const (
 	errUnknownID   flaw = "it names no known memory"
 	errNoSummary   flaw = "the summary is missing"
 	errRunsOn      flaw = "the summary runs on"
+	errExample     flaw = "it is about the person in the prompt's example"
 	errNoQuote     flaw = "its quote is in no new message"
 	errUnsupported flaw = "the quoted message says nothing of the kind"
 )

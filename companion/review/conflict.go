@@ -21,6 +21,8 @@ func (b *builder) write(p proposal, target *memory.Memory, quoted sources) error
 		return errNoSummary
 	case utf8.RuneCountInString(p.summary) >= maxSummary-1: // the schema has cut it short, perhaps at a space
 		return errRunsOn
+	case b.copiesExample(p.summary):
+		return errExample
 	case len(ss) == 0 && slices.ContainsFunc(quoted, func(s source) bool { return !s.earlier && s.Role == memory.Assistant }):
 		return errAssistant
 	case len(ss) == 0:

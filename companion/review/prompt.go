@@ -17,7 +17,7 @@ import (
 )
 
 // Each prompt is the instructions and then the turns of two examples, with "---" between them.
-// A small model that only reads of an example makes a memory of every line.
+// The summary precedes its quote: asked for the quote first, a small model takes each line in turn, greetings too.
 var (
 	//go:embed prompts/en.txt
 	englishInstructions string
@@ -56,6 +56,13 @@ func (r *reading) schema() []byte {
 		most *= 2
 	}
 	return bytes.Replace(answerSchema, []byte(`"maxItems": 8`), fmt.Appendf(nil, `"maxItems": %d`, min(most, maxProposals)), 1)
+}
+
+// copiesExample reports whether text names one of the examples' people, whom nobody here has mentioned.
+func (r *reading) copiesExample(text string) bool {
+	return slices.ContainsFunc([]string{"Tove", "Anselm", "阿棠", "柏舟"}, func(name string) bool {
+		return strings.Contains(text, name) && !strings.Contains(strings.ToLower(r.render()), strings.ToLower(name))
+	})
 }
 
 // render writes the material. Each memory and message is one line, so none can pose as another.
