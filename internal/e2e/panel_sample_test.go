@@ -92,7 +92,7 @@ func liveAWeek(t *testing.T, path, language string) (question string) {
 	chat, writer := modeltest.NewModel(), modeltest.NewModel()
 	writer.Respond(func(*model.Request) modeltest.Reply {
 		answer, _ := json.Marshal(object{"send": true, // strings always marshal
-			"message": both("Thinking of you. How is the practice going?|想起你了，琴练得怎么样？").in(language),
+			"message": both("Thinking of you. How is the cello recital coming along?|想起你了，大提琴演奏会准备得怎么样？").in(language),
 			"diary":   both("They told me about Mochi, the ginger cat who is already asleep in the cello case. We talked until the jasmine tea went cold.|对方领养了一只叫年糕的橘猫，它已经在大提琴盒里睡着了。我们一直聊到茉莉花茶都凉了。").in(language),
 			"next":    both("Has Mochi settled in?|年糕住得习惯吗？").in(language)})
 		return modeltest.Say(string(answer))
@@ -145,5 +145,10 @@ func liveAWeek(t *testing.T, path, language string) (question string) {
 			}
 		}
 	}
+	letters, err := scheduler.Outbox(ctx, view, 0)
+	is.NoErr(err)
+	entries, err := scheduler.Diary(ctx, view, care.DiaryQuery{})
+	is.NoErr(err)
+	is.True(len(letters) > 0 && len(entries) > 0) // the scripted texts passed the scheduler's checks
 	return question
 }

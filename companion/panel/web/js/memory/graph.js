@@ -48,8 +48,8 @@ function layout(graph) {
     return source && target ? [{ ...edge, source, target }] : [];
   });
   fanOut(nodes, lines);
-  forceSimulation(nodes).force('link', forceLink(lines).distance(125)).force('charge', forceManyBody().strength(-520))
-    .force('collide', forceCollide(46)).force('x', forceX().strength(0.06)).force('y', forceY().strength(0.09)).stop().tick(300);
+  forceSimulation(nodes).force('link', forceLink(lines).distance(135)).force('charge', forceManyBody().strength(-520))
+    .force('collide', forceCollide(46)).force('x', forceX().strength(0.04)).force('y', forceY().strength(0.05)).stop().tick(300);
   const [xs, ys] = [nodes.map((node) => node.x), nodes.map((node) => node.y)];
   const [left, top] = [Math.min(...xs) - 70, Math.min(...ys) - 45];
   return { nodes, lines, box: [left, top, Math.max(...xs) + 70 - left, Math.max(...ys) + 60 - top] };
@@ -62,7 +62,10 @@ function Drawing({ graph, focus, onFocus }) {
   const frame = useRef(/** @type {HTMLElement | null} */ (null));
   const [zoom, setZoom] = useState(1);
   useLayoutEffect(() => { // it starts as large as fits, but never too small to read
-    if (frame.current) setZoom(Math.max(0.75, Math.min(1.2, frame.current.clientWidth / box[2], frame.current.clientHeight / box[3])));
+    const fit = () => frame.current && setZoom(Math.max(0.75, Math.min(1.2, (frame.current.offsetWidth - 4) / box[2], (frame.current.offsetHeight - 4) / box[3])));
+    fit();
+    addEventListener('resize', fit);
+    return () => removeEventListener('resize', fit);
   }, [shape]);
   useLayoutEffect(() => {
     const el = frame.current;
