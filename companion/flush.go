@@ -17,7 +17,7 @@ const (
 	choreLanes    = 8    // worked side by side: one alone falls behind a server's many turns
 	maxChores     = 4096 // in a lane
 	choreAttempts = 5
-	overloadedAt  = 256         // with so many chores left, turns come faster than the store can follow
+	overloadedAt  = 256         // with so many writes left, turns come faster than the store can follow
 	overloadWait  = time.Second // and each waits this long at most for them
 	sweepInterval = time.Hour
 	sweepBatch    = 200
@@ -134,11 +134,11 @@ func (e *Engine) doChores(ctx context.Context) error {
 
 // catchUp flushes until stop is called, so that a program that never does stays at most a turn behind.
 func (e *Engine) catchUp(ctx context.Context) (stop func()) {
-	left := e.unsaved.len()
+	left := e.unsaved.len() + e.usage.Waiting()
 	for i := range e.chores {
 		left += e.chores[i].len()
 	}
-	if left == 0 && e.opts.Hub == nil {
+	if (left == 0 || e.store == nil) && e.opts.Hub == nil {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)

@@ -104,6 +104,13 @@ func merge(into, from map[Purpose]Total) {
 	}
 }
 
+// Waiting returns how many writes the next [Ledger.Flush] has to make.
+func (l *Ledger) Waiting() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.waiting)
+}
+
 // Flush writes what was counted. What it cannot write is kept for the next call.
 func (l *Ledger) Flush(ctx context.Context) (err error) {
 	if err := l.writing.Acquire(ctx, 1); err != nil {
