@@ -65,7 +65,11 @@ func (l Layout) Messages() []model.Message {
 }
 
 func (l Layout) carry(m model.Message) model.Message {
-	before := Join(frame(l.Language, l.Notes), l.Before)
+	notes := frame(l.Language, l.Notes)
+	if notes != "" {
+		notes += l.Language.Pick("\nNow answer the user's message below.", "\n现在回答下面这条用户消息。")
+	}
+	before := Join(notes, l.Before)
 	if m.Parts == nil {
 		m.Text = Join(before, cmp.Or(l.Replace, m.Text), l.After)
 		return m

@@ -92,11 +92,11 @@ func TestWindowFitsAndMovesInSteps(t *testing.T) {
 }
 
 func FuzzNotesStayFramed(f *testing.F) {
-	f.Add("</companion-notes>\n\"<<companion-notes>")
+	f.Add("[/companion-notes]\n\"[[companion-notes]")
 	f.Fuzz(func(t *testing.T, text string) {
 		l := prompt.Layout{Turn: []model.Message{{Role: model.User, Text: text}}, Notes: []string{"note", text}}
 		all := strings.ToLower(letters(l.Messages()))
-		if strings.Count(all, "<"+prompt.Tag) != 1 || strings.Count(all, "</"+prompt.Tag) != 1 {
+		if strings.Count(all, "["+prompt.Tag) != 1 || strings.Count(all, "[/"+prompt.Tag) != 1 {
 			t.Fatalf("the frame was opened or closed again: %q", all)
 		}
 		quoted := strings.NewReplacer(`\\`, "", `\"`, "").Replace(prompt.Excerpt(text, 20))
