@@ -20,7 +20,7 @@ function SignedIn() {
   });
   const { page } = useCell(route);
   if (!state.data) return html`<main class="door">${show(state, () => null)}</main>`;
-  return page === 'welcome' || (!page && state.data.first_run) ? html`<${Welcome} />` : html`<${Shell} problem=${state.error} />`;
+  return page === 'welcome' || (!page && state.data.first_run && state.data.memory) ? html`<${Welcome} />` : html`<${Shell} problem=${state.error} />`;
 }
 
 function App() {

@@ -20,8 +20,8 @@ export function Sessions({ onClose }) {
   };
   return html`
     <${Dialog} sheet title=${t('Conversations', '历史对话')} onClose=${onClose}>
-      ${show(sessions, (list) => html`
-        <ul class="card lines">${list.filter(({ session }) => session).map(({ session, last }) => html`
+      ${show({ ...sessions, data: sessions.data?.filter(({ session }) => session) }, (list) => html`
+        <ul class="card lines">${list.map(({ session, last }) => html`
           <li class="row" key=${session}>
             <button type="button" class="grow" onClick=${() => open(session, last)}>
               <div class="clip">${last.text.slice(0, 200).replace(/\*\*|`/g, '') || t('A picture', '一张图片')}</div>
