@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/companion-go/companion/companion/model"
-	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/usage"
 )
 
@@ -107,6 +107,6 @@ func (t *turn) answer(ctx context.Context, emit func(model.Delta) error) (*model
 func blank(answer *model.Response) bool {
 	m := answer.Message
 	declined := answer.Finish == "content_filter" || len(m.Extra["refusal"]) > len("null")
-	return prompt.Blank(m.Content()) && len(m.ToolCalls) == 0 && m.Extra["function_call"] == nil && !declined &&
+	return plain.Blank(m.Content()) && len(m.ToolCalls) == 0 && m.Extra["function_call"] == nil && !declined &&
 		!slices.ContainsFunc(m.Parts, func(p model.Part) bool { return p.Type != model.TextPart })
 }

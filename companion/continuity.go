@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/standing"
@@ -149,7 +150,7 @@ func (t *turn) continuity(ctx context.Context, w prompt.Writer, r recentTalk) st
 	for _, m := range threads {
 		t.keep.shows(m.Labels, m.Summary)
 	}
-	return prompt.Join(w.Elsewhere(elsewhere), w.Threads(threads), checkIns)
+	return plain.Paragraphs(w.Elsewhere(elsewhere), w.Threads(threads), checkIns)
 }
 
 // checkIns words what the companion said first, which the user may now be answering.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -184,7 +185,7 @@ func (e *Engine) sweep(ctx context.Context) error {
 		return nil
 	}
 	more := false
-	for _, kind := range []string{traceKind, sessionKind, moodChangeKind} {
+	for _, kind := range []string{talk.TraceKind, sessionKind, moodChangeKind} {
 		old, err := e.store.DueRecords(ctx, kind, now, sweepBatch)
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/memory"
 )
@@ -21,7 +22,7 @@ const (
 func (g *Group) narrow(v memory.View) (memory.View, error) {
 	scene := "group:" + g.ID
 	switch {
-	case prompt.Blank(g.ID):
+	case plain.Blank(g.ID):
 		return v, invalid("the group has no id")
 	case v.Scene != scene && (len(v.Scenes) > 0 && !slices.Contains(v.Scenes, scene) || v.Deny != 0 && !v.Unreviewed):
 		return v, invalid("the group is outside this view")

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/companion-go/companion/companion/model"
-	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/tools"
 	"github.com/companion-go/companion/internal/usage"
 )
@@ -50,7 +50,7 @@ func (e *Engine) Prepare(ctx context.Context, in Input) (*Turn, error) {
 		e.snapshots.Add(t.key(), t.snapshot)
 	}
 	t.trace.close(e.opts.Now())
-	out := &Turn{Request: req, System: prompt.Join(t.system, layout.Pinned), Context: layout.Context(),
+	out := &Turn{Request: req, System: plain.Paragraphs(t.system, layout.Pinned), Context: layout.Context(),
 		Rewrite: t.style.wanted(req), Persona: t.view.Persona, Session: t.session, View: t.view, Trace: t.trace}
 	if !e.opts.NoTools && !t.card.MemoryOnly && t.down == nil {
 		out.Tools = tools.Definitions()

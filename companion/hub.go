@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -44,7 +44,7 @@ func (e *Engine) shares(v memory.View, fiction bool) bool {
 
 // recallHub returns what the hub holds on the message.
 func (t *turn) recallHub(ctx context.Context, said string) string {
-	if !t.e.shares(t.view, t.card.Fiction) || prompt.Blank(said) {
+	if !t.e.shares(t.view, t.card.Fiction) || plain.Blank(said) {
 		return ""
 	}
 	began := t.e.opts.Now()

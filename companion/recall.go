@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/planner"
-	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/tools"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
@@ -34,7 +34,7 @@ func (e *Engine) query(s search, now time.Time) recall.Query {
 // plan asks the planner what kind of message this is, and what to search for.
 func (t *turn) plan(ctx context.Context, said string) (plan planner.Result) {
 	began := t.e.opts.Now()
-	if !t.card.UsesPlanner(t.in.Agent) || t.card.MemoryOnly || t.e.opts.Aux == nil || prompt.Blank(said) {
+	if !t.card.UsesPlanner(t.in.Agent) || t.card.MemoryOnly || t.e.opts.Aux == nil || plain.Blank(said) {
 		t.note("plan", began, errOff, "")
 		return plan
 	}

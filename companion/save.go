@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
-	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -67,7 +67,7 @@ func newReply(seen *model.Response, session string) *Reply {
 // finish stores a turn, or queues it, and closes its trace. The error is the store's refusal; the reply is never nil.
 func (e *Engine) finish(ctx context.Context, x exchange, seen *model.Response, trace *Trace) (*Reply, error) {
 	began := e.opts.Now()
-	if seen != nil && len(seen.Message.ToolCalls) == 0 && !prompt.Blank(seen.Message.Content()) {
+	if seen != nil && len(seen.Message.ToolCalls) == 0 && !plain.Blank(seen.Message.Content()) {
 		x.reply = &memory.Message{Role: memory.Assistant, Text: storedText(seen.Message), Time: x.Time.Add(max(began.Sub(trace.Time), 0))}
 		x.reply.Labels = e.replyLabels(&x, x.reply.Text)
 	}

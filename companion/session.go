@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/lang"
-	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -96,7 +96,7 @@ func (t *turn) speak(ctx context.Context, state *cachedState, first string) erro
 	if !t.builtin || t.setLanguage() != "" {
 		return nil
 	}
-	if state.Language == "" && !prompt.Blank(first) {
+	if state.Language == "" && !plain.Blank(first) {
 		state.Language, state.unsaved = string(lang.Of(first)), true
 	}
 	if state.Language != string(lang.Chinese) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -183,7 +184,7 @@ func (t *turn) open(env persona.Env, w prompt.Writer) {
 	if t.in.Group != nil {
 		// Members write in any language, and the system message must not change with them.
 		rules := prompt.Writer{Language: lang.Of(stable.System)}.GroupRules()
-		t.layout.System = prompt.Join(t.layout.System, rules)
+		t.layout.System = plain.Paragraphs(t.layout.System, rules)
 	}
 	if t.system = t.layout.System; t.talk.System != "" {
 		t.system = t.renderer.Stable(env, "").System

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/companion/model"
-	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/tools"
 )
 
@@ -52,7 +52,7 @@ func (s *stream) pass(d model.Delta) error {
 			d.Text = s.lead + d.Text
 		}
 	}
-	s.written = s.written || !prompt.Blank(d.Text)
+	s.written = s.written || !plain.Blank(d.Text)
 	if s.hold {
 		d.Text, d.ToolCalls = "", nil // reasoning still goes out: it tells a client that the turn is alive
 	}
@@ -64,7 +64,7 @@ func (s *stream) pass(d model.Delta) error {
 }
 
 func (s *stream) visible(text string) string {
-	if !s.shown && prompt.Blank(text) {
+	if !s.shown && plain.Blank(text) {
 		s.space += text
 		return ""
 	}

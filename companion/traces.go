@@ -1,6 +1,7 @@
 package companion
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,13 +12,12 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/secret"
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 )
 
 const (
-	traceKind     = "trace"
-	traceLife     = 30 * 24 * time.Hour
 	keptTraces    = 500 // of a scope
 	pruneInterval = 50  // traces written between two looks at how many there are
 	shownTokens   = 200 // of each text in a trace
@@ -28,7 +28,7 @@ func (e *Engine) storeTrace(v memory.View, forgets int64, trace *Trace, saved []
 	if e.opts.NoTrace || trace == nil {
 		return
 	}
-	r := memory.Record{Kind: traceKind, Key: trace.ID, Scene: sceneOf(v), Due: trace.Time.Add(traceLife)}
+	r := memory.Record{Kind: talk.TraceKind, Key: trace.ID, Scene: sceneOf(v), Due: trace.Time.Add(talk.TraceLife)}
 	for _, m := range saved {
 		r.Sources = append(r.Sources, m.Num)
 	}
@@ -40,12 +40,7 @@ func (e *Engine) storeTrace(v memory.View, forgets int64, trace *Trace, saved []
 	})
 }
 
-func sceneOf(v memory.View) string {
-	if v.Scene == "" {
-		return memory.MainScene
-	}
-	return v.Scene
-}
+func sceneOf(v memory.View) string { return cmp.Or(v.Scene, memory.MainScene) }
 
 // prune keeps a scope's newest traces.
 func (e *Engine) prune(ctx context.Context, scope memory.Scope) error {
@@ -55,7 +50,7 @@ func (e *Engine) prune(ctx context.Context, scope memory.Scope) error {
 		return nil
 	}
 	kept := 0
-	for r, err := range e.store.Records(ctx, scope.Everything(), memory.RecordQuery{Kind: traceKind, Descending: true}) {
+	for r, err := range e.store.Records(ctx, scope.Everything(), memory.RecordQuery{Kind: talk.TraceKind, Descending: true}) {
 		if err == nil && r.Scope == scope {
 			if kept++; kept > keptTraces {
 				err = e.remove(ctx, r)
@@ -117,7 +112,7 @@ func (e *Engine) traceRecords(ctx context.Context, v memory.View, prefix string)
 	if e.store == nil {
 		return nil, errNoStore
 	}
-	for r, err := range e.store.Records(ctx, v, memory.RecordQuery{Kind: traceKind, Prefix: prefix}) {
+	for r, err := range e.store.Records(ctx, v, memory.RecordQuery{Kind: talk.TraceKind, Prefix: prefix}) {
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
@@ -55,7 +56,7 @@ func invalid(format string, args ...any) error {
 // check reports why in cannot be answered.
 func (in Input) check() error {
 	switch {
-	case in.Request == nil && prompt.Blank(in.Text) && len(in.Images) == 0:
+	case in.Request == nil && plain.Blank(in.Text) && len(in.Images) == 0:
 		return invalid("there is no text")
 	case in.Request != nil && (in.Text != "" || len(in.Images) > 0 || in.Group != nil):
 		return invalid("a request cannot come with text, images or a group")
@@ -76,7 +77,7 @@ func (in Input) view() (memory.View, error) {
 		v = *in.View
 	}
 	switch {
-	case prompt.Blank(v.Scope.Owner):
+	case plain.Blank(v.Scope.Owner):
 		return v, memory.ErrNoScope
 	case in.Scope != memory.Scope{} && in.Scope != v.Scope:
 		return v, invalid("the scope and the view's scope differ")

@@ -7,12 +7,11 @@ import (
 	"io"
 	"net/http"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/server"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -32,7 +31,7 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, err)
 		return
 	}
-	writeJSON(w, http.StatusOK, object{"ok": true, "data": data})
+	server.WriteJSON(w, http.StatusOK, object{"ok": true, "data": data})
 }
 
 func refuse(w http.ResponseWriter, err error) {
@@ -52,7 +51,7 @@ func refuse(w http.ResponseWriter, err error) {
 	case isAny(err, model.ErrUnreachable, catalog.ErrNoStore):
 		status, code = http.StatusServiceUnavailable, "UNAVAILABLE"
 	}
-	writeJSON(w, status, object{"ok": false, "error": object{"code": code, "message": err.Error(), "details": details}})
+	server.WriteJSON(w, status, object{"ok": false, "error": object{"code": code, "message": err.Error(), "details": details}})
 }
 
 func isAny(err error, targets ...error) bool {
@@ -64,19 +63,12 @@ func isAny(err error, targets ...error) bool {
 	return false
 }
 
-func writeJSON(w http.ResponseWriter, status int, value any) {
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value) // fails only if the client has gone
-}
-
 func invalidf(format string, args ...any) error {
 	return fmt.Errorf("%w: "+format, append([]any{memory.ErrInvalid}, args...)...)
 }
 
 func readBody(r *http.Request, into any) error {
-	data, err := io.ReadAll(transform.NewReader(r.Body, unicode.BOMOverride(transform.Nop)))
+	data, err := io.ReadAll(plain.Reader(r.Body))
 	if err == nil {
 		err = json.Unmarshal(data, into)
 	}

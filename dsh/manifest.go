@@ -6,10 +6,9 @@ import (
 	"slices"
 
 	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/companion-go/companion/dsh/internal/change"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // editManifest lists the plugin in a profile's package.json as `dsh plugin add` would, or takes it out.
@@ -21,7 +20,7 @@ func editManifest(set *change.Set, profile string, listed bool) error {
 		return err
 	}
 	// DSH cannot read a file with a byte order mark, so none is written back.
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+	if data, err = plain.Decode(data); err != nil {
 		return fmt.Errorf("read %s: %w", name, err)
 	}
 	root, err := hujson.Parse(data)

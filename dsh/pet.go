@@ -17,7 +17,7 @@ import (
 	"github.com/companion-go/companion/companion/server"
 	"github.com/companion-go/companion/companion/token"
 	"github.com/companion-go/companion/internal/lang"
-	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -103,7 +103,7 @@ func (p *Pet) Chat(ctx context.Context, in companion.Input, emit func(model.Delt
 		return nil, &server.Error{Status: http.StatusBadRequest, Code: "pet_only", Message: errLoop.Error()}
 	}
 	text, pictures, withPictures := strings.Cut(newest.Content(), pictureNote)
-	if newest.Role != model.User || prompt.Blank(text) {
+	if newest.Role != model.User || plain.Blank(text) {
 		return nil, fmt.Errorf("%w: the last message must be the user's text", companion.ErrInvalid)
 	}
 	if withPictures {
@@ -124,7 +124,7 @@ func (p *Pet) Chat(ctx context.Context, in companion.Input, emit func(model.Delt
 	if p.opts.Session {
 		reply, err = p.throughSession(limited, said, pictures, digest(fmt.Sprint(req.Messages)))
 	} else {
-		said.System = prompt.Join(p.directSystem(), pictures)
+		said.System = plain.Paragraphs(p.directSystem(), pictures)
 		reply, err = p.engine().Chat(limited, said, nil)
 	}
 	if err == nil || ctx.Err() != nil {

@@ -10,10 +10,9 @@ import (
 
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/companion-go/companion/dsh/internal/change"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // petFile returns a file of dsh-pet's package, or nil.
@@ -41,7 +40,7 @@ func (h Home) petConfigs(profile string) []string {
 func readPetConfig(set *change.Set, name string) (root hujson.Value, err error) {
 	data, err := set.Read(name)
 	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		data, err = plain.Decode(data)
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		data = []byte("{}\n")

@@ -13,7 +13,8 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/dsh/internal/rpc"
-	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/wait"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -124,11 +125,8 @@ func (p *Pet) openSession(ctx context.Context) (*rpc.Client, *petSession, error)
 	client, err := p.dial(ctx)
 	// A DSH that has just started tells the port of its web server only with a later heartbeat.
 	for until := time.Now().Add(startGrace); errors.Is(err, rpc.ErrDown) && p.opts.Link.Connected() && time.Now().Before(until); {
-		select {
-		case <-time.After(pollEvery):
+		if err = wait.For(ctx, pollEvery); err == nil {
 			client, err = p.dial(ctx)
-		case <-ctx.Done():
-			err = ctx.Err()
 		}
 	}
 	if err != nil {
@@ -202,7 +200,7 @@ func (p *Pet) throughSession(ctx context.Context, said companion.Input, pictures
 
 // exchange words a turn for the session, with the persona and the card if it lacks them, and waits for the reply.
 func (p *Pet) exchange(ctx context.Context, client *rpc.Client, s *petSession, q *queuedPrompt, pictures string, retry bool) (rpc.Turn, error) {
-	persona, card := prompt.Join(q.turn.System, p.bubbleRule()), p.currentCard()
+	persona, card := plain.Paragraphs(q.turn.System, p.bubbleRule()), p.currentCard()
 	told := *s
 	told.Persona, told.Card = digest(persona), digest(card)
 	if s.Persona == told.Persona {
@@ -212,7 +210,7 @@ func (p *Pet) exchange(ctx context.Context, client *rpc.Client, s *petSession, q
 		card = ""
 	}
 	messages := q.turn.Request.Messages
-	ended, err := p.ask(ctx, client, s.ID, q.id, prompt.Join(persona, card, messages[len(messages)-1].Content(), pictures), retry)
+	ended, err := p.ask(ctx, client, s.ID, q.id, plain.Paragraphs(persona, card, messages[len(messages)-1].Content(), pictures), retry)
 	switch {
 	case errors.Is(err, errBlocked): // as every turn of an archived session is
 		told = petSession{version: s.version}
@@ -276,7 +274,7 @@ func (p *Pet) ask(ctx context.Context, client *rpc.Client, session, id, text str
 func turnError(t rpc.Turn) error {
 	switch t.End {
 	case "completed", "max-tokens":
-		if prompt.Blank(t.Reply) {
+		if plain.Blank(t.Reply) {
 			return companion.ErrBlank
 		}
 		return nil

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // A History is a conversation as a client presents it, up to the user's newest words.
@@ -247,7 +249,7 @@ func (p placer) open(m *messageRow) bool {
 func (p placer) edited(parent *messageRow) (nums []int64) {
 	said := p.Said[0]
 	for _, m := range p.children(parent) {
-		if m.State != Live || m.Role != User || m.SpeakerID != said.SpeakerID || oneLine(m.Text) == oneLine(said.Text) && p.sameSaying(m, said) {
+		if m.State != Live || m.Role != User || m.SpeakerID != said.SpeakerID || plain.OneLine(m.Text) == plain.OneLine(said.Text) && p.sameSaying(m, said) {
 			continue
 		}
 		if p.open(&m) && p.now.Sub(m.Time) <= regenerateWindow || resemble(m.Text, said.Text) {

@@ -48,7 +48,4 @@ func checkLength(field, text string, limit int) error {
 // fold makes a typed keyword such as a role or a kind comparable.
 func fold[S ~string](s S) S { return S(strings.ToLower(strings.TrimSpace(string(s)))) }
 
-// oneLine replaces each run of white space by one space.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 func isWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

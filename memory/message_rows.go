@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // A messageRow is a message with what the store keeps beside it. See the schema.
@@ -147,7 +148,9 @@ func (t *tx) setReview(m *messageRow, state ReviewState) {
 }
 
 // digest identifies a line of a conversation, whatever a client does to its white space.
-func (t *tx) digest(role Role, text string) int64 { return t.hash("line", string(role), oneLine(text)) }
+func (t *tx) digest(role Role, text string) int64 {
+	return t.hash("line", string(role), plain.OneLine(text))
+}
 
 // saidHash identifies words said at one moment, under whichever id they come again.
 func (t *tx) saidHash(digest int64, at time.Time) int64 {

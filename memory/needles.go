@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/width"
+
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // needles are the words that a forget looks for.
@@ -18,7 +20,7 @@ type needles struct {
 func phrasePattern(phrase string) *regexp.Regexp {
 	var b strings.Builder
 	b.WriteString("(?i)")
-	for _, r := range oneLine(phrase) {
+	for _, r := range plain.OneLine(phrase) {
 		forms := union([]string{string(r), width.Narrow.String(string(r)), width.Widen.String(string(r))})
 		for i, form := range forms {
 			forms[i] = regexp.QuoteMeta(form)

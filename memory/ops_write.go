@@ -4,20 +4,22 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // This file has the operations that write what a memory says.
 
 // tidy returns c without stray space and repeats, sharing nothing with c that it may change.
 func (c Content) tidy() Content {
-	c.Kind, c.Summary, c.Detail = fold(c.Kind), oneLine(c.Summary), strings.TrimSpace(c.Detail)
-	c.Subject, c.Attribute, c.Keywords = oneLine(c.Subject), oneLine(c.Attribute), tidyNames(c.Keywords)
+	c.Kind, c.Summary, c.Detail = fold(c.Kind), plain.OneLine(c.Summary), strings.TrimSpace(c.Detail)
+	c.Subject, c.Attribute, c.Keywords = plain.OneLine(c.Subject), plain.OneLine(c.Attribute), tidyNames(c.Keywords)
 	if s := fold(c.Subject); s == AboutUser || s == AboutCompanion {
 		c.Subject = s
 	}
 	c.Entities = withEntities(nil, c.Entities)
 	if e := c.Edge; e != nil {
-		c.Edge = &Edge{oneLine(e.From), oneLine(e.Type), oneLine(e.To)}
+		c.Edge = &Edge{plain.OneLine(e.From), plain.OneLine(e.Type), plain.OneLine(e.To)}
 	}
 	for _, s := range []*Span{&c.Occurred, &c.Planned} {
 		if s.To.IsZero() {
@@ -30,7 +32,7 @@ func (c Content) tidy() Content {
 func tidyNames(names []string) []string {
 	tidy := make([]string, len(names))
 	for i, name := range names {
-		tidy[i] = oneLine(name)
+		tidy[i] = plain.OneLine(name)
 	}
 	return union(tidy)
 }
@@ -38,7 +40,7 @@ func tidyNames(names []string) []string {
 func withEntities(list, more []Entity) []Entity {
 	list = slices.Clone(list)
 	for _, e := range more {
-		e = Entity{oneLine(e.Name), tidyNames(e.Aliases)}
+		e = Entity{plain.OneLine(e.Name), tidyNames(e.Aliases)}
 		if i := slices.IndexFunc(list, func(o Entity) bool { return strings.EqualFold(o.Name, e.Name) }); i >= 0 {
 			list[i].Aliases = union(list[i].Aliases, e.Aliases...)
 		} else {

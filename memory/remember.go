@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // NoteSession is the session of the messages that hold text added by hand.
@@ -42,7 +44,7 @@ func (t *tx) note(source Message, op Op) (Memory, error) {
 		return Memory{}, err
 	}
 	source = t.insertMessage(source, 0)
-	op.Summary, op.Evidence = oneLine(source.Text), []Evidence{{Num: source.Num, Quote: source.Text}}
+	op.Summary, op.Evidence = plain.OneLine(source.Text), []Evidence{{Num: source.Num, Quote: source.Text}}
 	if runes := []rune(op.Summary); len(runes) > MaxSummary {
 		op.Summary, op.Detail = string(runes[:MaxSummary-1])+"…", source.Text
 	}

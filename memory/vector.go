@@ -13,8 +13,8 @@ import (
 	"github.com/companion-go/companion/internal/backend"
 )
 
-// MaxVectorWidth is the limit on a vector's dimensions.
-const MaxVectorWidth = 16384
+// maxVectorWidth is the limit on a vector's dimensions.
+const maxVectorWidth = 16384
 
 // ErrVectorWidth is returned for a vector that is not as wide as those stored under its model's name.
 var ErrVectorWidth = errors.New("the vector's width differs from the stored ones")
@@ -89,8 +89,8 @@ func (s *Store) PutVectors(ctx context.Context, owner, model string, items []Une
 		width := t.vectorWidth(model)
 		for i, item := range items {
 			data := encodeVector(values[i])
-			if n := len(data) / 4; n > MaxVectorWidth {
-				return invalid("a vector has %d dimensions; the limit is %d", n, MaxVectorWidth)
+			if n := len(data) / 4; n > maxVectorWidth {
+				return invalid("a vector has %d dimensions; the limit is %d", n, maxVectorWidth)
 			} else if width = cmp.Or(width, n); n != 0 && n != width {
 				return fmt.Errorf("%w: %q gave %d dimensions, and %d before", ErrVectorWidth, model, n, width)
 			}

@@ -11,10 +11,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // extensionName is the key in a file's extensions for the fields that the specifications lack.
@@ -45,7 +43,7 @@ const v1Fields = 6
 
 // readJSON reads any of the JSON formats. Picture is the avatar that the file came in, if any.
 func readJSON(data []byte, picture string, files map[string][]byte) (*File, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := plain.Decode(data)
 	if err != nil || !utf8.Valid(data) {
 		return nil, invalid("the text is not UTF-8; save the file as UTF-8")
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/tokens"
 )
 
@@ -147,5 +148,5 @@ func (l *lore) constant(x *expander, places ...Place) string {
 			texts = append(texts, strings.TrimSpace(x.expand(e.Content)))
 		}
 	}
-	return join(texts...)
+	return plain.Paragraphs(texts...)
 }

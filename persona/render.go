@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // A Renderer turns a card into prompt text, in two parts so that a provider's
@@ -73,12 +74,12 @@ func (r *Renderer) stable(x *expander, clientSystem string) StablePart {
 		return StablePart{System: clientSystem}
 	}
 	var part StablePart
-	if opening := join(r.injected(x, Assistant, Before), r.injected(x, Assistant, Replace), r.injected(x, Assistant, After)); opening != "" {
+	if opening := plain.Paragraphs(r.injected(x, Assistant, Before), r.injected(x, Assistant, Replace), r.injected(x, Assistant, After)); opening != "" {
 		part.Opening = []Message{{Role: Assistant, Text: opening}}
 	}
 	before, after := r.injected(x, System, Before), r.injected(x, System, After)
 	if r.card.SystemMode == KeepSystem && clientSystem != "" {
-		part.System = join(before, r.lore.constant(x, BeforeCharacter), clientSystem,
+		part.System = plain.Paragraphs(before, r.lore.constant(x, BeforeCharacter), clientSystem,
 			r.lore.constant(x, AfterCharacter, BeforeExamples, AfterExamples), after)
 		return part
 	}
@@ -91,7 +92,7 @@ func (r *Renderer) stable(x *expander, clientSystem string) StablePart {
 		character, examples = replacement, ""
 	}
 	x.original = ""
-	part.System = join(clientSystem, before, r.lore.constant(x, BeforeCharacter), character,
+	part.System = plain.Paragraphs(clientSystem, before, r.lore.constant(x, BeforeCharacter), character,
 		r.lore.constant(x, AfterCharacter, BeforeExamples), examples, r.lore.constant(x, AfterExamples), after)
 	return part
 }
@@ -104,7 +105,7 @@ func (r *Renderer) injected(x *expander, role Role, position Position) string {
 			texts = append(texts, x.expand(in.Text))
 		}
 	}
-	return join(texts...)
+	return plain.Paragraphs(texts...)
 }
 
 // character renders who the persona is.
@@ -146,14 +147,14 @@ func (r *Renderer) examples(x *expander) string {
 	for i, dialogue := range dialogues {
 		dialogues[i] = strings.TrimSpace(x.expand(dialogue))
 	}
-	return headed(r.language.Pick("Examples of your voice. These exchanges never took place:", "语气示例，这些对话并没有真的发生过："), join(dialogues...))
+	return headed(r.language.Pick("Examples of your voice. These exchanges never took place:", "语气示例，这些对话并没有真的发生过："), plain.Paragraphs(dialogues...))
 }
 
 // Voice renders the character and its example dialogue alone, without lore or
 // injections: what a call needs that only has to sound like the persona.
 func (r *Renderer) Voice(env Env) string {
 	x := &expander{r: r, env: env, stable: true}
-	return join(r.character(x), r.examples(x))
+	return plain.Paragraphs(r.character(x), r.examples(x))
 }
 
 // Greeting renders the message that opens a new chat. It may be empty.
@@ -164,17 +165,6 @@ func (r *Renderer) Greeting(env Env) string {
 // Expand fills in any template, such as a quick reply.
 func (r *Renderer) Expand(env Env, template string) string {
 	return (&expander{r: r, env: env}).expand(template)
-}
-
-// join puts blank lines between the texts that are not blank.
-func join(texts ...string) string {
-	var kept []string
-	for _, text := range texts {
-		if strings.TrimSpace(text) != "" {
-			kept = append(kept, text)
-		}
-	}
-	return strings.Join(kept, "\n\n")
 }
 
 // headed puts a heading over text, unless text is empty.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // TurnPart is what a card adds to one turn. It rides with the newest user message.
@@ -22,7 +24,7 @@ func (p TurnPart) Wrap(userText string) string {
 	if p.Before == "" && p.After == "" {
 		return cmp.Or(p.Replace, userText)
 	}
-	return join(p.Before, cmp.Or(p.Replace, userText), p.After)
+	return plain.Paragraphs(p.Before, cmp.Or(p.Replace, userText), p.After)
 }
 
 // Turn renders what changes from turn to turn. History is the whole visible
@@ -59,9 +61,9 @@ func (r *Renderer) Turn(env Env, history []Message) TurnPart {
 	part.Tone = r.tone(x)
 
 	pick := r.language.Pick
-	part.Before = join(r.clock(x), headed(pick("[Background that you know]", "[你知道的背景]"), join(known...)), join(texts[Before]...))
-	part.Replace = join(texts[Replace]...)
-	part.After = join(join(texts[After]...), r.aside(System, x.expand(r.card.PostHistory)),
+	part.Before = plain.Paragraphs(r.clock(x), headed(pick("[Background that you know]", "[你知道的背景]"), plain.Paragraphs(known...)), plain.Paragraphs(texts[Before]...))
+	part.Replace = plain.Paragraphs(texts[Replace]...)
+	part.After = plain.Paragraphs(plain.Paragraphs(texts[After]...), r.aside(System, x.expand(r.card.PostHistory)),
 		headed(pick("[Your tone, for this reply only]", "[仅限这次回复的语气]"), part.Tone))
 	return part
 }

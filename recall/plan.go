@@ -57,7 +57,7 @@ const (
 )
 
 func newPlan(v memory.View, q Query, forModel bool) *plan {
-	q.Text = clip(q.Text, MaxQuery)
+	q.Text = clip(q.Text, maxQuery)
 	p := &plan{Query: q, view: v, forModel: forModel, said: parse(q.Text)}
 	said := &p.said
 	unasked := forModel && !q.Asked

@@ -8,19 +8,22 @@ import (
 
 // Defaults and limits of a [Query].
 const (
-	DefaultLimit  = 10       // hits of [Ranker.Search]
-	DefaultRecall = 24       // candidates of [Ranker.Recall]
-	DefaultTokens = 800      // size of the text that [Ranker.Recall] prepares
-	MaxLimit      = 1000     // a larger Limit gives [memory.ErrInvalid]
-	MaxQuery      = 16 << 10 // bytes of a text that are read; of a longer one, its start and its end
+	DefaultLimit  = 10   // hits of [Ranker.Search]
+	DefaultTokens = 800  // size of the text that [Ranker.Recall] prepares
+	MaxLimit      = 1000 // a larger Limit gives [memory.ErrInvalid]
+)
+
+const (
+	defaultRecall = 24       // candidates of [Ranker.Recall]
+	maxQuery      = 16 << 10 // bytes of a text that are read
 )
 
 // A Query says what to look for. Only Text is required.
 type Query struct {
-	Text  string
+	Text  string    // past 16 KiB, only its start and its end are read
 	Also  []string  // other wordings, such as a planner's
 	Now   time.Time // what "yesterday" counts from, in the user's zone; if zero, the clock's time in the owner's zone
-	Limit int       // most hits; if 0, [DefaultLimit] or [DefaultRecall]
+	Limit int       // most hits; if 0, [DefaultLimit], or 24 candidates for [Ranker.Recall]
 
 	NoMessages bool          // leave out raw messages
 	NoMemories bool          // leave out memories

@@ -113,7 +113,7 @@ func (r *Ranker) Search(ctx context.Context, v memory.View, q Query) (Result, er
 // Recall finds what a model may be shown, in a prompt or by a tool: only what is relevant and new to it,
 // within a budget, and nothing that is pending, rejected or about to be erased. Small talk recalls nothing.
 func (r *Ranker) Recall(ctx context.Context, v memory.View, q Query) (Result, error) {
-	q.Limit = cmp.Or(q.Limit, DefaultRecall)
+	q.Limit = cmp.Or(q.Limit, defaultRecall)
 	result, err := r.find(ctx, v, q, true)
 	if err != nil {
 		return Result{}, fmt.Errorf("recall: %w", err)
@@ -152,7 +152,7 @@ func (r *Ranker) find(ctx context.Context, v memory.View, q Query, forModel bool
 		}
 		limit := q.Limit
 		if r.opts.Reranker != nil {
-			limit = max(limit, DefaultRecall)
+			limit = max(limit, defaultRecall)
 		}
 		ix.mu.RLock()
 		found = s.rank(out, limit)

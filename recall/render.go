@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/terms"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -120,7 +121,7 @@ func (pg *page) repeats(speakerID, text string) bool {
 var inert = strings.NewReplacer(`"`, `'`, `\`, `＼`, "<", "‹", ">", "›")
 
 func quoted(text string) string {
-	return `"` + inert.Replace(strings.Join(strings.Fields(text), " ")) + `"`
+	return `"` + inert.Replace(plain.OneLine(text)) + `"`
 }
 
 var markWords = map[Mark][2]string{

@@ -9,6 +9,7 @@ import (
 
 	"github.com/companion-go/companion/companion/app"
 	"github.com/companion-go/companion/companion/care"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -146,6 +147,6 @@ func (sh *shell) printCare(cmd *cli.Command, s care.State) {
 		sh.printf(sh.pick("Avoids:      %s", "不提：%s"), strings.Join(s.Avoid.Names(), ", "))
 	}
 	if s.Problem != "" {
-		sh.printf(sh.pick("Last try:    %s", "上次尝试：%s"), oneLine(s.Problem))
+		sh.printf(sh.pick("Last try:    %s", "上次尝试：%s"), plain.OneLine(s.Problem))
 	}
 }

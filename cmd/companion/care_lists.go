@@ -9,6 +9,7 @@ import (
 
 	"github.com/companion-go/companion/companion/app"
 	"github.com/companion-go/companion/companion/care"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -43,7 +44,7 @@ func (sh *shell) diaryList(ctx context.Context, cmd *cli.Command, a *app.App) er
 		if cmd.Bool("json") {
 			sh.printJSON(e)
 		} else {
-			sh.printf("%s  %s\n  %s", e.ID, oneLine(e.Persona+" "+e.Pool), oneLine(e.Text))
+			sh.printf("%s  %s\n  %s", e.ID, plain.OneLine(e.Persona+" "+e.Pool), plain.OneLine(e.Text))
 		}
 	}
 	return err
@@ -66,9 +67,9 @@ func (sh *shell) careOutbox(ctx context.Context, cmd *cli.Command, a *app.App) e
 			sh.printJSON(l)
 			continue
 		}
-		sh.printf("%s  %-9s  %s", l.Time.In(a.Now().Location()).Format(momentLayout), l.Status, cmp.Or(oneLine(l.Text), sh.pick("(forgotten)", "（已忘记）")))
+		sh.printf("%s  %-9s  %s", l.Time.In(a.Now().Location()).Format(momentLayout), l.Status, cmp.Or(plain.OneLine(l.Text), sh.pick("(forgotten)", "（已忘记）")))
 		if l.Reason != "" {
-			sh.printf("    %s", oneLine(l.Reason))
+			sh.printf("    %s", plain.OneLine(l.Reason))
 		}
 	}
 	return err
@@ -96,7 +97,7 @@ func (sh *shell) careAgenda(ctx context.Context, cmd *cli.Command, a *app.App) e
 	list(sh.pick("Open in your life:", "你那边还没有下文的事："), agenda.Threads)
 	list(sh.pick("What the companion means to do:", "它自己打算做的事："), agenda.Promises)
 	for _, e := range agenda.Intentions {
-		sh.printf("  %s  %s", e.ID, oneLine(e.Next))
+		sh.printf("  %s  %s", e.ID, plain.OneLine(e.Next))
 	}
 	return nil
 }

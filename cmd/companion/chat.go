@@ -11,12 +11,11 @@ import (
 	"time"
 
 	"github.com/urfave/cli/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/app"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -79,7 +78,7 @@ func (sh *shell) converse(ctx context.Context, cmd *cli.Command, a *app.App, in 
 			sh.printf("%s", greeting)
 		}
 	}
-	lines := bufio.NewScanner(transform.NewReader(sh.stdin, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(plain.Reader(sh.stdin))
 	if interactive { // looking for a mark would hold back a short first line
 		lines = bufio.NewScanner(sh.stdin)
 	}

@@ -2,13 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
-	"github.com/natefinch/atomic"
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
@@ -40,24 +35,4 @@ func (sh *shell) export(ctx context.Context, cmd *cli.Command, a *app.App) error
 		return importer.Export(ctx, sh.stdout, a.Store, owner)
 	}
 	return writeWhole(out, func(w io.Writer) error { return importer.Export(ctx, w, a.Store, owner) })
-}
-
-// writeWhole replaces a file only once write has succeeded. A new file is private to the user.
-func writeWhole(path string, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a device or a pipe must not be replaced
-		f, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(f), f.Close())
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
-		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(f.Name())
-	if err := errors.Join(write(f), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return atomic.ReplaceFile(f.Name(), path)
 }

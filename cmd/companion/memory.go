@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -58,7 +59,7 @@ func convert[S ~string](texts []string) (values []S) {
 func (sh *shell) memoryProfile(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	q := memory.MemoryQuery{Kinds: []memory.Kind{memory.Profile}, Statuses: []memory.Status{memory.Active}}
 	return sh.listMemories(ctx, cmd, a, q, func(m memory.Memory) {
-		sh.printf("%s  %s", m.ID, oneLine(m.Summary))
+		sh.printf("%s  %s", m.ID, plain.OneLine(m.Summary))
 		sh.printQuotes(a, m)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -77,7 +78,7 @@ func (sh *shell) printMemoryLine(m memory.Memory) {
 	if len(marks) > 0 {
 		text += " [" + strings.Join(marks, ", ") + "]"
 	}
-	sh.printf("%s  %-10s  %-10s  %s", m.ID, m.Kind, m.Status, oneLine(text))
+	sh.printf("%s  %-10s  %-10s  %s", m.ID, m.Kind, m.Status, plain.OneLine(text))
 }
 
 func (sh *shell) printMemoryPage(a *app.App, m memory.Memory) {
@@ -100,7 +101,7 @@ func (sh *shell) printMemoryPage(a *app.App, m memory.Memory) {
 		{"conflicts with", "冲突于", strings.Join(m.Conflicts, " ")}, {"linked to", "关联", strings.Join(m.Links, " ")},
 	} {
 		if row[2] != "" {
-			sh.printf("    %s: %s", sh.pick(row[0], row[1]), oneLine(row[2]))
+			sh.printf("    %s: %s", sh.pick(row[0], row[1]), plain.OneLine(row[2]))
 		}
 	}
 	sh.printQuotes(a, m)
@@ -108,7 +109,7 @@ func (sh *shell) printMemoryPage(a *app.App, m memory.Memory) {
 
 func (sh *shell) printQuotes(a *app.App, m memory.Memory) {
 	for _, e := range m.Evidence {
-		sh.printf("    > %s  (%s, %s, %s)", oneLine(e.Quote), oneLine(cmp.Or(e.Speaker, string(e.Role))),
-			e.Time.In(a.Now().Location()).Format(time.DateOnly), oneLine(e.Message))
+		sh.printf("    > %s  (%s, %s, %s)", plain.OneLine(e.Quote), plain.OneLine(cmp.Or(e.Speaker, string(e.Role))),
+			e.Time.In(a.Now().Location()).Format(time.DateOnly), plain.OneLine(e.Message))
 	}
 }

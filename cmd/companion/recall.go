@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/recall"
 )
 
@@ -71,7 +72,7 @@ func (sh *shell) recall(ctx context.Context, cmd *cli.Command, a *app.App) (err 
 			continue
 		}
 		if cmd.IsSet("queries") {
-			sh.printf("# %s", oneLine(query.Text))
+			sh.printf("# %s", plain.OneLine(query.Text))
 		}
 		sh.printHits(a, result.Hits, cmd.Bool("explain"))
 	}
@@ -106,7 +107,7 @@ func (sh *shell) printHits(a *app.App, hits []recall.Hit, explain bool) {
 		for _, mark := range hit.Marks {
 			about = append(about, "["+string(mark)+"]")
 		}
-		sh.printf("%2d. %s\n    %s", i+1, oneLine(hit.Text), strings.Join(about, "  "))
+		sh.printf("%2d. %s\n    %s", i+1, plain.OneLine(hit.Text), strings.Join(about, "  "))
 		if explain {
 			shares := make([]string, len(hit.Why))
 			for i, why := range hit.Why {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -173,59 +172,6 @@ func (sh *shell) announce(e review.Estimate, req *review.Request) (finish func()
 	return func() { _ = bar.Clear() }
 }
 
-func (sh *shell) reviewApply(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	if err := sh.needArgs(cmd, 0, 1); err != nil {
-		return err
-	}
-	v := reviewView(cmd, a)
-	plan, err := sh.reviewPlan(ctx, cmd, a, v)
-	if err != nil {
-		return err
-	}
-	entry, err := a.Store.Apply(ctx, v, plan)
-	switch {
-	case errors.Is(err, memory.ErrStale):
-		return fmt.Errorf(sh.pick("%w; nothing was changed: preview again", "%w；未作任何改动，请重新预览"), err)
-	case err != nil:
-		return err
-	case cmd.Bool("json"):
-		sh.printJSON(entry)
-	case entry.Repeated:
-		sh.printf(sh.pick("This plan was applied already, as number %d.", "这份计划已经应用过，编号 %d。"), entry.ID)
-	case entry.ID == 0:
-		sh.printf("%s", sh.pick("Applied. No memory changed.", "已应用，记忆没有变化。"))
-	default:
-		sh.printChanges(entry.Changes, true)
-		sh.printf(sh.pick("Applied as number %d.", "已应用，编号 %d。"), entry.ID)
-	}
-	return nil
-}
-
-func (sh *shell) reviewPlan(ctx context.Context, cmd *cli.Command, a *app.App, v memory.View) (memory.Plan, error) {
-	path, in := cmd.Args().First(), sh.stdin
-	if cmd.NArg() == 0 {
-		plan, err := a.Store.Draft(ctx, v)
-		if errors.Is(err, memory.ErrNotFound) {
-			err = errors.New(sh.pick("there is no previewed plan: run 'companion review preview', or name a plan file",
-				"没有预览过的计划：请先运行 'companion review preview'，或指定计划文件"))
-		}
-		return plan, err
-	}
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return memory.Plan{}, err
-		}
-		defer file.Close()
-		in = file
-	}
-	plan, err := review.ReadPlan(in, a.Now().Location())
-	if err != nil {
-		err = fmt.Errorf("%s: %w", path, err)
-	}
-	return plan, err
-}
-
 // numbers reads cmd's arguments, at most the given count, as numbers of plans or jobs.
 func (sh *shell) numbers(cmd *cli.Command, most int) (ids []int64, err error) {
 	for _, arg := range cmd.Args().Slice() {
@@ -236,86 +182,4 @@ func (sh *shell) numbers(cmd *cli.Command, most int) (ids []int64, err error) {
 		ids = append(ids, id)
 	}
 	return ids, sh.needArgs(cmd, 0, most)
-}
-
-func (sh *shell) reviewUndo(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	ids, err := sh.numbers(cmd, 1)
-	if err != nil {
-		return err
-	}
-	entry, err := a.Store.Undo(ctx, a.View(), append(ids, 0)[0])
-	switch {
-	case errors.Is(err, memory.ErrNotFound) && ids == nil:
-		return errors.New(sh.pick("there is nothing to undo", "没有可以撤销的计划"))
-	case err != nil:
-		return err
-	case cmd.Bool("json"):
-		sh.printJSON(entry)
-		return nil
-	}
-	for _, c := range entry.Changes {
-		sh.printChanges([]memory.Change{{Before: c.After, After: c.Before}}, true)
-	}
-	sh.printf(sh.pick("Undid number %d.", "已撤销编号 %d。"), entry.ID)
-	return nil
-}
-
-func (sh *shell) reviewHistory(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	var listed uint
-	for entry, err := range a.Store.Journal(ctx, a.View()) {
-		if err != nil {
-			return err
-		}
-		if cmd.Bool("json") {
-			sh.printJSON(entry)
-		} else {
-			sh.printEntry(entry, a.Now().Location())
-		}
-		if listed++; listed == cmd.Uint("limit") {
-			break
-		}
-	}
-	if listed == 0 {
-		sh.notef("%s", sh.pick("No plan has been applied yet.", "还没有应用过任何计划。"))
-	}
-	return nil
-}
-
-func (sh *shell) reviewJobs(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	jobs, err := a.Store.Jobs(ctx, a.View())
-	if err != nil {
-		return err
-	}
-	for _, job := range jobs {
-		if cmd.Bool("json") {
-			sh.printJSON(job)
-		} else {
-			sh.printJob(job, a.Now())
-		}
-	}
-	left, err := review.New(a.Store, nil, nil).Estimate(ctx, a.View().Scope, &review.Request{EveryPool: true})
-	if err == nil {
-		sh.notef(sh.pick("Jobs: %d. Messages not reviewed yet: %d.", "任务：%d 个。尚未整理的消息：%d 条。"), len(jobs), left.Messages)
-	}
-	return err
-}
-
-func (sh *shell) reviewRetry(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	ids, err := sh.numbers(cmd, -1)
-	if err != nil {
-		return err
-	}
-	n, err := a.Store.RetryJobs(ctx, a.View(), ids...)
-	switch {
-	case err != nil:
-		return err
-	case cmd.Bool("json"):
-		sh.printJSON(map[string]int{"queued": n})
-	case n == 0:
-		sh.printf("%s", sh.pick("No job has failed.", "没有失败的任务。"))
-	default:
-		sh.printf(sh.pick("Jobs queued again: %d. 'companion serve' or 'companion review run' works them off.",
-			"已重新排队 %d 个任务，由 'companion serve' 或 'companion review run' 处理。"), n)
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -35,11 +36,11 @@ func (sh *shell) printChanges(changes []memory.Change, newIDs bool) {
 			}
 		}
 		if after.Detail != before.Detail && after.Detail != "" {
-			sh.printf("    %s", oneLine(after.Detail))
+			sh.printf("    %s", plain.OneLine(after.Detail))
 		}
 		for _, e := range after.Evidence {
 			if !slices.ContainsFunc(before.Evidence, func(o memory.Evidence) bool { return o.Num == e.Num && o.Quote == e.Quote }) {
-				sh.printf("    “%s” (%s, %s)", oneLine(e.Quote), e.Message, e.Time.Format(time.DateOnly))
+				sh.printf("    “%s” (%s, %s)", plain.OneLine(e.Quote), e.Message, e.Time.Format(time.DateOnly))
 			}
 		}
 	}
@@ -131,7 +132,7 @@ func (sh *shell) printJob(j memory.Job, now time.Time) {
 	sh.printf(sh.pick("#%d  %s  %-7s  messages %d/%d, calls %d, dropped %d/%d  %s", "#%d  %s  %-7s  消息 %d/%d，调用 %d，丢弃 %d/%d  %s"),
 		j.ID, j.Updated.In(now.Location()).Format(layout), j.State, j.Messages-j.Left-j.SetAside, j.Messages, j.Calls, j.Dropped, j.Proposed, j.Scope.Pool)
 	if j.Reason != "" {
-		sh.printf("    %s", oneLine(j.Reason))
+		sh.printf("    %s", plain.OneLine(j.Reason))
 	}
 	if j.State == memory.JobQueued && j.Due.After(now) {
 		sh.printf(sh.pick("    next try: %s", "    下次尝试：%s"), j.Due.In(now.Location()).Format(layout))

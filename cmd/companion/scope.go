@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 func (sh *shell) scopeCommand() *cli.Command {
@@ -35,7 +36,7 @@ func (sh *shell) scopeList(ctx context.Context, cmd *cli.Command, a *app.App) er
 			last = s.Last.In(a.Now().Location()).Format(time.DateOnly)
 		}
 		sh.printf(sh.pick("%s\t%s\tmessages: %d\tmemories: %d\tlast: %s", "%s\t%s\t消息：%d\t记忆：%d\t最近：%s"),
-			oneLine(s.Owner), cmp.Or(oneLine(s.Pool), "-"), s.Messages, s.Memories, last)
+			plain.OneLine(s.Owner), cmp.Or(plain.OneLine(s.Pool), "-"), s.Messages, s.Memories, last)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 func (sh *shell) serveCommand() *cli.Command {
@@ -75,7 +76,7 @@ func (sh *shell) printFindings(findings iter.Seq[app.Finding], asJSON bool) erro
 			sh.printJSON(f)
 			continue
 		}
-		sh.printf("%s  %-7s %s", verdict, f.Part, oneLine(f.Detail))
+		sh.printf("%s  %-7s %s", verdict, f.Part, plain.OneLine(f.Detail))
 		if f.Fix != "" {
 			sh.printf("%14s%s%s", "", sh.pick("fix: ", "解决办法："), f.Fix)
 		}

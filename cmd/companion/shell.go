@@ -97,9 +97,6 @@ func printable(text string) string {
 	}, text)
 }
 
-// oneLine folds text into a single line.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 func jsonFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "json", Usage: "print JSON, one line for each result"}
 }

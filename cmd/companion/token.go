@@ -11,6 +11,7 @@ import (
 
 	"github.com/companion-go/companion/companion/app"
 	"github.com/companion-go/companion/companion/token"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -78,7 +79,7 @@ func (sh *shell) tokenList(ctx context.Context, cmd *cli.Command, a *app.App) er
 		if cmd.Bool("json") {
 			sh.printJSON(g)
 		} else {
-			sh.printf("%s\t%s\t%s\t%s", g.ID, oneLine(g.Name), g.Created.In(a.Now().Location()).Format(time.DateOnly), grantFlags(g))
+			sh.printf("%s\t%s\t%s\t%s", g.ID, plain.OneLine(g.Name), g.Created.In(a.Now().Location()).Format(time.DateOnly), grantFlags(g))
 		}
 	}
 	return err

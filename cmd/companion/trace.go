@@ -11,6 +11,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/tokens"
 )
 
@@ -44,7 +45,7 @@ func (sh *shell) trace(ctx context.Context, cmd *cli.Command, a *app.App) error 
 			continue
 		}
 		sh.printf("%s  %s  %-8s %7s  %s", t.ID, t.Time.In(a.Now().Location()).Format("01-02 15:04"), t.Status,
-			t.Took.Round(time.Millisecond), tokens.Head(oneLine(gist(t)), 40))
+			t.Took.Round(time.Millisecond), tokens.Head(plain.OneLine(gist(t)), 40))
 		if cmd.NArg() > 0 {
 			sh.printStages(t)
 		}
@@ -75,15 +76,15 @@ func findTraces(ctx context.Context, a *app.App, id string, limit int) ([]compan
 
 func (sh *shell) printStages(t companion.Trace) {
 	if t.Input != "" {
-		sh.printf("  > %s", oneLine(t.Input))
+		sh.printf("  > %s", plain.OneLine(t.Input))
 	}
 	if t.Reply != "" {
-		sh.printf("  < %s", oneLine(t.Reply))
+		sh.printf("  < %s", plain.OneLine(t.Reply))
 	}
 	for _, s := range t.Stages {
-		sh.printf("  %-10s %-8s %9s %6d tokens  %s", s.Name, s.Status, s.Took.Round(10*time.Microsecond), s.Usage.Input+s.Usage.Output, oneLine(s.Reason))
+		sh.printf("  %-10s %-8s %9s %6d tokens  %s", s.Name, s.Status, s.Took.Round(10*time.Microsecond), s.Usage.Input+s.Usage.Output, plain.OneLine(s.Reason))
 		for _, c := range s.Candidates {
-			sh.printf("      %.3f  %s", c.Score, cmp.Or(oneLine(c.Text), c.Memory))
+			sh.printf("      %.3f  %s", c.Score, cmp.Or(plain.OneLine(c.Text), c.Memory))
 		}
 	}
 }

@@ -30,7 +30,7 @@ type Options struct {
 }
 
 // An App is the program's parts, put together. It is safe for concurrent use. What
-// its methods return is replaced by [App.Reload], so ask again instead of keeping it.
+// its methods return is replaced when the settings change, so ask again instead of keeping it.
 // While it serves, a restore or a rebuild through the HTTP API replaces Store and Personas too.
 type App struct {
 	Store    *memory.Store
@@ -79,15 +79,15 @@ func (a *App) openStore(ctx context.Context) {
 	a.owner.Store(&owner)
 }
 
-// StorePath returns the place of the SQLite store, which is in use unless Settings.Store is set.
-func (c *Config) StorePath() string { return c.Path(storeName) }
+// storePath returns the place of the SQLite store, which is in use unless Settings.Store is set.
+func (c *Config) storePath() string { return c.Path(storeName) }
 
 // OpenStore opens the store that the settings name, with their label rules.
 func (c *Config) OpenStore(ctx context.Context, opts memory.Options) (*memory.Store, error) {
 	if err := c.makeDir(); err != nil {
 		return nil, err
 	}
-	open, place := memory.Open, c.StorePath()
+	open, place := memory.Open, c.storePath()
 	if c.Store != "" {
 		open, place = postgres.Open, c.Store
 	}

@@ -109,7 +109,7 @@ func (a *App) findStore(ctx context.Context) Finding {
 	if c.Store != "" {
 		return Finding{Part: "store", OK: true, Detail: redact(c.Store)}
 	}
-	return Finding{Part: "store", OK: true, Detail: c.StorePath()}
+	return Finding{Part: "store", OK: true, Detail: c.storePath()}
 }
 
 // findAddress only warns of an address that cannot be had, since the server itself may hold it.

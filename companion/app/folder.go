@@ -13,8 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/natefinch/atomic"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // The files of the data folder.
@@ -34,7 +34,7 @@ func readText(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxSettingsFile+1))
+	text, err := io.ReadAll(io.LimitReader(plain.Reader(f), maxSettingsFile+1))
 	switch {
 	case err != nil:
 		return nil, err

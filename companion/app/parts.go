@@ -93,15 +93,10 @@ func (a *App) Configure(values map[string]string) error {
 	return a.reload(true)
 }
 
-// Reload reads the settings again and, if they differ, builds new models, engine and reviewer;
+// reload reads the settings again and, if they differ or always is set, builds new models, engine and reviewer;
 // turns under way finish on the old ones. After an error the old settings stay in force.
 // The store, the label rules and what the server listens on and accepts change only with a restart.
-func (a *App) Reload() error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.reload(false)
-}
-
+// The caller holds a.mu.
 func (a *App) reload(always bool) (err error) {
 	defer func() { a.loadErr = err }()
 	old := a.parts.Load()

@@ -83,7 +83,7 @@ func (c *Config) Restore(ctx context.Context, file string) (memory.Restored, err
 		err = errors.Join(err, store.Close())
 	}
 	if errors.Is(err, memory.ErrDamaged) && c.Store == "" {
-		return memory.Recover(ctx, c.StorePath(), file, &memory.Options{Copies: c.Path(copiesName)})
+		return memory.Recover(ctx, c.storePath(), file, &memory.Options{Copies: c.Path(copiesName)})
 	}
 	return memory.Restored{}, err
 }

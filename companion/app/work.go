@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/companion-go/companion/internal/wait"
 )
 
 // A failed worker is started again after a pause that doubles between these limits.
@@ -46,10 +48,8 @@ func (a *App) keepRunning(ctx context.Context, f feature) {
 			pause = firstPause
 		}
 		a.opts.Logger.Warn("background work failed", "work", f.name, "error", err, "retry", pause)
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, pause) != nil {
 			return
-		case <-time.After(pause):
 		}
 	}
 }

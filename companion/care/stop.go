@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/tokens"
 )
 
@@ -46,7 +47,7 @@ func asksToStop(text string) bool {
 	}
 	text = simplified.Replace(strings.ToLower(width.Fold.String(text)))
 	for _, clause := range clauseAt.Split(quoted.ReplaceAllString(text, "x"), -1) {
-		if stopRequest.MatchString(strings.Join(strings.Fields(clause), " ")) {
+		if stopRequest.MatchString(plain.OneLine(clause)) {
 			return true
 		}
 	}

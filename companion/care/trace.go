@@ -9,12 +9,8 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
-)
-
-const (
-	traceKind = "trace"
-	traceLife = 30 * day
 )
 
 // The statuses of a stage.
@@ -55,7 +51,7 @@ func (s *Scheduler) newTrace(u user, p place, job, detail string) *trace {
 	now := s.now(u)
 	id := now.UTC().Format("20060102-150405.000-") + strings.ToLower(rand.Text()[:8])
 	return &trace{ID: id, Time: now, Session: job, Persona: p.persona, Stages: []stage{{Name: job, Status: ok, Reason: detail}},
-		record: memory.Record{Scope: p.scope, Kind: traceKind, Key: id, Scene: p.scene, Due: now.Add(traceLife)}}
+		record: memory.Record{Scope: p.scope, Kind: talk.TraceKind, Key: id, Scene: p.scene, Due: now.Add(talk.TraceLife)}}
 }
 
 func (tr *trace) add(s stage) { tr.Stages = append(tr.Stages, s) }
@@ -91,7 +87,7 @@ func (s *Scheduler) storeTrace(ctx context.Context, tr *trace) error {
 
 // traceReceipt brings a letter's trace up to date, if it has one.
 func (s *Scheduler) traceReceipt(ctx context.Context, l Letter) error {
-	r, err := s.store.Record(ctx, l.Scope.Everything(), traceKind, l.Trace)
+	r, err := s.store.Record(ctx, l.Scope.Everything(), talk.TraceKind, l.Trace)
 	if err != nil {
 		return unlessGone(err)
 	}

@@ -21,8 +21,8 @@ var (
 	ErrNoStore = errors.New("there is no store to keep personas in")
 )
 
-// MaxPersonas is the most personas, and the most shared books, that one owner can have.
-const MaxPersonas = 2000
+// maxPersonas is the most personas, and the most shared books, that one owner can have.
+const maxPersonas = 2000
 
 // Options configures a [Catalog]. A nil *Options means all defaults.
 type Options struct {

@@ -121,8 +121,8 @@ func (ix *index) advance(list *[]entry, e entry, next state) error {
 	e.state, e.Version = next, ix.Revision
 	if i := slices.IndexFunc(*list, byID(e.ID)); i >= 0 {
 		(*list)[i] = e
-	} else if *list = append(*list, e); len(*list) > MaxPersonas {
-		return fmt.Errorf("%w: the limit is %d; delete some first", ErrRefused, MaxPersonas)
+	} else if *list = append(*list, e); len(*list) > maxPersonas {
+		return fmt.Errorf("%w: the limit is %d; delete some first", ErrRefused, maxPersonas)
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (s *Shelf) Merge(ctx context.Context, r memory.Record) (taken []string, err
 			for _, e := range *part.other {
 				switch {
 				case slices.ContainsFunc(*part.own, byID(e.ID)):
-				case e.Name != "" && slices.ContainsFunc(*part.own, byName(e.Name)), len(*part.own) >= MaxPersonas:
+				case e.Name != "" && slices.ContainsFunc(*part.own, byName(e.Name)), len(*part.own) >= maxPersonas:
 					taken = append(taken, e.Name)
 				default:
 					*part.own, changed = append(*part.own, e), true

@@ -12,8 +12,8 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
-// Format is the version that every line of an export carries. A line without one is version 1.
-const Format = 1
+// exportFormat is the version that every line of an export carries. A line without one is version 1.
+const exportFormat = 1
 
 // An exportLine is one line of an export. A live message stands at the top level, as
 // in any file to import. All else is wrapped, so a reader of "text" sees only the conversation.
@@ -63,7 +63,7 @@ func Export(ctx context.Context, w io.Writer, store *memory.Store, owner string)
 	enc := json.NewEncoder(buffered)
 	enc.SetEscapeHTML(false)
 	write := func(line exportLine) error {
-		line.Format = Format
+		line.Format = exportFormat
 		return enc.Encode(line)
 	}
 

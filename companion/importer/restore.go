@@ -18,8 +18,8 @@ func isExported(o object) bool { return o["format"].Type == gjson.Number || o["f
 
 // readExported reads a line of an export. It says itself where it belongs, whatever the options.
 func (f *chatFile) readExported(ctx context.Context, o object) (err error) {
-	if version := o["format"].Int(); version > Format {
-		return badf("the line has format %d, and this version reads up to %d: update companion", version, Format)
+	if version := o["format"].Int(); version > exportFormat {
+		return badf("the line has format %d, and this version reads up to %d: update companion", version, exportFormat)
 	}
 	switch {
 	case o.has("text"):

@@ -14,7 +14,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
-	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/tools"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
@@ -84,7 +84,7 @@ func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any)
 			return nil, err
 		}
 	}
-	asks := !prompt.Blank(said)
+	asks := !plain.Blank(said)
 	if !asks {
 		said = "." // the engine prepares no turn without text
 	}
@@ -107,7 +107,7 @@ func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any)
 	}
 	if !m.opts.ReturnMessages {
 		text, err := llms.GetBufferString(history, "Human", "AI")
-		return map[string]any{m.opts.MemoryKey: prompt.Join(text, notes)}, err
+		return map[string]any{m.opts.MemoryKey: plain.Paragraphs(text, notes)}, err
 	}
 	if notes != "" {
 		history = append(history, llms.HumanChatMessage{Content: notes})
@@ -118,7 +118,7 @@ func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any)
 // SaveContext stores one exchange and queues it for review. A blank input stores nothing.
 func (m *Memory) SaveContext(ctx context.Context, inputs, outputs map[string]any) error {
 	said, err := m.said(inputs)
-	if err != nil || prompt.Blank(said) {
+	if err != nil || plain.Blank(said) {
 		return err
 	}
 	answer, err := pick(outputs, "OutputKey", m.opts.OutputKey, "text", "output")
@@ -132,7 +132,7 @@ func (m *Memory) SaveContext(ctx context.Context, inputs, outputs map[string]any
 		return err
 	}
 	reply := &memory.Message{Text: answer, Time: now}
-	if prompt.Blank(answer) {
+	if plain.Blank(answer) {
 		reply = nil
 	}
 	_, err = m.kit.Store.SaveExchange(ctx, m.view, x, reply)

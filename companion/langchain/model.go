@@ -8,6 +8,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 )
 
@@ -58,7 +59,7 @@ func withNotes(parts []llms.ContentPart, notes string) []llms.ContentPart {
 	parts = slices.Clone(parts)
 	for i, part := range parts {
 		if text, ok := part.(llms.TextContent); ok {
-			parts[i], notes = llms.TextPart(prompt.Join(notes, prompt.Defuse(text.Text))), ""
+			parts[i], notes = llms.TextPart(plain.Paragraphs(notes, prompt.Defuse(text.Text))), ""
 		}
 	}
 	if notes != "" {

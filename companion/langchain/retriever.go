@@ -9,6 +9,7 @@ import (
 
 	"github.com/tmc/langchaingo/schema"
 
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/recall"
 )
@@ -21,7 +22,7 @@ const hitTokens = 400
 // "sources" (message ids), "session", "time", "marks" and, for a memory, "memory" (its id) and "kind".
 func (m *Memory) GetRelevantDocuments(ctx context.Context, query string) ([]schema.Document, error) {
 	q, err := m.kit.Query(ctx, m.view, query)
-	if err != nil || prompt.Blank(query) {
+	if err != nil || plain.Blank(query) {
 		return nil, err
 	}
 	q.Text, q.Asked, q.Limit = query, true, cmp.Or(m.opts.Limit, recall.DefaultLimit)

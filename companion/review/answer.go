@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/internal/modeljson"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -45,9 +46,9 @@ func parseAnswer(answer string) ([]proposal, error) {
 		op, kind := strings.ToLower(o.Text("op", "action")), strings.ToLower(o.Text("kind", "type"))
 		p := proposal{
 			op: cmp.Or(opNames[op], op), kind: cmp.Or(kindNames[kind], kind), id: o.Text("id"), with: few(o.Words("with")),
-			summary: oneLine(o.Text("summary", "text", "fact", "content")), detail: o.Text("detail"),
-			about: oneLine(o.Text("about", "subject")), attribute: oneLine(o.Text("attribute")), when: o.Text("when", "date"),
-			name: oneLine(o.Text("name")), relation: oneLine(o.Text("relation")),
+			summary: plain.OneLine(o.Text("summary", "text", "fact", "content")), detail: o.Text("detail"),
+			about: plain.OneLine(o.Text("about", "subject")), attribute: plain.OneLine(o.Text("attribute")), when: o.Text("when", "date"),
+			name: plain.OneLine(o.Text("name")), relation: plain.OneLine(o.Text("relation")),
 			keywords: few(o.Words("keywords")), aliases: few(o.Words("aliases")),
 			many: o.Bool("many"), core: o.Bool("core"), unsure: o.Bool("unsure", "pending"),
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 )
@@ -28,7 +29,7 @@ func laneOf(m memory.Message) (l lane) {
 	if l.fiction = m.Fiction; l.fiction {
 		l.persona = m.Persona
 	}
-	if strings.HasPrefix(m.Scene, "group:") {
+	if talk.InGroup(m.Scene) {
 		l.group = m.Scene
 	}
 	return l

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -220,4 +221,4 @@ func (b *builder) honourRemember() {
 	}
 }
 
-func verbatim(quote string) string { return tokens.Head(oneLine(quote), 150) }
+func verbatim(quote string) string { return tokens.Head(plain.OneLine(quote), 150) }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/wait"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -70,7 +71,7 @@ func (s *session) keepLease(ctx context.Context, job memory.Job) (leased context
 	leased, cancel := context.WithCancelCause(ctx)
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
-		for pause(leased, memory.JobLease/3) == nil {
+		for wait.For(leased, memory.JobLease/3) == nil {
 			if err := s.store.RenewJob(leased, job); errors.Is(err, memory.ErrJobTaken) {
 				cancel(err)
 			}
@@ -198,13 +199,4 @@ func (s *session) settle(ctx context.Context, job *memory.Job, err error) {
 		}
 	}
 	job.Reason = err.Error()
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -12,25 +12,24 @@ import (
 	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
-// MaxPlanFile is the size, in bytes, of the largest plan that [ReadPlan] takes.
-const MaxPlanFile = 32 << 20
+// maxPlanFile is the size, in bytes, of the largest plan that [ReadPlan] takes.
+const maxPlanFile = 32 << 20
 
 // ReadPlan reads a plan as people save it: JSON in UTF-8 or UTF-16, with or without comments
-// and trailing commas. A [Draft] as JSON will do too. A misspelt field is an error.
+// and trailing commas. A [Draft] as JSON will do too. A misspelt field is an error, as is more than 32 MiB.
 // A date without an offset is in zone, the user's; if that is nil, in UTC.
 func ReadPlan(r io.Reader, zone *time.Location) (memory.Plan, error) {
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(r, MaxPlanFile+1), unicode.BOMOverride(transform.Nop)))
+	data, err := io.ReadAll(plain.Reader(io.LimitReader(r, maxPlanFile+1)))
 	switch {
 	case err != nil:
 		return memory.Plan{}, err
-	case len(data) > MaxPlanFile:
-		return memory.Plan{}, fmt.Errorf("the plan is over %d MiB", MaxPlanFile>>20)
+	case len(data) > maxPlanFile:
+		return memory.Plan{}, fmt.Errorf("the plan is over %d MiB", maxPlanFile>>20)
 	case len(bytes.TrimSpace(data)) == 0:
 		return memory.Plan{}, errors.New("the plan is empty")
 	case !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0:

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -122,7 +123,7 @@ func (r *reading) shownText(m memory.Message) string {
 			}
 		}
 	}
-	return oneLine(text)
+	return plain.OneLine(text)
 }
 
 func (r *reading) userName() string {
@@ -153,7 +154,7 @@ func (r *reading) memberTag(id string) string {
 
 // shortName keeps a name, which anyone in a group can choose, from reading as part of the frame.
 func shortName(name string) string {
-	return tokens.Head(oneLine(strings.NewReplacer(":", " ", "：", " ", "#", " ").Replace(name)), 16)
+	return tokens.Head(plain.OneLine(strings.NewReplacer(":", " ", "：", " ", "#", " ").Replace(name)), 16)
 }
 
 // describe writes a known memory as the model sees it.
@@ -179,7 +180,5 @@ func (r *reading) describe(m *memory.Memory) string {
 	if notes != nil {
 		kind += " (" + strings.Join(notes, ", ") + ")"
 	}
-	return oneLine(kind + ": " + m.Summary)
+	return plain.OneLine(kind + ": " + m.Summary)
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/internal/wait"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -88,7 +89,7 @@ func (s *session) reviewAll(ctx context.Context) (setAside error) {
 			case errors.Is(err, errSetAside):
 				setAside, err = err, nil
 			case errors.Is(err, memory.ErrJobTaken), errors.Is(err, memory.ErrReplying):
-				err = pause(ctx, pollEvery)
+				err = wait.For(ctx, pollEvery)
 			case err != nil:
 				return err
 			default:
@@ -146,7 +147,7 @@ func (s *session) previewAll(ctx context.Context) (skipped error) {
 				s.draft, messages, at = plan, without(messages, b.done), b.next(at)
 				s.progress(len(b.done))
 			case errors.Is(err, memory.ErrReplying):
-				err = pause(ctx, pollEvery)
+				err = wait.For(ctx, pollEvery)
 			case errors.Is(err, ErrUnusable):
 				aside := b.strike(&at)
 				if at.Strikes >= maxStrikes {

@@ -72,8 +72,8 @@ const (
 	ConfirmNone      Policy = "none"      // of two values of one attribute, the newer wins
 )
 
-// ParsePolicy returns the policy with the given name, in any letter case. The empty name gives the default.
-func ParsePolicy(name string) (Policy, error) {
+// parsePolicy returns the policy with the given name, in any letter case. The empty name gives the default.
+func parsePolicy(name string) (Policy, error) {
 	switch p := cmp.Or(Policy(strings.ToLower(strings.TrimSpace(name))), ConfirmConflicts); p {
 	case ConfirmAll, ConfirmConflicts, ConfirmNone:
 		return p, nil
@@ -120,7 +120,7 @@ func New(store *memory.Store, m model.Model, opts *Options) *Reviewer {
 		o.Ranker, _ = recall.New(store, &recall.Options{Now: r.now}) // fails only on options that are not given
 	}
 	var err error
-	if o.Confirm, err = ParsePolicy(string(o.Confirm)); err != nil {
+	if o.Confirm, err = parsePolicy(string(o.Confirm)); err != nil {
 		o.Confirm = ConfirmAll // a mistyped policy errs on the side of asking
 	}
 	o.Context = max(cmp.Or(o.Context, 16384), 3000)

@@ -8,8 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 const (
@@ -26,9 +25,9 @@ func ReadJSON(w http.ResponseWriter, r *http.Request, v any) error {
 func readJSON(w http.ResponseWriter, r *http.Request, v any) ([]byte, error) {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(readTimeout)) // not every ResponseWriter has deadlines
-	data, err := io.ReadAll(transform.NewReader(r.Body, unicode.BOMOverride(transform.Nop)))
+	data, err := io.ReadAll(plain.Reader(r.Body))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, errorOf(err)
+		return nil, ErrorOf(err)
 	} else if err != nil {
 		return nil, malformed("the body did not arrive whole")
 	}

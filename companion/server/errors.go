@@ -61,9 +61,7 @@ var knownErrors = []struct {
 }
 
 // ErrorOf returns err as [WriteError] would send it.
-func ErrorOf(err error) *Error { return errorOf(err) }
-
-func errorOf(err error) *Error {
+func ErrorOf(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
 	}
@@ -114,7 +112,7 @@ func (e *Error) body() any {
 // WriteError answers with err in OpenAI's shape. An [*Error] and the errors of this
 // module's packages get their own status, and any other gets 500.
 func WriteError(w http.ResponseWriter, err error) {
-	e := errorOf(err)
+	e := ErrorOf(err)
 	if e.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(e.RetryAfter.Seconds()))))
 	}

@@ -10,9 +10,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/standing"
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -59,7 +61,7 @@ func (q *recallRequest) view(v memory.View) (memory.View, error) {
 	switch q.Scene = cmp.Or(q.Scene, own); {
 	case q.Scene != own && len(v.Scenes) > 0 && !slices.Contains(v.Scenes, q.Scene):
 		return v, refuse(http.StatusForbidden, "forbidden_scene", "this token cannot read that scene")
-	case strings.HasPrefix(q.Scene, "group:"):
+	case talk.InGroup(q.Scene):
 		// What is recalled for a group is shown to all in it, so it must have been said there.
 		v.Scene, v.Scenes = q.Scene, []string{q.Scene}
 		if q.Scene != own && v.Deny != 0 && !v.Unreviewed {
@@ -113,7 +115,7 @@ func (s *Server) recall(w http.ResponseWriter, r *http.Request) error {
 		Hits     []hubHit `json:"hits"`
 		Text     string   `json:"text"`
 		Degraded []string `json:"degraded,omitempty"`
-	}{hits, prompt.Join(prompt.Writer{Language: lang.Of(q.Query), Now: now}.Elsewhere(live), result.Text), result.Degraded})
+	}{hits, plain.Paragraphs(prompt.Writer{Language: lang.Of(q.Query), Now: now}.Elsewhere(live), result.Text), result.Degraded})
 	return nil
 }
 

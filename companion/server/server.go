@@ -19,8 +19,8 @@ import (
 	"github.com/companion-go/companion/recall"
 )
 
-// DefaultMaxBody is the default limit on a request's body, in bytes.
-const DefaultMaxBody = 32 << 20
+// defaultMaxBody is the default limit on a request's body, in bytes.
+const defaultMaxBody = 32 << 20
 
 // A Backend is what a [Server] serves. Only Engine is required.
 type Backend struct {
@@ -50,7 +50,7 @@ type Options struct {
 
 	Version      string           // shown by /health
 	Context      int              // the model's context in tokens, shown by /v1/models if not 0
-	MaxBody      int64            // if 0, [DefaultMaxBody]
+	MaxBody      int64            // in bytes; if 0, 32 MiB
 	ReviewedOnly bool             // /v1/recall leaves out messages that review has yet to read
 	Zone         *time.Location   // for owners who have none; if nil, the local one
 	Logger       *slog.Logger     // if nil, nothing is logged
@@ -72,7 +72,7 @@ type Server struct {
 func New(backend func() Backend, auth Authenticator, opts *Options) *Server {
 	s := &Server{backend: backend, auth: auth, options: *cmp.Or(opts, &Options{}), id: rand.Text(), mux: http.NewServeMux(), routes: map[string]int64{}}
 	o := &s.options
-	o.MaxBody = cmp.Or(o.MaxBody, DefaultMaxBody)
+	o.MaxBody = cmp.Or(o.MaxBody, defaultMaxBody)
 	o.Zone = cmp.Or(o.Zone, time.Local)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	o.NoModel = cmp.Or(o.NoModel, "no chat model is set: give companion.New a model")
@@ -119,7 +119,7 @@ func (s *Server) route(pattern string, h func(http.ResponseWriter, *http.Request
 
 // log records a failure. It leaves out messages from elsewhere, which may quote the request.
 func (s *Server) log(r *http.Request, err error) {
-	e := errorOf(err)
+	e := ErrorOf(err)
 	attrs := []any{"route", r.Pattern, "status", e.Status, "code", e.Code}
 	if e.Status >= http.StatusInternalServerError && !e.upstream {
 		attrs = append(attrs, "error", e.Message)

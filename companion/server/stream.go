@@ -94,7 +94,7 @@ func (e *eventStream) finish(reply *companion.Reply) {
 
 // fail ends the stream with an error event, and with neither a finish reason nor [DONE].
 func (e *eventStream) fail(err error) {
-	failure := *errorOf(err)
+	failure := *ErrorOf(err)
 	// An event has no status line, and some clients read the status from the message to decide on a retry.
 	failure.Message = fmt.Sprintf("%d %s", failure.Status, failure.Message)
 	e.event(failure.body())

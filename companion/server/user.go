@@ -18,7 +18,7 @@ func User(r *http.Request) (string, error) {
 		User string `json:"user"`
 	}
 	w, _ := r.Context().Value(writerKey{}).(http.ResponseWriter)
-	r.Body = http.MaxBytesReader(w, r.Body, DefaultMaxBody) // a route for uploads has a far higher limit
+	r.Body = http.MaxBytesReader(w, r.Body, defaultMaxBody) // a route for uploads has a far higher limit
 	data, err := readJSON(w, r, &body)
 	r.Body = io.NopCloser(bytes.NewReader(data))
 	return body.User, err

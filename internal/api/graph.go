@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -41,7 +42,7 @@ type edge struct {
 }
 
 func entityKey(name string) string {
-	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " "))
+	return strings.ToLower(plain.OneLine(norm.NFKC.String(name)))
 }
 
 // A web is the whole graph, of which an answer shows a part.

@@ -31,11 +31,6 @@ type Mention struct {
 	open bool // the lean was needed
 }
 
-// Has reports whether text names any date or time.
-func Has(text string) bool {
-	return len(Find(text, time.Date(2000, 6, 15, 12, 0, 0, 0, time.UTC), Past)) > 0
-}
-
 // Resolve returns the first time that text names.
 func Resolve(text string, now time.Time, lean Lean) (Mention, bool) {
 	found := Find(text, now, lean)

@@ -60,12 +60,13 @@ func TestResolve(t *testing.T) {
 }
 
 func TestTextsThatNameNoDate(t *testing.T) {
+	leapYear := time.Date(2000, 6, 15, 12, 0, 0, 0, time.UTC)
 	for _, text := range []string{
 		"", "I once broke my wrist", "I may go", "this may hurt", "we march on", "April is my sister", "the 3rd floor", "every Friday",
 		"I tend to fall asleep", "it cost 2000", "3/4/2024", "February 30", "我以前天天跑步", "坐3号线", "每周五", "一周三次",
 		"学了三个月", "周围很吵", "2月30日", "13月", "一日三餐", "说明天气不好",
 	} {
-		if m, ok := dates.Resolve(text, now, dates.Past); ok || dates.Has(text) {
+		if m, ok := dates.Resolve(text, now, dates.Past); ok || len(dates.Find(text, leapYear, dates.Past)) > 0 {
 			t.Errorf("%s: got %s", text, show(m))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/tokens"
 )
 
@@ -134,7 +135,7 @@ func queriesOf(value any) []string {
 	var queries []string
 	for _, item := range items {
 		text, _ := item.(string)
-		query := tokens.Head(strings.Join(strings.Fields(text), " "), queryTokens)
+		query := tokens.Head(plain.OneLine(text), queryTokens)
 		if query != "" && len(queries) < maxQueries && !slices.Contains(queries, query) {
 			queries = append(queries, query)
 		}

@@ -4,9 +4,9 @@ package prompt
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // A Conversation is a list of messages, cut where the newest turn starts.
@@ -26,7 +26,7 @@ func Split(messages []model.Message, injected func(text string) bool) Conversati
 	for len(messages) > 0 && messages[0].Role == model.System {
 		system, messages = append(system, messages[0].Content()), messages[1:]
 	}
-	c := Conversation{System: Join(system...), Carrier: carrier(messages, injected)}
+	c := Conversation{System: plain.Paragraphs(system...), Carrier: carrier(messages, injected)}
 	if c.Carrier < 0 {
 		c.Turn = messages
 		return c
@@ -43,7 +43,7 @@ func Split(messages []model.Message, injected func(text string) bool) Conversati
 			c.Said = append(c.Said, own)
 		case ok:
 			c.Earlier = append(c.Earlier, own)
-		case i < start && finished(m) && !Blank(m.Content()):
+		case i < start && finished(m) && !plain.Blank(m.Content()):
 			c.Earlier = append(c.Earlier, m)
 		}
 	}
@@ -76,16 +76,16 @@ func human(m model.Message, injected func(string) bool) (model.Message, bool) {
 		return m, false
 	}
 	if m.Parts == nil {
-		return m, !Blank(m.Text) && !injected(m.Text)
+		return m, !plain.Blank(m.Text) && !injected(m.Text)
 	}
 	byHost := false
 	m.Parts = slices.DeleteFunc(slices.Clone(m.Parts), func(p model.Part) bool {
 		host := p.Type == model.TextPart && injected(p.Text)
 		byHost = byHost || host
-		return host || p.Type == model.TextPart && Blank(p.Text)
+		return host || p.Type == model.TextPart && plain.Blank(p.Text)
 	})
 	// Pictures that come with nothing but the host's words are the host's too.
-	return m, len(m.Parts) > 0 && (!byHost || !Blank(m.Content()))
+	return m, len(m.Parts) > 0 && (!byHost || !plain.Blank(m.Content()))
 }
 
 // Steps counts the assistant's messages in the newest turn.
@@ -96,12 +96,4 @@ func (c Conversation) Steps() (n int) {
 		}
 	}
 	return n
-}
-
-// Blank reports whether text is only white space.
-func Blank(text string) bool { return strings.TrimSpace(text) == "" }
-
-// Join puts blank lines between the texts that are not blank.
-func Join(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(texts), Blank), "\n\n")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/tokens"
 )
@@ -19,7 +20,7 @@ var forgedTag = regexp.MustCompile(`(?i)[\[［【<]([\s/]*` + Tag + `)`)
 
 // frame wraps the notes of a turn, or returns nothing if there are none.
 func frame(l lang.Lang, notes []string) string {
-	body := Join(notes...)
+	body := plain.Paragraphs(notes...)
 	if body == "" {
 		return ""
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/tokens"
 )
 
@@ -30,13 +31,13 @@ type Layout struct {
 
 // Context returns all that rides with the carrier, for a host that places it itself.
 func (l Layout) Context() string {
-	return Join(frame(l.Language, l.Notes), l.Before, l.Replace, l.After)
+	return plain.Paragraphs(frame(l.Language, l.Notes), l.Before, l.Replace, l.After)
 }
 
 // Messages returns the prompt. Only its first message can be a system message.
 func (l Layout) Messages() []model.Message {
 	out := make([]model.Message, 0, 1+len(l.Opening)+len(l.Past)+len(l.Turn))
-	if system := Join(l.System, l.Pinned); system != "" {
+	if system := plain.Paragraphs(l.System, l.Pinned); system != "" {
 		out = append(out, model.Message{Role: model.System, Text: system})
 	}
 	out = append(out, l.Opening...)
@@ -69,9 +70,9 @@ func (l Layout) carry(m model.Message) model.Message {
 	if notes != "" {
 		notes += l.Language.Pick("\nNow answer the user's message below.", "\n现在回答下面这条用户消息。")
 	}
-	before := Join(notes, l.Before)
+	before := plain.Paragraphs(notes, l.Before)
 	if m.Parts == nil {
-		m.Text = Join(before, cmp.Or(l.Replace, m.Text), l.After)
+		m.Text = plain.Paragraphs(before, cmp.Or(l.Replace, m.Text), l.After)
 		return m
 	}
 	own := m.Parts
@@ -106,7 +107,7 @@ func appendMerged(out, run []model.Message) []model.Message {
 		}
 	}
 	if !slices.ContainsFunc(run, func(m model.Message) bool { return m.Parts != nil }) {
-		merged.Text, merged.Parts = Join(texts...), nil
+		merged.Text, merged.Parts = plain.Paragraphs(texts...), nil
 	}
 	return append(out, merged)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -70,7 +71,7 @@ func Profile(lines []string) string {
 
 // ProfileChanges words the profile lines that the system message lacks, and those in it that no longer hold.
 func (w Writer) ProfileChanges(added, outdated []string) string {
-	return Join(list(w.Language.Pick("Also known of the person who is speaking:", "你还知道说话人的这些事："), excerpts(added)),
+	return plain.Paragraphs(list(w.Language.Pick("Also known of the person who is speaking:", "你还知道说话人的这些事："), excerpts(added)),
 		list(w.Language.Pick("No longer true of the user:", "关于用户，这些已经过时："), excerpts(outdated)))
 }
 
@@ -138,7 +139,7 @@ func (w Writer) Threads(threads []memory.Memory) string {
 		}
 		theirs = append(theirs, item+pick(")", "）"))
 	}
-	return Join(list(pick("Still open in the user's life:", "用户那边还没有下文的事："), theirs),
+	return plain.Paragraphs(list(pick("Still open in the user's life:", "用户那边还没有下文的事："), theirs),
 		list(pick("What you yourself meant to do. These are not the user's tasks:", "你自己打算做的事，不是用户的待办："), own))
 }
 

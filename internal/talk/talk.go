@@ -19,6 +19,12 @@ const Kind = "talk"
 // CareSession is the session of the messages that the companion sent first.
 const CareSession = "care"
 
+// Traces of turns, diary entries and check-ins are records of one kind, and are kept equally long.
+const (
+	TraceKind = "trace"
+	TraceLife = 30 * 24 * time.Hour
+)
+
 // settle is how long after midnight a day is left to review.
 const settle = 15 * time.Minute
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -129,7 +130,7 @@ func (k Kit) profile(ctx context.Context, v memory.View, l lang.Lang) (string, e
 }
 
 func (k Kit) remember(ctx context.Context, v memory.View, l lang.Lang, note memory.Note) (string, error) {
-	if prompt.Blank(note.Text) || utf8.RuneCountInString(strings.TrimSpace(note.Text)) > memory.MaxSummary {
+	if plain.Blank(note.Text) || utf8.RuneCountInString(strings.TrimSpace(note.Text)) > memory.MaxSummary {
 		return "", fmt.Errorf("%w: %s needs a text of at most %d characters", ErrCall, Remember, memory.MaxSummary)
 	}
 	m, err := k.Store.AddNote(ctx, v, note)

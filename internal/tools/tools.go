@@ -12,6 +12,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -73,9 +74,9 @@ func (b Box) Run(ctx context.Context, name, arguments string) (Result, error) {
 	}
 	w := prompt.Writer{Language: lang.FromTag(b.Query.Language), Now: b.Query.Now}
 	switch {
-	case name == Recall && !prompt.Blank(args.Query):
+	case name == Recall && !plain.Blank(args.Query):
 		return b.recall(ctx, w, args.Query)
-	case name == Read && !prompt.Blank(args.ID):
+	case name == Read && !plain.Blank(args.ID):
 		return b.read(ctx, w, strings.TrimSpace(args.ID), args.Original)
 	}
 	return Result{}, fmt.Errorf("%w: %s needs a query, and %s an id", ErrCall, Recall, Read)
@@ -101,7 +102,7 @@ func (b Box) recall(ctx context.Context, w prompt.Writer, query string) (Result,
 		}
 	}
 	if len(ids) > 0 {
-		r.Text = prompt.Join(r.Text, w.Language.Pick("For read_memory:\n", "可用 read_memory 细读：\n")+strings.Join(ids, "\n"))
+		r.Text = plain.Paragraphs(r.Text, w.Language.Pick("For read_memory:\n", "可用 read_memory 细读：\n")+strings.Join(ids, "\n"))
 	}
 	return r, nil
 }

@@ -45,12 +45,6 @@ func (c *collection) remove(num int64) {
 	_ = c.docs.Delete(context.Background(), nil, nil, documentID(num))
 }
 
-func (c *collection) has(num int64) bool {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	return c.nums[num] != nil
-}
-
 func (c *collection) len() int { return c.docs.Count() }
 
 // toScan copies c. No change may run beside it.

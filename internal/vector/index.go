@@ -66,7 +66,6 @@ func best(hits []Hit, k int) []Hit {
 type table interface {
 	put(num int64, unit []float32) error
 	remove(num int64)
-	has(num int64) bool
 	len() int
 	search(ctx context.Context, unit []float32, q Query) ([]Hit, error)
 	similarity(unit []float32, nums []int64, scores map[int64]float32)
@@ -125,12 +124,6 @@ func (ix *Index) Remove(nums ...int64) {
 			s.remove(num)
 		}
 	}
-}
-
-// Has reports whether num has a vector.
-func (ix *Index) Has(num int64) bool {
-	s := ix.current.Load()
-	return s != nil && s.has(num)
 }
 
 // Len returns the number of vectors.

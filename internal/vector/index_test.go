@@ -112,7 +112,7 @@ func TestSearchGivesChromemsAnswer(t *testing.T) {
 func TestFilterAndFloorComeBeforeTopK(t *testing.T) {
 	bothSizes(t, func(t *testing.T, ix *vector.Index, vectors [][]float32) {
 		is := is.New(t)
-		rare := func(num int64) bool { return ix.Has(num) && num%50 == 1 } // Keep may use the index
+		rare := func(num int64) bool { return ix.Len() > 0 && num%50 == 1 } // Keep may use the index
 		hits, err := ix.Search(t.Context(), vectors[0], vector.Query{K: 5, Min: -1, Keep: rare, Fetch: fetchFrom(vectors)})
 		is.NoErr(err)
 		is.Equal(len(hits), 5) // hidden vectors take no places

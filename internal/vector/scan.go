@@ -81,13 +81,6 @@ func (s *scan) remove(num int64) {
 	})
 }
 
-func (s *scan) has(num int64) bool {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	_, ok := s.slots[num]
-	return ok
-}
-
 func (s *scan) len() int {
 	s.mu.RLock()
 	defer s.mu.RUnlock()

@@ -14,8 +14,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/simplifiedchinese"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // The places of the notes, below the workspace.
@@ -90,7 +90,7 @@ func (f *Folder) read(name string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFile+1))
+	data, err := io.ReadAll(io.LimitReader(plain.Reader(file), maxFile+1))
 	if err == nil && len(data) > maxFile {
 		err = errors.New("larger than the limit of 1 MiB")
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // A Path leads to a value. A step is a key or, in a list, the "id" of a row.
@@ -30,7 +30,7 @@ func Get(text []byte, path ...string) (any, error) {
 }
 
 func clean(text []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	text, err := plain.Decode(text)
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
 }
 
@@ -42,10 +42,10 @@ func decode(text []byte) (value any, err error) {
 	if err != nil {
 		return nil, errors.New(yaml.FormatError(err, false, false)) // without the source, which may hold keys
 	}
-	return plain(value)
+	return untyped(value)
 }
 
-func plain(value any) (same any, err error) {
+func untyped(value any) (same any, err error) {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func Set(text []byte, path Path, value any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if value, err = plain(value); err != nil {
+	if value, err = untyped(value); err != nil {
 		return nil, err
 	}
 	if now, _ := Get(text, path...); reflect.DeepEqual(now, value) {
@@ -94,7 +94,7 @@ func AddRow(text []byte, row any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if row, err = plain(row); err != nil {
+	if row, err = untyped(row); err != nil {
 		return nil, err
 	}
 	rows, _ := before.([]any)
@@ -116,7 +116,7 @@ func AddRow(text []byte, row any) ([]byte, error) {
 func PutRow(text []byte, row any, match func(row any) bool) ([]byte, error) {
 	before, err := decode(text)
 	if err == nil {
-		row, err = plain(row)
+		row, err = untyped(row)
 	}
 	rows, _ := before.([]any)
 	if err != nil || slices.ContainsFunc(rows, func(old any) bool { return reflect.DeepEqual(old, row) }) {

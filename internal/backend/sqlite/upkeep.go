@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"zombiezen.com/go/sqlite"
 	"zombiezen.com/go/sqlite/sqlitex"
 
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // Options configures [Open].
@@ -127,7 +127,7 @@ func (db *DB) Check(ctx context.Context) error { return db.with(ctx, db.readers,
 func check(conn *sqlite.Conn) error {
 	return sqlitex.ExecuteTransient(conn, "PRAGMA integrity_check(1)", &sqlitex.ExecOptions{ResultFunc: func(s *sqlite.Stmt) error {
 		if finding := s.ColumnText(0); finding != "ok" {
-			return fmt.Errorf("%w: %s", backend.ErrDamaged, strings.Join(strings.Fields(finding), " "))
+			return fmt.Errorf("%w: %s", backend.ErrDamaged, plain.OneLine(finding))
 		}
 		return nil
 	}})

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/wait"
 )
 
 const (
@@ -76,14 +77,12 @@ func (r *Runner) retry(ctx context.Context, attempt func(context.Context, *watch
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		wait, again := retryable(err)
-		if final || !again || left <= 0 || wait > longestPause {
+		asked, again := retryable(err)
+		if final || !again || left <= 0 || asked > longestPause {
 			return err
 		}
-		select {
-		case <-time.After(max(wait, pause-rand.N(pause/4))):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := wait.For(ctx, max(asked, pause-rand.N(pause/4))); err != nil {
+			return err
 		}
 		pause = min(2*pause, longestPause)
 	}

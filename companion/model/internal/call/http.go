@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 const maxMessage = 500 // characters of a provider's explanation
@@ -116,7 +117,7 @@ func (t *Transport) clean(text string) string {
 			text = strings.ReplaceAll(text, secret, "[key]")
 		}
 	}
-	runes := []rune(strings.Join(strings.Fields(text), " "))
+	runes := []rune(plain.OneLine(text))
 	if len(runes) > maxMessage {
 		return string(runes[:maxMessage]) + "…"
 	}
