@@ -78,7 +78,6 @@ func (w *world) pass(d time.Duration) {
 
 // chat runs a turn that must succeed, and checks that the stream and the reply agree.
 func (w *world) chat(in companion.Input, replies ...modeltest.Reply) *companion.Reply {
-	w.is.Helper()
 	if in.Scope.Owner == "" && in.View == nil {
 		in.Scope = lin
 	}
