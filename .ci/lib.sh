@@ -10,8 +10,17 @@ die() {
   exit 1
 }
 
+# alone NAME COMMAND... runs a command while no other step runs one under that name.
+alone() (
+  exec 9>"$cache/$1.lock"
+  flock 9
+  "${@:2}"
+)
+
 # conda_env NAME SPEC... installs conda-forge packages into $cache/NAME, once per list of specs.
-conda_env() {
+conda_env() { alone conda install_conda "$@"; }
+
+install_conda() {
   local dir=$cache/$1
   shift
   [ "$(cat "$dir/.specs" 2>/dev/null)" = "$*" ] && return
@@ -32,8 +41,12 @@ need_node() {
 # npm_tree NAME installs .ci/NAME/package.json into $cache/NAME and puts its programs on the PATH.
 npm_tree() {
   need_node
+  export PATH=$cache/$1/node_modules/.bin:$PATH
+  alone "npm-$1" install_npm "$1"
+}
+
+install_npm() {
   local from=$root/.ci/$1/package.json dir=$cache/$1
-  export PATH=$dir/node_modules/.bin:$PATH
   cmp -s "$from" "$dir/.installed" && return
   mkdir -p "$dir"
   cp "$from" "$dir/"
@@ -50,18 +63,21 @@ need_dsh() {
 
 # need_chromium exports CHROMIUM, the path of a browser.
 need_chromium() {
-  if ! command -v chromium >/dev/null; then
-    local sudo=
-    [ "$(id -u)" = 0 ] || sudo=sudo
-    $sudo apt-get update -qq >&2
-    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-wqy-microhei >/dev/null
-  fi
+  alone apt install_chromium
   CHROMIUM=$(command -v chromium)
   export CHROMIUM
+}
+
+install_chromium() {
+  command -v chromium >/dev/null && return
+  local sudo=
+  [ "$(id -u)" = 0 ] || sudo=sudo
+  $sudo apt-get update -qq >&2
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-wqy-microhei >/dev/null
 }
 
 # build_companion builds the binary and exports its path as COMPANION_BIN.
 build_companion() {
   export COMPANION_BIN=$cache/bin/companion
-  (cd "$root" && go build -o "$COMPANION_BIN" ./cmd/companion)
+  alone build go build -C "$root" -o "$COMPANION_BIN" ./cmd/companion
 }
