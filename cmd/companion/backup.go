@@ -30,6 +30,9 @@ func (sh *shell) backupCommand() *cli.Command {
 		ArgsUsage: "FILE",
 		Action: sh.withConfig(1, func(ctx context.Context, cmd *cli.Command, config *app.Config) error {
 			return config.UseStore(ctx, false, func(store *memory.Store) error {
+				if err := sh.checkOutput(cmd.Args().First()); err != nil {
+					return err
+				}
 				err := store.Backup(ctx, cmd.Args().First())
 				if err == nil {
 					sh.printf(sh.pick("Backed up to %s.", "已备份到 %s。"), cmd.Args().First())

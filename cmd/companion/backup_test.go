@@ -54,3 +54,17 @@ func TestStoreCommandsSayWhatIsWrong(t *testing.T) {
 	u.fails(1, []string{"move", "postgres"}, "COMPANION_STORE")
 	u.fails(1, []string{"compact", "--vectors"}, "no embedding model")
 }
+
+func TestNoOutputReplacesAFileOfTheDataFolder(t *testing.T) {
+	u := newUser(t)
+	u.env["COMPANION_MODEL_URL"], u.env["COMPANION_MODEL"] = "http://127.0.0.1:0/v1", "m" // nothing waits, so it is not called
+	u.ok("memory", "add", "我不吃辣")
+	for _, command := range []string{"export --out", "backup", "persona export companion --out", "review preview --out"} {
+		for _, name := range []string{"companion.db", "companion.db-wal", "Config.json", "token.txt"} {
+			u.fails(1, append(strings.Fields(command), filepath.Join(u.data, name)), "own files")
+		}
+	}
+	u.ok("export", "--out", filepath.Join(u.data, "mine.jsonl"))
+	u.ok("export", "--out", u.file("config.json", ""))
+	contains(t, u.ok("memory", "list"), "我不吃辣")
+}

@@ -34,5 +34,5 @@ func (sh *shell) export(ctx context.Context, cmd *cli.Command, a *app.App) error
 	case out == "" || out == "-":
 		return importer.Export(ctx, sh.stdout, a.Store, owner)
 	}
-	return writeWhole(out, func(w io.Writer) error { return importer.Export(ctx, w, a.Store, owner) })
+	return sh.writeWhole(out, func(w io.Writer) error { return importer.Export(ctx, w, a.Store, owner) })
 }

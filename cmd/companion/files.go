@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -45,8 +46,24 @@ func (sh *shell) progress(title string, total int64) *progressbar.ProgressBar {
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 }
 
+// dataFiles matches the names that the program uses in its data folder, in any case, as Windows and macOS do.
+var dataFiles = regexp.MustCompile(`(?i)^(companion\.db(-\w+)?|companion\.log|config\.json|token\.txt|address\.txt)$`)
+
+// checkOutput keeps a mistyped name from putting a command's output in the place of the store or the settings.
+func (sh *shell) checkOutput(path string) error {
+	folder, err := os.Stat(filepath.Dir(path))
+	data, dataErr := os.Stat(sh.config.Dir)
+	if err == nil && dataErr == nil && os.SameFile(folder, data) && dataFiles.MatchString(filepath.Base(path)) {
+		return fmt.Errorf(sh.pick("%s is one of companion's own files: choose another name", "%s 是 companion 自己使用的文件：请换一个文件名"), path)
+	}
+	return nil
+}
+
 // writeWhole replaces a file only once write has succeeded. A new file is private to the user.
-func writeWhole(path string, write func(io.Writer) error) error {
+func (sh *shell) writeWhole(path string, write func(io.Writer) error) error {
+	if err := sh.checkOutput(path); err != nil {
+		return err
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a device or a pipe must not be replaced
 		f, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {

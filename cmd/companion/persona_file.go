@@ -120,7 +120,7 @@ func (sh *shell) personaExport(ctx context.Context, cmd *cli.Command, shelf *cat
 		sh.write(string(data))
 		return nil
 	}
-	return writeWhole(out, func(w io.Writer) error {
+	return sh.writeWhole(out, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -103,11 +103,11 @@ func (sh *shell) reviewPreview(ctx context.Context, cmd *cli.Command, a *app.App
 	}
 	sh.noteDrops(draft.Report)
 	if path := cmd.String("out"); path != "" {
-		data, err := json.MarshalIndent(draft.Plan, "", "  ")
-		if err == nil {
-			err = os.WriteFile(path, append(data, '\n'), 0o600)
-		}
-		reviewErr = errors.Join(reviewErr, err)
+		reviewErr = errors.Join(reviewErr, sh.writeWhole(path, func(w io.Writer) error {
+			out := json.NewEncoder(w)
+			out.SetIndent("", "  ")
+			return out.Encode(draft.Plan)
+		}))
 	}
 	if draft.Report.Messages > 0 {
 		sh.notef("%s", sh.pick("Nothing has changed yet. 'companion review apply' applies this plan.", "还没有任何改动。用 'companion review apply' 应用这份计划。"))
