@@ -39,6 +39,11 @@ func (s *Server) ingest(w http.ResponseWriter, r *http.Request) error {
 		if err != nil {
 			return malformed("messages[%d]: %v", i, err)
 		}
+		// Stored in another pool than it names, a message would be seen by more readers than was meant.
+		var named struct{ Pool string }
+		if json.Unmarshal(raw, &named) != nil || named.Pool != "" && named.Pool != view.Scope.Pool {
+			return malformed("messages[%d]: pool is not the one that this token writes to; leave it out, or use a token for that pool", i)
+		}
 		m.Review = memory.Waiting // unlike an import, this is current talk, so it is learned from
 		messages[i] = m
 	}

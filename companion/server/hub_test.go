@@ -24,6 +24,14 @@ func TestIngestedMessagesAreFoundAtOnceByTheirOwnerAlone(t *testing.T) {
 	is.Equal(found.Get("hits").Raw, `[]`)
 }
 
+func TestIngestRefusesAnotherPool(t *testing.T) {
+	is, s := is.New(t), serve(t, nil, nil)
+	_, refusal := s.call("/v1/ingest", `{"messages":[{"text":"壁球"},{"text":"壁球很好玩","Pool":"private"}]}`)
+	is.True(strings.HasPrefix(refusal.Get("error.message").Str, "messages[1]: pool"))
+	_, found := s.call("/v1/recall", `{"query":"壁球"}`)
+	is.Equal(found.Get("hits").Raw, `[]`)
+}
+
 func TestRecallGivesKHits(t *testing.T) {
 	is, s := is.New(t), serve(t, nil, nil)
 	var lines []string
