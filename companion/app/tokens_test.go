@@ -157,8 +157,10 @@ func TestAManyUserTokenKeepsUsersApart(t *testing.T) {
 	for _, user := range []string{"", " ", "a\nb", strings.Repeat("x", 600)} {
 		is.Equal(chat(bot, user, "hi"), http.StatusBadRequest)
 	}
-	status, _ := bot.call(http.MethodGet, "/v1/models", "")
-	is.Equal(status, http.StatusOK) // a client lists models before it knows a user
+	for _, route := range []string{"/v1/models", "/metrics"} { // these are read with no user in mind
+		status, _ := bot.call(http.MethodGet, route, "")
+		is.Equal(status, http.StatusOK)
+	}
 }
 
 func TestTokensAreLimitedCountedAndRevoked(t *testing.T) {

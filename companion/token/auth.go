@@ -51,8 +51,8 @@ func (a *authenticator) Authenticate(r *http.Request) (memory.View, error) {
 	if err != nil {
 		return memory.View{}, err
 	}
-	if user == "" && r.Method == http.MethodGet && r.URL.Path == "/v1/models" {
-		g.View.Scope.Owner = g.Users // no user has this scope; clients list models before they have a user
+	if user == "" && r.Method == http.MethodGet && (r.URL.Path == "/v1/models" || r.URL.Path == "/metrics") {
+		g.View.Scope.Owner = g.Users // no user has this scope; neither route shows a user's data
 		return g.View, nil
 	}
 	if g.View.Scope.Owner = g.Users + user; !validUser(user, g.View.Scope.Owner) {
