@@ -2,7 +2,9 @@ package dsh
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -79,8 +81,23 @@ func (b entryBody) check() error {
 	return nil
 }
 
+// versions returns the memory that stands today for the one that a request names, and the ids from that one to it.
+// An edit gives an entry a new id, and a client may go on using the old one.
+func (s *Sidecar) versions(r *http.Request) (current memory.Memory, ids []string, err error) {
+	for id := r.PathValue("id"); id != "" && !slices.Contains(ids, id); id = current.SupersededBy {
+		next, err := s.store.Memory(r.Context(), s.scope("").Everything(), id)
+		if len(ids) > 0 && errors.Is(err, memory.ErrNotFound) {
+			break // the successor was forgotten
+		} else if err != nil {
+			return current, nil, err
+		}
+		current, ids = next, append(ids, id)
+	}
+	return current, ids, nil
+}
+
 func (s *Sidecar) correctMemory(r *http.Request, body entryBody) (any, error) {
-	m, err := s.store.Memory(r.Context(), s.scope("").Everything(), r.PathValue("id"))
+	m, _, err := s.versions(r)
 	if err = cmp.Or(err, body.check()); err != nil {
 		return nil, err
 	}
@@ -89,7 +106,9 @@ func (s *Sidecar) correctMemory(r *http.Request, body entryBody) (any, error) {
 }
 
 func (s *Sidecar) forgetMemory(r *http.Request) (any, error) {
-	id := r.PathValue("id")
-	_, err := s.store.Forget(r.Context(), s.scope("").Everything(), memory.Target{Memories: []string{id}})
-	return object{"id": id}, err
+	_, ids, err := s.versions(r)
+	if err == nil {
+		_, err = s.store.Forget(r.Context(), s.scope("").Everything(), memory.Target{Memories: ids})
+	}
+	return object{"id": r.PathValue("id")}, err
 }

@@ -119,6 +119,18 @@ func TestAssistants(t *testing.T) {
 	}
 }
 
+func TestAnEntryKeepsAnsweringToItsFirstID(t *testing.T) {
+	is, f := is.New(t), newFixture(t, nil)
+	route := api + "memory/" + f.data("POST", api+"memory", `{"content":"住在杭州"}`).Get("id").String()
+	f.data("PUT", route, `{"content":"住在上海"}`)
+	f.data("PUT", route, `{"content":"住在厦门"}`)
+	is.Equal(f.data("GET", api+"memory", "").Get("entries.#.content").Raw, `["住在厦门"]`)
+	f.data("DELETE", route, "")
+	for m, err := range f.store.Memories(t.Context(), f.view, memory.MemoryQuery{}) {
+		t.Errorf("%q is left (%v)", m.Summary, err)
+	}
+}
+
 func TestMemoryAndProfile(t *testing.T) {
 	is, f := is.New(t), newFixture(t, &dsh.Options{DataDir: "here"})
 	id := f.data("POST", api+"memory?cwd=/a", "\uFEFF"+`{"content":"住在杭州"}`).Get("id").String()
