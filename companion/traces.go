@@ -5,12 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/tokens"
@@ -177,28 +174,4 @@ func reviewStage(state memory.ReviewState) Stage {
 		return Stage{Name: "review", Status: Failed, Reason: "it kept failing, and the message was set aside"}
 	}
 	return Stage{Name: "review", Status: Skipped}
-}
-
-// A Spend is what the model calls of one purpose took on one day.
-type Spend struct {
-	Date    string `json:"date,omitempty"` // in the owner's zone, as 2006-01-02
-	Purpose string `json:"purpose"`        // reply, planner, replyer, review, care, vision, or side for what was passed through
-	Calls   int    `json:"calls"`
-	model.Usage
-}
-
-// Usage returns an owner's model calls from since's date on, by date and purpose. Failed calls report no usage, and are left out.
-func (e *Engine) Usage(ctx context.Context, owner string, since time.Time) ([]Spend, error) {
-	if e.store == nil {
-		return nil, errNoStore
-	}
-	days, err := e.usage.Days(ctx, owner, since)
-	spends := []Spend{}
-	for _, day := range days {
-		for _, purpose := range slices.Sorted(maps.Keys(day.Purposes)) {
-			total := day.Purposes[purpose]
-			spends = append(spends, Spend{day.Date, string(purpose), total.Calls, total.Usage})
-		}
-	}
-	return spends, err
 }

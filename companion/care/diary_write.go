@@ -1,0 +1,160 @@
+package care
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/standing"
+	"github.com/companion-go/companion/internal/talk"
+	"github.com/companion-go/companion/internal/tokens"
+	"github.com/companion-go/companion/memory"
+)
+
+// writeDay writes the entry of a day that is due, or puts it off.
+func (s *Scheduler) writeDay(ctx context.Context, r memory.Record) error {
+	d, err := decode[talk.Day](r)
+	if err != nil {
+		return err
+	}
+	u, err := s.user(ctx, r.Scope.View())
+	if err != nil {
+		return err
+	}
+	now := s.now(u)
+	again := func(due time.Time) error {
+		r.Due = due
+		return s.save(ctx, &r, d)
+	}
+	version, err := s.store.RecordVersion(ctx, r.Scope.View(), diaryKind, r.Key)
+	if err != nil {
+		return err
+	}
+	if d.Written = version != 0; d.Written || s.opts.NoDiary || d.Strikes >= maxStrikes || now.Sub(d.Queued) > fadesAfter {
+		return again(time.Time{})
+	}
+	said, unread, err := s.dayOf(ctx, r.Scope, d)
+	switch {
+	case err != nil:
+		return err
+	case s.model == nil, unread && (s.opts.ReviewedOnly || now.Sub(d.Queued) < reviewWait):
+		return again(now.Add(lookOff))
+	case len(said) == 0:
+		return again(time.Time{})
+	}
+	if err := again(now.Add(callTimeout + lookOn)); err != nil { // keeps other schedulers off
+		return err
+	}
+	tr := s.newTrace(u, place{r.Scope, said[0].Scene, d.Persona}, "diary", fmt.Sprintf("%s; messages: %d", d.Date, len(said)))
+	switch err := s.writeEntry(ctx, u, r, d, said, tr); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, memory.ErrReplying):
+		return again(now.Add(lookOn))
+	case err != nil:
+		if d.Tries++; errors.Is(err, errUnusable) {
+			d.Strikes++
+		}
+		r.Due = now.Add(pause(d.Tries))
+	default:
+		d.Written, r.Due = true, time.Time{}
+	}
+	if err := s.save(ctx, &r, d); err != nil {
+		return err
+	}
+	// The owner's pace is what follows up a forget, so there has to be one.
+	return errors.Join(s.storeTrace(ctx, tr), s.ensurePace(ctx, u))
+}
+
+func (s *Scheduler) ensurePace(ctx context.Context, u user) error {
+	p, err := s.loadPace(ctx, u)
+	if err != nil || p.record.Version != 0 {
+		return err
+	}
+	return s.savePace(ctx, p)
+}
+
+// dayOf returns what the model is shown of a day, and whether review has yet to read some of it.
+func (s *Scheduler) dayOf(ctx context.Context, scope memory.Scope, d talk.Day) (said []memory.Message, unread bool, err error) {
+	date, err := time.Parse(time.DateOnly, d.Date)
+	if err != nil {
+		return nil, false, err
+	}
+	// Each message keeps its own offset, so its date holds even if the user has changed zones since.
+	q := memory.MessageQuery{ByTime: true, Since: date.Add(-15 * time.Hour), Until: date.Add(day + 13*time.Hour)}
+	for m, err := range s.store.Messages(ctx, scope.View(), q) {
+		if err != nil {
+			return nil, false, err
+		}
+		if !talk.Personal(m) || talk.Key(m) != d.Date+" "+d.Persona || m.Review == memory.Held || m.Review == memory.SetAside && s.opts.ReviewedOnly {
+			continue
+		}
+		unread = unread || m.Review == memory.Waiting
+		if ok, err := standing.Clear(ctx, s.store, scope.View(), m); err != nil {
+			return nil, false, err
+		} else if ok {
+			m.Text = tokens.Head(m.Text, 3*lineTokens)
+			said = append(said, m)
+		}
+		if len(said) == dayScan {
+			break
+		}
+	}
+	return fullest(said, min(dayTokens, cmp.Or(s.opts.Context/3, dayTokens))), unread, nil
+}
+
+// fullest keeps the longest messages that fit in budget, in their order: short ones are mostly "ok" and "haha".
+func fullest(said []memory.Message, budget int) (kept []memory.Message) {
+	const frame = 10 // the time and the quotation marks
+	cost := func(m memory.Message) int { return min(tokens.Count(prompt.Stored(m)), lineTokens) + frame }
+	for _, m := range slices.SortedStableFunc(slices.Values(said), func(a, b memory.Message) int { return cost(b) - cost(a) }) {
+		if c := cost(m); c <= budget || kept == nil {
+			kept, budget = append(kept, m), budget-c
+		}
+	}
+	slices.SortFunc(kept, func(a, b memory.Message) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Num, b.Num)) })
+	return kept
+}
+
+var errForgot = errors.New("something was forgotten while it was written")
+
+func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d talk.Day, said []memory.Message, tr *trace) error {
+	l := languageOf(said)
+	who, err := s.speaker(ctx, u, d.Persona, l)
+	if err != nil {
+		tr.add(stage{Name: "persona", Status: failed, Reason: reason(err)})
+		return err
+	}
+	var p page
+	err = s.ask(ctx, u, diaryRequest(who, said, l), tr, func(answer string) (err error) {
+		p, err = readPage(answer, said, l)
+		return err
+	})
+	if errors.Is(err, errUnusable) && d.Strikes == maxStrikes-1 {
+		p, err = plainPage(said, l), nil
+		last := &tr.Stages[len(tr.Stages)-1]
+		last.Status, last.Reason = degraded, last.Reason+"; the entry quotes the user instead"
+	}
+	if err != nil {
+		return err
+	}
+	r := memory.Record{Scope: of.Scope, Kind: diaryKind, Key: of.Key}
+	for _, m := range said {
+		r.Sources = append(r.Sources, m.Num)
+	}
+	// A forget that cut a passage meanwhile left its message there, and so would not stop the write.
+	if err = s.save(ctx, &r, p); err == nil {
+		var forgot bool
+		if forgot, err = s.forgotSince(ctx, u); forgot || err != nil {
+			err = errors.Join(cmp.Or(err, errForgot), s.remove(ctx, r))
+		}
+	}
+	if err != nil {
+		tr.add(stage{Name: "save", Status: failed, Reason: reason(err)})
+	}
+	return err
+}

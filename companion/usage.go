@@ -1,0 +1,34 @@
+package companion
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/companion-go/companion/companion/model"
+)
+
+// A Spend is what the model calls of one purpose took on one day.
+type Spend struct {
+	Date    string `json:"date,omitempty"` // in the owner's zone, as 2006-01-02
+	Purpose string `json:"purpose"`        // reply, planner, replyer, review, care, vision, or side for what was passed through
+	Calls   int    `json:"calls"`
+	model.Usage
+}
+
+// Usage returns an owner's model calls from since's date on, by date and purpose. Failed calls report no usage, and are left out.
+func (e *Engine) Usage(ctx context.Context, owner string, since time.Time) ([]Spend, error) {
+	if e.store == nil {
+		return nil, errNoStore
+	}
+	days, err := e.usage.Days(ctx, owner, since)
+	spends := []Spend{}
+	for _, day := range days {
+		for _, purpose := range slices.Sorted(maps.Keys(day.Purposes)) {
+			total := day.Purposes[purpose]
+			spends = append(spends, Spend{day.Date, string(purpose), total.Calls, total.Usage})
+		}
+	}
+	return spends, err
+}
