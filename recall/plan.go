@@ -95,6 +95,9 @@ func newPlan(v memory.View, q Query, forModel bool) *plan {
 		}
 	}
 	p.idle = unasked && topics == 0 && len(p.spans) == 0
+	if unasked && len(p.parts) == 1 && len(p.spans) == 0 && said.passing(q.Text) {
+		p.NoMessages = true // some old line always shares its word; a memory that does was worth keeping
+	}
 	return p
 }
 

@@ -164,11 +164,8 @@ func (c *cutter) read(text, name string) (f flags) {
 			c.terms = append(c.terms, term)
 		}
 	}
-	for i := 2; i+1 < len(text); i++ {
-		if text[i-1] == ' ' && 'A' <= text[i] && text[i] <= 'Z' && 'a' <= text[i+1] && text[i+1] <= 'z' && 'a' <= text[i-2] && text[i-2] <= 'z' {
-			f |= names
-			break
-		}
+	if holdsName(text) {
+		f |= names
 	}
 	text = terms.Fold(text)
 	terms.Scan(text, add)

@@ -42,6 +42,21 @@ func TestSmallTalkRecallsNothing(t *testing.T) {
 	}
 }
 
+func TestARemarkInPassingRecallsOnlyMemories(t *testing.T) {
+	for _, c := range [][4]string{
+		{"The pottery teacher moved away", "Takes pottery lessons", "haha yeah, pottery", "haha yeah, my pottery"},
+		{"陶艺老师搬走了", "在学陶艺", "哈哈对，陶艺", "哈哈对，我的陶艺"},
+	} {
+		w := newWorld(t, nil)
+		w.everyday()
+		line := w.say(c[0])
+		w.Equal(w.prompt(c[2]), "")
+		w.Equal(idsOf(w.recall(recall.Query{Text: c[3]}).Hits), []string{line})
+		kept := w.remember(w.fact(c[1], c[1]))
+		w.Equal(idsOf(w.recall(recall.Query{Text: c[2]}).Hits), []string{kept})
+	}
+}
+
 func TestAnUnknownTopicRecallsNothing(t *testing.T) {
 	w := newWorld(t, nil)
 	w.everyday()

@@ -218,14 +218,16 @@ func (s *search) rank(out outside, limit int) []candidate {
 	better := func(a, b *candidate) bool { return a.score > b.score || a.score == b.score && a.num > b.num }
 	if s.forModel {
 		found = distinct(s, found, func(c *candidate) slot { return c.slot }, better)
-	}
-	if s.forModel {
 		// Memories and messages are each held to their own best, as their scores are not alike.
 		tops := map[flags]float32{}
 		for _, c := range found {
 			tops[c.flags&isMemory] = max(tops[c.flags&isMemory], c.score)
 		}
-		found = slices.DeleteFunc(found, func(c candidate) bool { return c.score < enoughScore*tops[c.flags&isMemory] })
+		enough := enoughScore
+		if out.similarity != nil {
+			enough /= 2 // vectors spread the scores out
+		}
+		found = slices.DeleteFunc(found, func(c candidate) bool { return c.score < enough*tops[c.flags&isMemory] })
 	}
 	found = best(found, limit, better)
 	return found

@@ -3,6 +3,7 @@ package recall
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/companion-go/companion/internal/terms"
@@ -153,3 +154,40 @@ func isNoise(word string) bool {
 
 // vague reports whether u is a follow-up that cannot be understood alone.
 func (u utterance) vague() bool { return u.question && u.points && !u.greets && u.topics <= 2 }
+
+// passing reports whether u, as raw writes it, is a remark in passing: chatter around one word, or around two
+// if it greets or addresses the listener. One that asks, names someone or speaks of the speaker's own things is not.
+func (u utterance) passing(raw string) bool {
+	words := strings.FieldsFunc(u.text, func(r rune) bool { return r != '\'' && !unicode.IsLetter(r) })
+	if u.question || holdsName(raw) || holdsAny(u.text, []string{"我的", "我家"}) || slices.Contains(words, "my") || slices.Contains(words, "our") {
+		return false
+	}
+	size, most, chatty := 0, 2, false // in characters, of which a word has two
+	if u.greets || strings.Contains(u.text, "你") || slices.Contains(words, "you") || slices.Contains(words, "you're") {
+		most = 4
+	}
+	for _, t := range u.tokens {
+		switch {
+		case t.kind == terms.Pair || t.kind == terms.Edge:
+		case !t.topical:
+			chatty = true
+		case t.kind == terms.Word:
+			size += 2
+		case strings.Contains(zhNouns, t.term):
+			return false
+		default:
+			size++
+		}
+	}
+	return chatty && size <= most
+}
+
+// holdsName reports whether a capitalised word follows another word.
+func holdsName(text string) bool {
+	for i := 2; i+1 < len(text); i++ {
+		if text[i-1] == ' ' && 'A' <= text[i] && text[i] <= 'Z' && 'a' <= text[i+1] && text[i+1] <= 'z' && 'a' <= text[i-2] && text[i-2] <= 'z' {
+			return true
+		}
+	}
+	return false
+}

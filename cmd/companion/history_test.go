@@ -32,7 +32,7 @@ func userWithHistory(t *testing.T) *user {
 
 func TestImportThenRecall(t *testing.T) {
 	is, u := is.New(t), userWithHistory(t)
-	contains(t, u.ok("recall", "--explain", "膝盖复查是哪天"), "1. 下周三要去医院复查膝盖", "2024-03-01 14:20", "words")
+	contains(t, u.ok("recall", "--explain", "膝盖复查是哪天"), "1. 下周三要去医院复查膝盖", "2024-03-01 14:20", " = words ", "%")
 
 	u.stdin = "\uFEFF" + `{"id":"q1","query":"膝盖"}` + "\r\n\r\n" + `{"id":2,"query":"what did Miso catch yesterday"}` + "\n" + `{"id":"q3","query":""}`
 	answers := jsonLines[answer](t, u.ok("recall", "--json", "--limit", "1", "--at", "2024-05-02", "--queries", "-"))
