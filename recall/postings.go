@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/terms"
 )
 
@@ -154,7 +155,7 @@ func set(words string) map[string]bool {
 
 // read cuts a text and the name of its speaker, and returns what it noticed of the text's manner.
 func (c *cutter) read(text, name string) (f flags) {
-	c.terms = c.terms[:0]
+	c.terms, text = c.terms[:0], secret.Mask(text) // or a search could confirm a guess
 	add := func(term string, kind terms.Kind, _ int) {
 		if kind == terms.Word {
 			w := c.word(term)

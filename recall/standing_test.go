@@ -107,6 +107,7 @@ func TestSecretsAreMasked(t *testing.T) {
 	for _, text := range []string{w.prompt("路由器"), w.search("路由器")[0].Text} {
 		w.True(strings.Contains(text, "[***]") && !strings.Contains(text, "hunter2"))
 	}
+	w.Equal(len(w.search("hunter2")), 0) // nor is it indexed
 }
 
 func TestRawRecallCanBeLimited(t *testing.T) {
