@@ -98,9 +98,20 @@ func TestSlipsOfSmallModelsAreDropped(t *testing.T) {
 	w := newWorld(t, review.Options{})
 	w.say("我搬到厦门了", "my cousin Anselm keeps bees")
 	report := w.review(fact("我搬到厦门了", "阿棠住在厦门", ""), fact("我搬到厦门了", strings.Repeat("厦门的", 100), ""),
-		fact("my cousin Anselm keeps bees", "Anselm keeps bees", ""))
+		fact("my cousin Anselm keeps bees", "Anselm keeps bees", "").and("name", "Anselm keeps bees"))
 	w.holds("Anselm keeps bees")
+	w.Equal(len(w.memory("bees").Entities), 0) // a sentence is no name
 	w.Equal(report.Dropped, []review.Drop{{Op: "add", Reason: "it is about the person in the prompt's example"}, {Op: "add", Reason: "the summary runs on"}})
+}
+
+func TestAUsersQuoteDoesNotCoverTheAssistantsWords(t *testing.T) {
+	w := newWorld(t, review.Options{})
+	w.say("Good to see you", ">Good to see you too! I'm swamped with the kids", ">How was the national nursing exam?", "I passed!")
+	report := w.review(fact("Good to see you", "The user is good, but swamped with kids", ""),
+		fact("I passed", "The user passed the national nursing exam", "").and("kind", "relation", "name", "the exam board"))
+	w.holds("The user passed the national nursing exam")
+	w.Equal(len(report.Dropped), 1)
+	w.Equal(w.memory("passed").Kind, memory.Fact) // a relation needs someone who was named
 }
 
 func TestTheBoundOnAnAnswerGrowsWithWhatWasSaid(t *testing.T) {

@@ -209,7 +209,7 @@ func (b *builder) content(p proposal, target *memory.Memory, ss sources) (memory
 	if c.Subject == memory.AboutCompanion && p.kind != "promise" && !b.fiction {
 		return c, errAssistant
 	}
-	if p.name != "" && bare(p.name) != bare(b.nameOf(ss[0])) && ss.support(p.name, "") {
+	if p.name != "" && bare(p.name) != bare(b.nameOf(ss[0])) && bare(p.name) != bare(c.Summary) && ss.support(p.name, "") {
 		c.Entities = []memory.Entity{{Name: p.name, Aliases: p.aliases}}
 		if c.Kind == memory.Relation && p.relation != "" {
 			if bare(c.Subject) == bare(p.name) {
@@ -217,6 +217,9 @@ func (b *builder) content(p proposal, target *memory.Memory, ss sources) (memory
 			}
 			c.Edge = &memory.Edge{From: c.Subject, Type: p.relation, To: p.name}
 		}
+	}
+	if c.Kind == memory.Relation && p.name != "" && c.Edge == nil && c.Entities == nil { // it relates the user to nobody
+		c.Kind = memory.Fact
 	}
 	date(&c, p.when, ss)
 	switch {
@@ -226,8 +229,31 @@ func (b *builder) content(p proposal, target *memory.Memory, ss sources) (memory
 		// "No, the 5th" moves a known plan without naming it.
 	case !ss.support(c.Summary+"\n"+strings.Join(c.Keywords, "\n"), b.commonWords(ss[0])):
 		return c, errUnsupported
+	case !b.fiction && c.Subject != memory.AboutCompanion && b.borrowed(c.Summary, target, ss):
+		return c, errAssistant
 	}
 	return c, nil
+}
+
+// borrowed reports whether a summary is mostly the assistant's words, behind a quote of the user's.
+// The line that a quoted message answers counts as the user's: "I passed!" needs its question.
+func (b *builder) borrowed(summary string, target *memory.Memory, ss sources) bool {
+	own, others := b.commonWords(ss[0])+"\n", ""
+	if target != nil {
+		own += target.Summary + "\n"
+	}
+	lines := slices.Concat(b.earlier, b.lines)
+	for i, m := range lines {
+		answered := i+1 < len(lines) && slices.ContainsFunc(ss, func(s source) bool { return s.Num == lines[i+1].Num })
+		if m.Role == memory.User || answered {
+			own += m.Text + "\n"
+		} else {
+			others += m.Text + "\n"
+		}
+	}
+	common := b.commonWords(ss[0])
+	fromUser := kept(summary, own, common)
+	return kept(summary, own+others, common)-fromUser > fromUser
 }
 
 // subject names whom a memory is about. Whoever spoke is the user, under any name.

@@ -35,6 +35,7 @@ func main() {
 	url := flag.String("url", "", "the model's OpenAI-style base URL; its key, if any, is read from COMPANION_API_KEY")
 	name := flag.String("model", "", "the model's name")
 	language := flag.String("lang", "en", "the drafts to use: en or zh")
+	skip := flag.Uint("skip", 0, "drafts to pass over")
 	rounds := flag.Int("rounds", 1, "how often to rewrite each draft")
 	plan := flag.Bool("plan", false, "print the planner's answer to each message instead")
 	timeout := flag.Duration("timeout", replyer.DefaultTimeout, "how long a rewrite may take")
@@ -48,6 +49,7 @@ func main() {
 		log.Fatal(err)
 	}
 	samples = slices.DeleteFunc(samples, func(s sample) bool { return lang.Of(s.Draft) != lang.FromTag(*language) })
+	samples = samples[min(*skip, uint(len(samples))):]
 	if *plan {
 		for _, s := range samples {
 			start := time.Now()
