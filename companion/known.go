@@ -49,7 +49,7 @@ func (t *turn) loadKnown(ctx context.Context) (k known, err error) {
 		}
 		if err := t.memories(ctx, active(memory.Profile, false), func(m memory.Memory) bool {
 			if usable(m) && m.SpeakerID == t.in.Speaker.ID && m.Fiction == t.card.Fiction {
-				k.profile = append(k.profile, m)
+				k.profile, t.keep.Shown = append(k.profile, m), append(t.keep.Shown, m.Num)
 				t.keep.shows(m.Labels, m.Summary)
 			}
 			return true

@@ -88,6 +88,7 @@ func (t *turn) recall(ctx context.Context, said string, also, shown []string) st
 		stage.Candidates = append(stage.Candidates, Candidate{Num: hit.Num, Memory: hit.Memory})
 	}
 	for _, hit := range slices.Concat(found.Hits, found.Background) {
+		t.keep.Shown = append(t.keep.Shown, hit.Num)
 		t.keep.shows(hit.Labels, hit.Text+"\n"+hit.Quote)
 	}
 	if found.Text != "" {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
@@ -27,6 +28,7 @@ type exchange struct {
 	History  memory.History   `json:"history"`          // until it is placed
 	Placed   *memory.Exchange `json:"placed,omitempty"` // nil if the store could not be asked yet
 	Used     []string         `json:"used,omitempty"`   // the memories that were recalled
+	Shown    []int64          `json:"shown,omitempty"`  // by Num, the profile lines and recalled items in the prompt
 	Guarded  []guarded        `json:"guarded,omitempty"`
 	Personal bool             `json:"personal,omitempty"` // a character spoke, and not memory alone
 	Mood     *moodMove        `json:"mood,omitempty"`
@@ -129,7 +131,31 @@ func (e *Engine) save(ctx context.Context, x *exchange) ([]memory.Message, error
 			return nil, err
 		}
 	}
-	return e.store.SaveExchange(ctx, x.View, *x.Placed, x.reply)
+	reply := x.reply
+	if forgotten, err := e.forgottenSince(ctx, x); err != nil {
+		return nil, err
+	} else if forgotten {
+		reply = nil // it may repeat the words, and the forget could not reach it
+	}
+	return e.store.SaveExchange(ctx, x.View, *x.Placed, reply)
+}
+
+// forgottenSince reports whether something that the model was shown has been erased while it answered.
+func (e *Engine) forgottenSince(ctx context.Context, x *exchange) (bool, error) {
+	if x.reply == nil || len(x.Shown) == 0 {
+		return false, nil
+	}
+	if owner, err := e.store.Owner(ctx, x.View); err != nil || owner.Forgets == x.Forgets {
+		return false, err
+	}
+	messages, memories, err := e.store.Fetch(ctx, x.View, x.Shown)
+	return slices.ContainsFunc(x.Shown, func(num int64) bool {
+		if m, ok := messages[num]; ok {
+			return strings.Contains(m.Text, memory.Cut)
+		}
+		m, ok := memories[num]
+		return !ok || strings.Contains(m.Summary, memory.Cut)
+	}), err
 }
 
 // saveUnsaved tries the queued exchanges again, oldest first.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -126,6 +127,35 @@ func TestAForgetBetweenToolStepsDropsTheSnapshot(t *testing.T) {
 	w.chat(agent(asked, step, result(step.ToolCalls[0].ID, "done")))
 	lacks(t, w.prompt(), "/srv/koi")
 	w.is.True(!slices.Contains(w.texts(lin), asked.Text)) // nor does the step store its message again
+}
+
+func TestAReplyUnderWayDoesNotBringForgottenWordsBack(t *testing.T) {
+	const question, answer = "who is my therapist?", "Doctor Plazmund."
+	for name, c := range map[string]struct {
+		target func(memory.Memory) memory.Target
+		kept   bool
+	}{
+		"the memory":     {target: func(m memory.Memory) memory.Target { return memory.Target{Memories: []string{m.ID}} }},
+		"a phrase":       {target: func(memory.Memory) memory.Target { return memory.Target{Phrase: "plazmund"} }},
+		"something else": {target: func(memory.Memory) memory.Target { return memory.Target{Phrase: "年糕"} }, kept: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, companion.Options{})
+			m := w.learn("my therapist is Doctor Plazmund", kind(memory.Fact, "Their therapist is Doctor Plazmund"))
+			_, err := w.store.Append(t.Context(), lin.View(), memory.Message{Session: "cats", Text: "我家猫叫年糕"})
+			w.is.NoErr(err)
+			w.model.Push(modeltest.Reply{Chunks: []string{answer}})
+			forget := sync.OnceFunc(func() { w.forget(c.target(m)) })
+			_, err = w.Chat(t.Context(), companion.Input{Scope: lin, Session: "now", Text: question}, func(model.Delta) error {
+				forget()
+				return nil
+			})
+			w.is.NoErr(err)
+			has(t, w.prompt(), "Plazmund")
+			w.is.True(slices.Contains(w.texts(lin), question))
+			w.is.Equal(slices.Contains(w.texts(lin), answer), c.kept)
+		})
+	}
 }
 
 func TestAToolStepAfterARestartIsNotANewMessage(t *testing.T) {
