@@ -68,6 +68,20 @@ func TestDoctorsFixMendsVectorsOfAnotherWidth(t *testing.T) {
 	is.True(status == 0 && !found["vectors"].Warning)
 }
 
+func TestDoctorAsksForAnUpgradeToOpenANewerStore(t *testing.T) {
+	is := is.New(t)
+	u, _ := newPatient(t)
+	u.ok("memory", "list")
+	path := filepath.Join(u.data, "companion.db")
+	data, err := os.ReadFile(path)
+	is.NoErr(err)
+	data[63] = 99 // the last byte of SQLite's user_version
+	is.NoErr(os.WriteFile(path, data, 0o600))
+	status, found := u.doctor()
+	is.Equal(status, 1)
+	contains(t, found["store"].Fix, "install the newest")
+}
+
 func TestDoctorGoesOnPastABrokenStoreButNotPastBadSettings(t *testing.T) {
 	is := is.New(t)
 	u, _ := newPatient(t)

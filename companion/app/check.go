@@ -96,6 +96,10 @@ func (a *App) findStore(ctx context.Context) Finding {
 	switch {
 	case errors.Is(err, memory.ErrDamaged):
 		return Finding{Part: "store", Detail: memory.ErrDamaged.Error(), Fix: c.damageFix()}
+	case errors.Is(err, memory.ErrNewer):
+		return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
+			"install the newest companion, or name another folder with --data",
+			"请安装最新版 companion，或用 --data 另选一个目录")}
 	case err != nil && c.Store != "":
 		return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
 			"see that PostgreSQL is running, and that COMPANION_STORE names its address, user and database",
