@@ -17,10 +17,9 @@ import (
 // A slot is an item's place in an index. Slots only rise, so postings stay sorted.
 type slot = int32
 
-const (
-	none     slot = -1
-	pageSize      = 1000 // changes read at once
-)
+const none slot = -1
+
+const pageSize = 1000 // changes read at once
 
 // An item is what an index knows of a message or a memory. The text stays in the store.
 type item struct {

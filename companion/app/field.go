@@ -141,13 +141,13 @@ func (f field) get() any {
 
 // parseDuration is [time.ParseDuration] with days, and without negative values.
 func parseDuration(text string) (time.Duration, error) {
-	text, scale := strings.ToLower(strings.ReplaceAll(text, " ", "")), time.Duration(1)
+	text, scale := strings.ToLower(strings.ReplaceAll(text, " ", "")), int64(1)
 	if count, ok := strings.CutSuffix(text, "d"); ok && !strings.ContainsAny(count, "hms") {
 		text, scale = count+"h", 24
 	}
 	d, err := time.ParseDuration(text)
-	if err != nil || d < 0 || d > math.MaxInt64/scale {
+	if err != nil || d < 0 || int64(d) > math.MaxInt64/scale {
 		return 0, errors.New("not a duration")
 	}
-	return d * scale, nil
+	return d * time.Duration(scale), nil
 }

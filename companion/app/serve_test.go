@@ -147,7 +147,7 @@ func TestTheChatKeyGoesOnlyToTheChatAddress(t *testing.T) {
 	other, embedKeys := modeltest.NewServer(t, modeltest.Say("OK")), make(chan string, 1)
 	embedder := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		embedKeys <- r.Header.Get("Authorization")
-		io.WriteString(w, `{"data":[{"index":0,"embedding":[1,0]}]}`)
+		_, _ = io.WriteString(w, `{"data":[{"index":0,"embedding":[1,0]}]}`)
 	}))
 	defer embedder.Close()
 	a := open(t, newEnv(t, "", map[string]string{

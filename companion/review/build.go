@@ -76,7 +76,7 @@ func (b *builder) take(proposals []proposal) {
 	for _, b.current = range order {
 		p := proposals[b.current]
 		b.names[b.current], b.dropped[b.current] = p.op, b.step(p, found[b.current])
-		if b.dropped[b.current] == errUnknownOp {
+		if errors.Is(b.dropped[b.current], errUnknownOp) {
 			b.names[b.current] = "?" // it could be any text
 		}
 	}

@@ -204,7 +204,8 @@ func (b *builder) honourRemember() {
 		if pronoun := max(match[2], match[4]); pronoun >= 0 {
 			start = pronoun
 		}
-		s, ok := source{Message: m}, false
+		s := source{Message: m}
+		var ok bool
 		if s.quote, ok = align(m.Text, request(m)[start:], false); !ok {
 			s, ok = b.previous(m)
 		}
