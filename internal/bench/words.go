@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"zombiezen.com/go/sqlite"
 	"zombiezen.com/go/sqlite/sqlitex"
 
+	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/terms"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -62,7 +64,21 @@ func (b *bench) words(ctx context.Context) error {
 	if err := b.race(ours, fts, bleve); err != nil {
 		return err
 	}
-	fmt.Printf("%d messages: %.1f times as fast as FTS5, %.1f times as fast as bleve\n", b.size, fts.ms(50)/ours.ms(50), bleve.ms(50)/ours.ms(50))
+	// A Chinese question has many more terms, so one median would hide half of the story.
+	queries := b.sample()
+	for _, language := range []lang.Lang{lang.English, lang.Chinese, ""} {
+		mean := func(r *rival) float64 {
+			var sum, n float64
+			for i, query := range queries {
+				if language == "" || lang.Of(query) == language {
+					sum, n = sum+r.times[i].Seconds()*1000, n+1
+				}
+			}
+			return sum / n
+		}
+		fmt.Printf("%d messages, mean of %s: %.2f ms; FTS5 %.2f ms (%.1f times); bleve %.2f ms (%.1f times)\n", b.size,
+			cmp.Or(language, "all"), mean(ours), mean(fts), mean(fts)/mean(ours), mean(bleve), mean(bleve)/mean(ours))
+	}
 	return nil
 }
 
