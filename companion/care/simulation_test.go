@@ -30,6 +30,9 @@ type simulation struct {
 }
 
 func TestNinetyDays(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes minutes under the race detector")
+	}
 	for seed, c := range []struct {
 		zone  string // New York's clock changes on 8 March, and Sydney's the other way on 5 April
 		lines []string
