@@ -38,7 +38,8 @@ func (b *bench) serve(ctx context.Context) error {
 	if err := b.build(ctx); err != nil {
 		return err
 	}
-	s, err := b.start(ctx, b.size, upstream.URL)
+	// A store in use has no backlog of this size, which review would work through beside the turns.
+	s, err := b.start(ctx, b.size, upstream.URL, `{"review": {"batch": 0}}`)
 	if err != nil {
 		return err
 	}
@@ -89,7 +90,7 @@ func (b *bench) scale(ctx context.Context) error {
 	var rivals []*rival
 	var imports []float64
 	for _, n := range []int{b.size / 10, b.size} {
-		s, err := b.start(ctx, n, upstream.URL)
+		s, err := b.start(ctx, n, upstream.URL, "{}")
 		if err != nil {
 			return err
 		}

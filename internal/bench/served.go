@@ -18,7 +18,7 @@ import (
 	"time"
 )
 
-// A served is the real program, with default settings, serving a store that it has imported.
+// A served is the real program, serving a store that it has imported.
 type served struct {
 	dir, url, token string
 	imported, cold  time.Duration // cold runs from the start of the process to the first recall's answer
@@ -57,7 +57,8 @@ func (b *bench) writeMessages(path string, n int) error {
 	return errors.Join(err, out.Flush(), file.Close())
 }
 
-func (b *bench) start(ctx context.Context, n int, upstream string) (*served, error) {
+// start imports n messages and serves them. config is the text of config.json.
+func (b *bench) start(ctx context.Context, n int, upstream, config string) (*served, error) {
 	s := &served{dir: filepath.Join(b.dir, fmt.Sprint("data", n))}
 	if err := b.writeMessages(s.dir+".jsonl", n); err != nil {
 		return nil, err
@@ -69,6 +70,9 @@ func (b *bench) start(ctx context.Context, n int, upstream string) (*served, err
 	}
 	s.imported, s.importCPU = time.Since(began), importing.ProcessState.UserTime()+importing.ProcessState.SystemTime()
 
+	if err := os.WriteFile(filepath.Join(s.dir, "config.json"), []byte(config), 0o600); err != nil {
+		return nil, err
+	}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
