@@ -107,10 +107,10 @@ var upkeepCases = map[string]func(*keeper){
 		k.say("m2", "after")
 		good, err := os.ReadFile(file)
 		k.NoErr(err)
-		flipped := slices.Clone(good)
-		flipped[len(good)/2] ^= 1
+		garbled := slices.Clone(good)
+		slices.Reverse(garbled[len(good)/2:][:64]) // one changed bit can still unpack to the same bytes
 		for cause, files := range map[error][][]byte{
-			memory.ErrDamaged: {good[:len(good)/2], flipped, append([]byte("SQLite format 3\x00"), good...)},
+			memory.ErrDamaged: {good[:len(good)/2], garbled, append([]byte("SQLite format 3\x00"), good...)},
 			memory.ErrInvalid: {nil, []byte(`{"text":"an export"}`)},
 		} {
 			for _, data := range files {
@@ -120,7 +120,8 @@ var upkeepCases = map[string]func(*keeper){
 			}
 		}
 		k.Equal(k.texts(), []string{"before", "after"})
-		k.True(!k.inCopies(""))                                       // and leaves no file behind
+		k.True(!k.inCopies("")) // and leaves no file behind
+		k.NoErr(os.WriteFile(file, []byte("a letter"), 0o600))
 		k.True(errors.Is(k.s.Backup(k.ctx, file), memory.ErrInvalid)) // a backup replaces only a backup
 	},
 	"a restore needs the store alone": func(k *keeper) {
