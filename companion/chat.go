@@ -61,7 +61,7 @@ func (t *turn) pass(ctx context.Context, emit func(model.Delta) error) (*Reply, 
 	if t.e.model == nil {
 		return nil, ErrNoModel
 	}
-	answer, err := t.e.model.Generate(ctx, t.passiveRequest(), emit)
+	answer, err := t.e.chat.Generate(ctx, t.passiveRequest(), emit)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (t *turn) answer(ctx context.Context, emit func(model.Delta) error) (*model
 		return err
 	}
 	whole := t.card.Model.Stream != nil && !*t.card.Model.Stream
-	rewrite := t.style.wanted(&t.request)
+	rewrite := t.style.wanted(&t.request.Request)
 	out := &stream{emit: deliver, hold: whole || rewrite}
 	out.unwatched = emit == nil || out.hold && t.request.Effort == model.EffortNone
 	answer, err := t.generate(ctx, out)
@@ -93,7 +93,7 @@ func (t *turn) answer(ctx context.Context, emit func(model.Delta) error) (*model
 		out.hold = whole
 		ranTools := slices.ContainsFunc(t.talk.Turn, func(m model.Message) bool { return m.Role == model.ToolResult })
 		var stage Stage
-		if answer, stage, err = t.e.rewrite(ctx, t.keep, t.style, &t.request, answer, ranTools, out.rewritten); err != nil {
+		if answer, stage, err = t.e.rewrite(ctx, t.keep, t.style, &t.request.Request, answer, ranTools, out.rewritten); err != nil {
 			return nil, err
 		}
 		t.trace.add(stage)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
@@ -50,7 +51,8 @@ type Options struct {
 // An Engine runs turns, for any number of users. It is safe for concurrent use.
 // It has nothing to close, for no goroutine of its own outlives a call; see [Engine.Flush].
 type Engine struct {
-	model model.Model
+	model model.Model    // for helper calls; nil if there is none
+	chat  *refusal.Model // the same model, for replies and for what is passed through
 	store *memory.Store
 	opts  Options
 	usage *usage.Ledger
@@ -69,7 +71,6 @@ type Engine struct {
 	states    *lru.Cache[string, cachedState]
 	feelings  *lru.Cache[string, cachedFeeling]
 	renderers *lru.Cache[*persona.Card, *persona.Renderer]
-	habits    *lru.Cache[string, habits]        // by model name
 	counted   *lru.Cache[string, []Stage]       // by trace id: the prepared turns whose calls are in the ledger
 	consulted *lru.Cache[string, memory.Labels] // by reply: the labels of what the memory tools found
 	traced    *lru.Cache[string, int]           // by view: the traces written since old ones were removed
@@ -79,12 +80,11 @@ type Engine struct {
 // Without a store the persona answers with no memory. Without a model, all works but replying.
 func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 	e := &Engine{
-		model: m, store: store, usage: usage.New(store), tag: strings.ToLower(rand.Text()[:4]),
+		store: store, usage: usage.New(store), tag: strings.ToLower(rand.Text()[:4]),
 		snapshots: cache[[32]byte, *snapshot](256),
 		states:    cache[string, cachedState](4096),
 		feelings:  cache[string, cachedFeeling](4096),
 		renderers: cache[*persona.Card, *persona.Renderer](64),
-		habits:    cache[string, habits](64),
 		counted:   cache[string, []Stage](4096),
 		consulted: cache[string, memory.Labels](4096),
 		traced:    cache[string, int](4096),
@@ -101,8 +101,10 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
+	e.model, e.chat = refusal.ForHelpers(m, o.Now, o.Logger), refusal.New(m, 0, o.Now, o.Logger)
+	o.Aux, o.Vision = refusal.ForHelpers(o.Aux, o.Now, o.Logger), refusal.ForHelpers(o.Vision, o.Now, o.Logger)
 	if o.Aux == nil {
-		o.Aux = m
+		o.Aux = e.model
 	}
 	if o.Personas == nil {
 		o.Personas = catalog.New(store, nil)

@@ -42,7 +42,7 @@ func (e *Engine) Prepare(ctx context.Context, in Input) (*Turn, error) {
 	if err := t.prepare(ctx); err != nil {
 		return nil, err
 	}
-	req, layout, err := t.build(nil, t.budget().Input)
+	call, layout, err := t.build(t.request, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +50,7 @@ func (e *Engine) Prepare(ctx context.Context, in Input) (*Turn, error) {
 		e.snapshots.Add(t.key(), t.snapshot)
 	}
 	t.trace.close(e.opts.Now())
+	req := call.Request
 	out := &Turn{Request: req, System: plain.Paragraphs(t.system, layout.Pinned), Context: layout.Context(),
 		Rewrite: t.style.wanted(req), Persona: t.view.Persona, Session: t.session, View: t.view, Trace: t.trace}
 	if !e.opts.NoTools && !t.card.MemoryOnly && t.down == nil {

@@ -163,28 +163,6 @@ func TestALongTalkAndALargeLorebookAreTrimmedToTheContext(t *testing.T) {
 	w.is.True(errors.Is(err, companion.ErrTooLong))
 }
 
-func TestAnUnknownContextIsLearnedFromARefusal(t *testing.T) {
-	w := newWorld(t, companion.Options{})
-	w.model.Respond(func(req *model.Request) modeltest.Reply {
-		if prompt.Cost(req.Messages...) > 3000 {
-			return modeltest.Fail(400, "the request exceeds the available context size")
-		}
-		return modeltest.Say("ok")
-	})
-	var messages []model.Message
-	for i := range 200 {
-		messages = append(messages, user(fmt.Sprint("question ", i, " about the weather")), assistant("It is sunny today."))
-	}
-	messages = append(messages, user("and now?"))
-	w.is.Equal(w.chat(request(messages...)).Trace.Status, companion.Degraded)
-	calls := w.model.Calls()
-	w.chat(request(append(messages, assistant("ok"), user("and then?"))...))
-	w.is.Equal(w.model.Calls(), calls+1)
-
-	_, err := w.Chat(t.Context(), agent(messages...), nil)
-	w.is.True(err != nil) // an agent is told, so that it compacts
-}
-
 func TestThePersonasHistoryLength(t *testing.T) {
 	w, card := newWorld(t, companion.Options{}), &persona.Card{Name: "Ada", Model: persona.ModelSettings{History: 2}}
 	for i := range 6 {

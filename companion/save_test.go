@@ -140,7 +140,7 @@ func TestAHostsDraftIsPlannedForAndRewritten(t *testing.T) {
 func TestPlannerAndReplyerMayFail(t *testing.T) {
 	w := newWorld(t, companion.Options{})
 	in := companion.Input{Text: "How was the weather", Agent: true}
-	reply := w.chat(in, modeltest.Fail(500, "down"), modeltest.Say("It was sunny."), modeltest.Fail(500, "down"))
+	reply := w.chat(in, modeltest.Fail(503, "down"), modeltest.Say("It was sunny."), modeltest.Fail(503, "down"))
 	w.is.Equal(reply.Text, "It was sunny.")
 	w.is.Equal(stage(t, reply.Trace, "plan").Status, companion.Degraded)
 	w.is.Equal(stage(t, reply.Trace, "replyer").Status, companion.Degraded)

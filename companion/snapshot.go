@@ -7,11 +7,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/companion-go/companion/companion/internal/generate"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
@@ -41,28 +41,20 @@ type snapshot struct {
 // ownSteps holds our own tool calls and their results, which a client never sees and so cannot resend.
 type ownSteps struct {
 	mu     sync.Mutex
-	before map[int][]model.Message // by the client's step that they came before
+	before map[int]generate.Steps // by the client's step that they came before
 }
 
-func (s *ownSteps) set(step int, messages []model.Message) {
+func (s *ownSteps) set(step int, steps generate.Steps) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.before[step] = messages
+	s.before[step] = steps
 }
 
 // splice returns the client's newest turn with our steps put back.
-func (s *ownSteps) splice(turn []model.Message) (all []model.Message) {
+func (s *ownSteps) splice(turn []model.Message) []model.Message {
 	s.mu.Lock()
-	before := maps.Clone(s.before)
-	s.mu.Unlock()
-	step := 0
-	for _, m := range turn {
-		if m.Role == model.Assistant {
-			all, step = append(all, before[step]...), step+1
-		}
-		all = append(all, m)
-	}
-	return all
+	defer s.mu.Unlock()
+	return generate.Splice(turn, s.before)
 }
 
 // prepare reads the input and gives the turn its snapshot.
@@ -76,7 +68,7 @@ func (t *turn) prepare(ctx context.Context) error {
 	} else {
 		t.talk = prompt.Split(t.in.Request.Messages, t.e.injected)
 	}
-	t.settle()
+	t.request = generate.Choose(t.in.Request, t.card, !t.e.opts.NoTools && !t.card.MemoryOnly && t.down == nil)
 	var earlier *snapshot
 	if t.talk.Steps() > 0 {
 		earlier, _ = t.e.snapshots.Get(t.key())
@@ -87,7 +79,7 @@ func (t *turn) prepare(ctx context.Context) error {
 		t.trace.Session = t.session
 		return nil
 	}
-	t.snapshot = &snapshot{steps: &ownSteps{before: map[int][]model.Message{}},
+	t.snapshot = &snapshot{steps: &ownSteps{before: map[int]generate.Steps{}},
 		keep: exchange{View: t.view, Time: t.now, Forgets: t.owner.Forgets, Personal: !t.card.MemoryOnly}}
 	if err := t.place(ctx); err != nil {
 		return err

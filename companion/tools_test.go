@@ -90,8 +90,10 @@ func TestTheToolLoopIsCapped(t *testing.T) {
 func TestOurToolsAndTheClientsInOneStep(t *testing.T) {
 	w := newWorld(t, companion.Options{})
 	w.learn("my project lives in /srv/koi", kind(memory.Fact, "The project lives in /srv/koi"))
+	ours := model.ToolCall{ID: "a", Name: "recall_memory", Arguments: `{"query":"project"}`,
+		Extra: model.Extra{"extra_content": []byte(`{"google":{"thought_signature":"c2ln"}}`)}}
 	theirs := model.ToolCall{ID: "b", Name: "shell", Arguments: `{"run":"ls"}`}
-	w.model.Push(modeltest.Reply{ToolCalls: []model.ToolCall{{ID: "a", Name: "recall_memory", Arguments: `{"query":"project"}`}, theirs}})
+	w.model.Push(modeltest.Reply{ToolCalls: []model.ToolCall{ours, theirs}})
 	var streamed model.ToolCall
 	reply, err := w.Chat(t.Context(), agent(user("list the files")), func(d model.Delta) error {
 		for _, piece := range d.ToolCalls {
@@ -109,10 +111,10 @@ func TestOurToolsAndTheClientsInOneStep(t *testing.T) {
 	w.pass(time.Hour)
 	w.chat(agent(user("list the files"), reply.Response.Message, result("b", "main.go"), user("<reminder> policy")), modeltest.Say("One file."))
 	second := w.model.Last().Messages
-	w.is.Equal(second[:2], first.Messages) // the snapshot, and so its clock, is reused
-	w.is.Equal(second[2].ToolCalls[0].ID, "a")
+	w.is.Equal(second[:2], first.Messages)                          // the snapshot, and so its clock, is reused
+	w.is.Equal(second[2].ToolCalls, []model.ToolCall{ours, theirs}) // one message, as Gemini signed it
 	has(t, second[3].Text, "/srv/koi")
-	w.is.Equal(second[5], result("b", "main.go"))
+	w.is.Equal(second[4], result("b", "main.go"))
 	w.is.Equal(w.texts(lin)[1:], []string{"list the files", "One file."})
 }
 
@@ -164,21 +166,6 @@ func TestAToolStepAfterARestartIsNotANewMessage(t *testing.T) {
 	w.restart()
 	w.chat(agent(user("build it"), step, result(step.ToolCalls[0].ID, "done")), modeltest.Say("Built."))
 	w.is.Equal(w.texts(lin), []string{"build it", "Built."})
-}
-
-func TestAProviderThatRefusesTools(t *testing.T) {
-	w := newWorld(t, companion.Options{})
-	reply := w.chat(companion.Input{Text: "hi"}, modeltest.Fail(400, "gemma does not support tools"))
-	w.is.Equal(stage(t, reply.Trace, "tools").Status, companion.Degraded)
-	w.say("", "again")
-	w.is.Equal(w.model.Calls(), 3) // it is not asked twice
-	w.is.Equal(len(w.model.Last().Tools), 0)
-
-	w.pass(2 * time.Hour)
-	w.model.Push(modeltest.Fail(400, "bad temperature"))
-	_, err := w.Chat(t.Context(), companion.Input{Scope: lin, Text: "hi"}, nil)
-	w.is.True(err != nil)
-	w.is.Equal(w.model.Calls(), 4) // another refusal is not retried
 }
 
 func TestOurToolsAreLeftOutWhereTheyWouldHarm(t *testing.T) {

@@ -26,9 +26,10 @@ func TestEveryTurnLeavesATrace(t *testing.T) {
 	w := newWorld(t, companion.Options{})
 	w.learn("我对花生过敏", kind(memory.Fact, "小林对花生过敏"))
 	good := w.chat(companion.Input{Text: "花生酱我能吃吗"}, modeltest.Say("不能"))
-	w.chat(companion.Input{Text: "好吧"}, modeltest.Fail(400, "tools are not supported"))
+	w.model.Refuse(400, "no", hasTools)
+	w.chat(companion.Input{Text: "好吧"})
 	for _, refusal := range []string{"no such model", "cannot process 我的银行卡丢了"} {
-		w.model.Push(modeltest.Fail(404, refusal))
+		w.model.Refuse(404, refusal, nil)
 		_, err := w.Chat(t.Context(), companion.Input{Scope: lin, Text: "我的银行卡丢了"}, nil)
 		w.is.True(err != nil)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/companion/internal/generate"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
@@ -43,8 +44,7 @@ type turn struct {
 
 	session  string // as named, or the default one; empty until a client's history is matched
 	talk     prompt.Conversation
-	request  model.Request  // the settings and tools, without messages
-	ownTools bool           // request holds the memory tools
+	request  generate.Settings
 	recalled map[int64]bool // what recall found, by Num
 	*snapshot
 }
@@ -211,12 +211,7 @@ func (t *turn) passiveRequest() *model.Request {
 	if t.in.Request == nil {
 		return &model.Request{Messages: []model.Message{t.newest()}}
 	}
-	req := *t.in.Request
-	req.Model = "" // it named a persona
-	if t.side && !setsThinking(&req) {
-		req.Effort = model.EffortNone // thinking would use up a title's few tokens
-	}
-	return &req
+	return generate.Passive(t.in.Request, t.side)
 }
 
 // newest returns Input.Text and its images as a message.

@@ -164,9 +164,11 @@ func TestTheChatKeyGoesOnlyToTheChatAddress(t *testing.T) {
 }
 
 func TestCheckSaysHowToFix(t *testing.T) {
+	unknown := modeltest.NewServer(t)
+	unknown.Refuse(404, "no such model", nil)
 	for fix, variables := range map[string]map[string]string{
 		"set COMPANION_API_KEY":       modelAt(modeltest.NewServer(t, modeltest.Fail(401, "bad key"))),
-		"has the model in model.name": modelAt(modeltest.NewServer(t, modeltest.Fail(404, "no such model"))),
+		"has the model in model.name": modelAt(unknown),
 		"model.name is not set":       {"COMPANION_MODEL_URL": "http://127.0.0.1:0/v1"},
 		"set COMPANION_EMBED_URL":     {"COMPANION_EMBED_MODEL": "e"},
 		"this server's own address":   {"COMPANION_MODEL_URL": "http://localhost:0/v1", "COMPANION_MODEL": "m"},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
@@ -59,7 +60,7 @@ type Scheduler struct {
 
 // New returns a scheduler that writes with m. With a nil model it writes nothing, and all else works.
 func New(store *memory.Store, m model.Model, opts *Options) *Scheduler {
-	s := &Scheduler{store: store, model: m, opts: *cmp.Or(opts, &Options{}), usage: usage.New(store)}
+	s := &Scheduler{store: store, opts: *cmp.Or(opts, &Options{}), usage: usage.New(store)}
 	o := &s.opts
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	if o.Now == nil {
@@ -68,6 +69,7 @@ func New(store *memory.Store, m model.Model, opts *Options) *Scheduler {
 	if o.Personas == nil {
 		o.Personas = catalog.New(store, nil)
 	}
+	s.model = refusal.ForHelpers(m, o.Now, o.Logger)
 	return s
 }
 

@@ -183,7 +183,7 @@ func TestAWrappedModelStoresAnAgentsTurnOnce(t *testing.T) {
 }
 
 func TestAWrappedModelOutlivesItsStoreButNeedsAnOwner(t *testing.T) {
-	w := newWorld(t, modeltest.Fail(400, "no"))
+	w := newWorld(t, modeltest.Fail(401, "no"))
 	llm := langchain.New(w.store, lin, nil).Wrap(w.llm)
 	_, err := llms.GenerateFromSinglePrompt(w.ctx, llm, "hello")
 	w.True(err != nil)

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"regexp"
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/modeljson"
+	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
@@ -89,7 +88,7 @@ func (s *session) ask(ctx context.Context, reading *reading) (string, error) {
 	switch {
 	case err != nil && quiet.Err() != nil:
 		return "", context.Cause(quiet)
-	case errors.Is(err, model.ErrBlank), status != nil && blamesText(status):
+	case errors.Is(err, model.ErrBlank), errors.Is(err, refusal.ErrContent):
 		return "", fmt.Errorf("%w: %w", ErrUnusable, withoutEcho(err, reading))
 	case err != nil:
 		return "", withoutEcho(err, reading)
@@ -97,14 +96,6 @@ func (s *session) ask(ctx context.Context, reading *reading) (string, error) {
 		return "", fmt.Errorf("%w: %w", ErrUnusable, modeljson.ErrCut)
 	}
 	return resp.Message.Content(), nil
-}
-
-var aboutText = regexp.MustCompile(`(?i)context|too (long|large)|content.?(filter|policy|exists|risk)|inspection|safety|moderat|sensitive|敏感`)
-
-// blamesText reports whether a provider refused these messages, and so may take fewer or others.
-func blamesText(e *model.StatusError) bool {
-	return e.Status == http.StatusRequestEntityTooLarge ||
-		(e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity) && aboutText.MatchString(e.Code+" "+e.Message)
 }
 
 // withoutEcho drops a provider's explanation that repeats what was said, since reasons are logged and stored.

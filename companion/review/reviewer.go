@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -105,7 +106,7 @@ type Reviewer struct {
 // New returns a reviewer that calls m, which may be a cheaper model than the chat's. With a
 // nil m it makes no calls: it only freezes, expires, and obeys a bare "forget that".
 func New(store *memory.Store, m model.Model, opts *Options) *Reviewer {
-	r := &Reviewer{store: store, model: m, trigger: DefaultTrigger(), ledger: usage.New(store), now: time.Now}
+	r := &Reviewer{store: store, trigger: DefaultTrigger(), ledger: usage.New(store), now: time.Now}
 	if opts != nil {
 		r.opts = *opts
 	}
@@ -127,6 +128,7 @@ func New(store *memory.Store, m model.Model, opts *Options) *Reviewer {
 	o.Workers = max(cmp.Or(o.Workers, 2), 1)
 	o.FreezeAfter = cmp.Or(o.FreezeAfter, 180*24*time.Hour)
 	r.log = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	r.model = refusal.ForHelpers(m, r.now, r.log)
 	return r
 }
 

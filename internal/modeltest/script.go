@@ -79,6 +79,7 @@ type Script struct {
 	changed   chan struct{} // closed when a counter moves
 	replies   []Reply
 	respond   func(*model.Request) Reply
+	rule      func(*model.Request) Reply
 	requests  []*model.Request
 	cancelled int
 }
@@ -90,6 +91,19 @@ func (s *Script) Push(replies ...Reply) {
 
 // Respond sets the function that answers when no reply is queued. Calls to it may overlap.
 func (s *Script) Respond(fn func(*model.Request) Reply) { s.update(func() { s.respond = fn }) }
+
+// Enforce sets a provider's rule, which sees each request first. If it returns a refusal, no reply is used up.
+func (s *Script) Enforce(rule func(*model.Request) Reply) { s.update(func() { s.rule = rule }) }
+
+// Refuse makes the provider refuse, with that status and message, the requests that match. Nil matches all.
+func (s *Script) Refuse(status int, message string, match func(*model.Request) bool) {
+	s.Enforce(func(req *model.Request) Reply {
+		if match == nil || match(req) {
+			return Fail(status, message)
+		}
+		return Reply{}
+	})
+}
 
 // Requests returns the chat requests so far.
 func (s *Script) Requests() []*model.Request {
@@ -150,9 +164,14 @@ func (s *Script) await(ctx context.Context, done func() bool) error {
 
 func (s *Script) next(req *model.Request) Reply {
 	reply := Say("ok")
-	var respond func(*model.Request) Reply
+	var rule, respond func(*model.Request) Reply
+	s.update(func() { s.requests, rule = append(s.requests, req), s.rule })
+	if rule != nil {
+		if refusal := rule(req); refusal.Status != 0 {
+			return refusal
+		}
+	}
 	s.update(func() {
-		s.requests = append(s.requests, req)
 		if len(s.replies) > 0 {
 			reply, s.replies = s.replies[0], s.replies[1:]
 		} else {

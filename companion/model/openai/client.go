@@ -5,16 +5,17 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync/atomic"
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/model/internal/call"
+	"github.com/companion-go/companion/internal/refusal"
 )
 
 // A Client is a [model.Model] behind a chat completions endpoint. It is safe for concurrent use.
 type Client struct {
 	endpoint
-	quirks atomic.Uint32
+	quirks   quirks
+	retrying *refusal.Model // for callers that bring none
 }
 
 // New returns a client for the model called name at baseURL, which usually ends in /v1. It makes no call.
@@ -30,34 +31,27 @@ func New(baseURL, name string, opts *Options) (*Client, error) {
 	} else if !ok {
 		return nil, fmt.Errorf("unknown provider %q: use deepseek, ollama, llamacpp, openai or plain", provider)
 	}
-	c := &Client{endpoint: e}
-	c.quirks.Store(uint32(q))
+	c := &Client{endpoint: e, quirks: q}
+	c.retrying = refusal.New(c, 0, nil, nil)
 	c.runner.OpensThinking.Store(opensThinking(e.name))
 	return c, nil
 }
 
 // Generate implements [model.Model]. It always asks for a stream, so that the deadlines hold.
 func (c *Client) Generate(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
-	q := quirks(c.quirks.Load())
-	response, err := c.runner.Generate(ctx, req, emit, func(ctx context.Context, answer *call.Answer) error {
-		for { // each round adds a quirk, so there are few
-			body := q.shape(req)
-			body.Model = cmp.Or(body.Model, c.name)
-			resp, err := c.post(ctx, body)
-			if err == nil {
-				defer resp.Body.Close()
-				return c.read(resp.Body, answer)
-			}
-			cure := q.cure(body, err)
-			if cure == 0 {
-				return err
-			}
-			q |= cure
-		}
-	})
-	// Only what worked is kept, and a refusal from another model says nothing of ours.
-	if err == nil && (req.Model == "" || req.Model == c.name) {
-		c.quirks.Or(uint32(q))
+	try := refusal.Current(ctx)
+	if try == nil {
+		return c.retrying.Generate(ctx, req, emit)
 	}
-	return response, err
+	try.Offered |= c.quirks.offers(req)
+	body := c.quirks.with(try.Without).shape(req)
+	body.Model = cmp.Or(body.Model, c.name)
+	return c.runner.Generate(ctx, req, emit, func(ctx context.Context, answer *call.Answer) error {
+		resp, err := c.post(ctx, body)
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		return c.read(resp.Body, answer)
+	})
 }

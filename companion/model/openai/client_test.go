@@ -99,6 +99,7 @@ func TestFailures(t *testing.T) {
 		"cut":          {modeltest.Reply{Text: "早", Cut: true}, "cut off"},
 		"cut JSON":     {modeltest.Reply{Raw: `{"choices":[{"mess`}, "cut off"},
 		"out of room":  {modeltest.Reply{Text: "早", Finish: "insufficient_system_resource"}, "cut off"},
+		"Zhipu's cut":  {modeltest.Reply{Text: "早", Finish: "network_error"}, "cut off"},
 		"error event":  {events(`{"choices":[{"delta":{"content":"早"}}]}`, `{"error":{"message":"busy"}}`, "[DONE]"), "502 Bad Gateway: busy"},
 		"error as 200": {modeltest.Reply{Raw: `{"error":{"code":429,"message":"slow"}}`}, "429 Too Many Requests: slow"},
 		"echoed key":   {modeltest.Fail(401, "bad key "+key), "401 Unauthorized: bad key [key]"},
@@ -106,7 +107,8 @@ func TestFailures(t *testing.T) {
 		"web page":     {modeltest.Reply{Raw: "<html>"}, "check the model's URL"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			client, _ := open(t, openai.Options{Key: key}, c.reply)
+			client, server := open(t, openai.Options{Key: key})
+			server.Respond(func(*model.Request) modeltest.Reply { return c.reply })
 			if _, err := client.Generate(t.Context(), hello(), nil); err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Fatalf("got %v, want %q", err, c.want)
 			}

@@ -1,8 +1,6 @@
 package openai
 
 import (
-	"errors"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"regexp"
@@ -10,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/refusal"
 )
 
 // Provider names the server behind an endpoint, which decides how a request is spelt.
@@ -31,10 +30,8 @@ type quirks uint32
 const (
 	thinkingSwitch   quirks = 1 << iota // DeepSeek's "thinking", its levels, and reasoning sent back beside tools
 	noBlankReasoning                    // an empty reasoning_content does not count as sent back
-	noThinkingField
-	templateSwitch // thinking is also turned off through chat_template_kwargs
-	noTemplateSwitch
-	noEffortNone
+	templateSwitch                      // thinking is also turned off through chat_template_kwargs
+	noSwitch                            // neither switch is sent
 	noEffort
 	reasoningKey // reasoning goes back as "reasoning"
 	noReasoning  // reasoning does not go back
@@ -42,7 +39,6 @@ const (
 	noSchema
 	noJSONMode
 	noStreamOptions
-	noSampling
 	oneSystem
 )
 
@@ -51,7 +47,7 @@ var providers = map[Provider]quirks{
 	Ollama:   reasoningKey,
 	LlamaCpp: templateSwitch | oneSystem,
 	OpenAI:   completionTokens | noReasoning,
-	Plain:    noEffortNone | noEffort | noReasoning | noSchema | noStreamOptions | oneSystem,
+	Plain:    noEffort | noReasoning | noSchema | noStreamOptions | oneSystem,
 }
 
 func guess(u *url.URL, name string) quirks {
@@ -82,48 +78,37 @@ func opensThinking(name string) bool {
 	return containsAny(strings.ToLower(name), "deepseek-r1", "qwq", "thinking")
 }
 
-// cure returns a new quirk that may get the refused body accepted, or 0.
-func (q quirks) cure(body *model.Request, err error) quirks {
-	refusal, ok := errors.AsType[*model.StatusError](err)
-	if !ok {
-		return 0
-	}
-	said := strings.ToLower(refusal.Message + " " + refusal.Code)
-	says := func(words ...string) bool { return containsAny(said, words...) }
-	invalid := refusal.Status == http.StatusBadRequest || refusal.Status == http.StatusUnprocessableEntity
-	if (invalid || refusal.Status == http.StatusInternalServerError) && says("system message") && hasLateSystem(body.Messages) {
-		return oneSystem &^ q
-	}
-	if !invalid {
-		return 0
-	}
-	sent := func(field string) bool { return body.Extra[field] != nil && says(field) }
-	unknown := says("unsupported", "not support", "unknown", "unrecognized", "not permitted", "not allowed")
-	effort := body.Effort != "" && says("reasoning_effort", "reasoning effort", "support thinking")
-	reasoning := says("reasoning_content")
-	for _, c := range []struct {
-		fits bool
-		cure quirks
-	}{
-		{reasoning && unknown, noReasoning},
-		{reasoning && !unknown && len(body.Tools) > 0, thinkingSwitch},
-		{reasoning && !unknown && len(body.Tools) > 0, noBlankReasoning},
-		{effort && body.Effort == model.EffortNone, noEffortNone},
-		{effort && body.Effort != model.EffortNone, noEffort},
-		{sent("chat_template_kwargs") && q.has(templateSwitch), noTemplateSwitch},
-		{sent("thinking") && q.has(thinkingSwitch) && !reasoning, noThinkingField},
-		{sent("stream_options"), noStreamOptions},
-		{body.MaxTokens > 0 && unknown && says("max_completion_tokens"), completionTokens},
-		{(body.Temperature != nil || body.TopP != nil) && unknown && says("temperature", "top_p"), noSampling},
-		// Many servers refuse a schema without naming it.
-		{body.JSON != nil && body.JSON.Schema != nil && !says("context"), noSchema},
-		{body.JSON != nil && body.JSON.Schema == nil && says("response_format", "json_object"), noJSONMode},
+// offers returns the changes that would alter how req is spelt.
+func (q quirks) offers(req *model.Request) refusal.Fields {
+	reasoned := slices.ContainsFunc(req.Messages, func(m model.Message) bool { return m.Reasoning != "" })
+	missing := lacksReasoning(req)
+	off := req.Effort == model.EffortNone || len(req.Tools) > 0
+	return refusal.JSONMode.If(req.JSON != nil) |
+		refusal.Schema.If(req.JSON != nil && req.JSON.Schema != nil && !q.has(noSchema)) |
+		refusal.Switch.If(off && q.has(thinkingSwitch|templateSwitch)) |
+		refusal.StreamOptions.If(!q.has(noStreamOptions)) |
+		refusal.LateSystem.If(!q.has(oneSystem) && hasLateSystem(req.Messages)) |
+		refusal.CompletionTokens.If(req.MaxTokens > 0 && !q.has(completionTokens)) |
+		refusal.Reasoning.If(reasoned && !q.has(noReasoning)) |
+		refusal.BlankThinking.If(missing && q.has(thinkingSwitch) && req.Effort != model.EffortNone) |
+		refusal.OtherThinking.If(missing && !q.has(thinkingSwitch|noReasoning))
+}
+
+// with returns q after the changes.
+func (q quirks) with(changes refusal.Fields) quirks {
+	for change, quirk := range map[refusal.Fields]quirks{
+		refusal.JSONMode: noJSONMode, refusal.Schema: noSchema, refusal.StreamOptions: noStreamOptions,
+		refusal.LateSystem: oneSystem, refusal.CompletionTokens: completionTokens, refusal.Reasoning: noReasoning,
+		refusal.BlankThinking: noBlankReasoning, refusal.OtherThinking: thinkingSwitch, refusal.Switch: noSwitch,
 	} {
-		if c.fits && !q.has(c.cure) {
-			return c.cure
+		if changes.Has(change) {
+			q |= quirk
 		}
 	}
-	return 0
+	if changes.Has(refusal.OtherThinking | refusal.BlankThinking) {
+		q &^= noSwitch // both work through DeepSeek's switch
+	}
+	return q
 }
 
 func (q quirks) has(quirk quirks) bool { return q&quirk != 0 }

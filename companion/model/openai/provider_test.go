@@ -56,37 +56,47 @@ func TestSpellingPerProvider(t *testing.T) {
 	}
 }
 
-func TestRefusalIsLearnedOnce(t *testing.T) {
-	for _, c := range []struct{ fields, refusal, path, want string }{
-		{`"response_format":{"type":"json_schema","json_schema":{"schema":{}}}`, "bad request", `response_format.type`, `"json_object"`},
-		{`"reasoning_effort":"none"`, "Unsupported value for reasoning_effort", `reasoning_effort`, ``},
-		{`"reasoning_effort":"none"`, "unknown field chat_template_kwargs", `chat_template_kwargs`, ``},
-		{`"max_tokens":5`, "'max_tokens' is not supported. Use 'max_completion_tokens'", `max_completion_tokens`, `5`},
-		{withTools, "The `reasoning_content` in the thinking mode must be passed back", `thinking.type`, `"disabled"`},
-		{`"messages":[{"role":"user"},{"role":"system"}]`, "System message must be at the beginning", `messages.1.role`, `"user"`},
+func TestARefusedSpellingIsLearnedWhateverTheWords(t *testing.T) {
+	const schema = `"response_format":{"type":"json_schema","json_schema":{"schema":{}}}`
+	// The provider refuses a body in which the path refused finds anything.
+	for _, c := range []struct{ fields, refused, path, want string }{
+		{schema, `response_format.json_schema`, `response_format.type`, `"json_object"`},
+		{schema, `response_format`, `messages.0.role`, `"system"`},
+		{`"reasoning_effort":"none"`, `reasoning_effort`, `stream_options.include_usage`, `true`},
+		{`"reasoning_effort":"none"`, `[reasoning_effort].#(=="none")`, `reasoning_effort`, `"low"`},
+		{`"reasoning_effort":"none"`, `chat_template_kwargs`, `reasoning_effort`, `"none"`},
+		{`"temperature":0.3`, `stream_options`, `temperature`, `0.3`},
+		{`"max_tokens":5`, `max_tokens`, `max_completion_tokens`, `5`},
+		{withTools, `[[thinking]].#(#==0)`, `thinking.type`, `"disabled"`},
+		{`"messages":[{"role":"assistant","reasoning_content":"r"}]`, `messages.#(reasoning_content%"*")`, `messages.#`, `1`},
+		{`"messages":[{"role":"user"},{"role":"system"}]`, `[messages.1,messages.3].#(role=="system")`, `messages.1.role`, `"user"`},
 	} {
-		t.Run(c.refusal, func(t *testing.T) {
+		t.Run(c.refused, func(t *testing.T) {
 			is := is.New(t)
-			client, server := open(t, openai.Options{}, modeltest.Fail(400, c.refusal))
-			for range 2 {
-				_, err := client.Generate(t.Context(), request(t, c.fields), nil)
-				is.NoErr(err)
-			}
-			bodies := server.Bodies()
-			is.Equal(len(bodies), 3)
-			is.True(gjson.Get(bodies[0], c.path).Raw != c.want)
-			is.Equal(gjson.Get(bodies[2], c.path).Raw, c.want)
+			client, server := open(t, openai.Options{})
+			last := func() string { return server.Bodies()[len(server.Bodies())-1] }
+			server.Refuse(400, "参数有误", func(*model.Request) bool { return gjson.Get(last(), c.refused).Exists() })
+			_, err := client.Generate(t.Context(), request(t, c.fields), nil)
+			is.NoErr(err)
+			calls := server.Calls()
+			is.True(calls > 1 && calls <= 12)
+			_, err = client.Generate(t.Context(), request(t, c.fields), nil)
+			is.NoErr(err)
+			is.Equal(server.Calls(), calls+1)
+			is.Equal(gjson.Get(last(), c.path).Raw, c.want)
 		})
 	}
 }
 
-func TestCureThatFailedIsForgotten(t *testing.T) {
+func TestARefusalOfEverythingTeachesNothing(t *testing.T) {
 	is := is.New(t)
-	client, server := open(t, openai.Options{}, modeltest.Fail(400, "no"), modeltest.Fail(400, "no"), modeltest.Say(" \n"))
+	client, server := open(t, openai.Options{}, modeltest.Say(" \n"))
+	server.Refuse(400, "no", nil)
 	req := hello()
 	req.JSON = &model.Format{Schema: []byte(`{}`)}
 	_, err := client.Generate(t.Context(), req, nil)
 	is.True(err != nil)
+	server.Enforce(nil)
 	_, err = client.Generate(t.Context(), req, nil)
 	is.True(errors.Is(err, model.ErrBlank))
 	is.True(server.Last().JSON.Schema != nil) // the schema was not to blame

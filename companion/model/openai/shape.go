@@ -24,9 +24,6 @@ func (q quirks) shape(req *model.Request) *model.Request {
 		body.Extra["max_completion_tokens"] = json.RawMessage(strconv.Itoa(body.MaxTokens))
 		body.MaxTokens = 0
 	}
-	if q.has(noSampling) {
-		body.Temperature, body.TopP = nil, nil
-	}
 	if q.has(oneSystem) && hasLateSystem(body.Messages) {
 		body.Messages = call.OneSystem(body.Messages)
 	}
@@ -37,7 +34,7 @@ func (q quirks) shape(req *model.Request) *model.Request {
 	} else {
 		q.shapeEffort(&body)
 	}
-	if body.Effort == model.EffortNone && q.has(noEffortNone) || body.Effort != model.EffortNone && q.has(noEffort) {
+	if q.has(noEffort) {
 		body.Effort = ""
 	}
 	return &body
@@ -104,7 +101,7 @@ func (q quirks) shapeEffort(body *model.Request) {
 	case body.Effort != model.EffortNone:
 	case switchesThinking(body):
 		body.Effort = ""
-	case q.has(templateSwitch) && !q.has(noTemplateSwitch) && body.Extra["chat_template_kwargs"] == nil:
+	case q.has(templateSwitch) && !q.has(noSwitch) && body.Extra["chat_template_kwargs"] == nil:
 		body.Extra["chat_template_kwargs"] = json.RawMessage(`{"enable_thinking":false}`)
 	}
 }
@@ -113,10 +110,16 @@ var deepSeekEffort = map[model.Effort]model.Effort{
 	"minimal": model.EffortLow, model.EffortMedium: model.EffortHigh, "xhigh": model.EffortMax,
 }
 
+func unreasoned(m model.Message) bool { return m.Role == model.Assistant && m.Reasoning == "" }
+
+// lacksReasoning reports whether req has tools, and an earlier reply without its reasoning.
+func lacksReasoning(req *model.Request) bool {
+	return len(req.Tools) > 0 && slices.ContainsFunc(req.Messages, unreasoned)
+}
+
 // shapeDeepSeek keeps DeepSeek's rule: while it thinks and has tools, every earlier turn must bring its reasoning.
 func (q quirks) shapeDeepSeek(body *model.Request) {
-	lacks := func(m model.Message) bool { return m.Role == model.Assistant && m.Reasoning == "" }
-	missing := len(body.Tools) > 0 && slices.ContainsFunc(body.Messages, lacks)
+	missing := lacksReasoning(body)
 	own := body.Extra["thinking"] != nil
 	off := !own && (body.Effort == model.EffortNone || body.Effort == "" && missing) || missing && q.has(noBlankReasoning)
 	if nearest, ok := deepSeekEffort[body.Effort]; ok {
@@ -125,14 +128,14 @@ func (q quirks) shapeDeepSeek(body *model.Request) {
 	if off || body.Effort == model.EffortNone {
 		body.Effort = ""
 	}
-	if off && !q.has(noThinkingField) {
+	if off && !q.has(noSwitch) {
 		body.Extra["thinking"] = json.RawMessage(`{"type":"disabled"}`)
 	}
 	if !missing || q.has(noReasoning) {
 		return
 	}
 	for i, m := range body.Messages {
-		if lacks(m) {
+		if unreasoned(m) {
 			body.Messages[i].Extra = with(m.Extra, "reasoning_content", `""`)
 		}
 	}

@@ -37,10 +37,15 @@ func (c *Client) read(body io.Reader, answer *call.Answer) error {
 	default:
 		err = c.readEvents(in, answer)
 	}
-	if err == nil && (answer.Finish == "insufficient_system_resource" || answer.Finish == "error") {
+	if err == nil && broken(answer.Finish) {
 		return fmt.Errorf("%w: the provider ended it with %q", model.ErrCut, answer.Finish)
 	}
 	return err
+}
+
+// broken reports whether a finish reason names a fault of the provider's, such as Zhipu's "network_error".
+func broken(finish model.Finish) bool {
+	return containsAny(strings.ToLower(string(finish)), "error", "abort", "timeout", "insufficient")
 }
 
 func (c *Client) readWhole(in io.Reader, answer *call.Answer) error {

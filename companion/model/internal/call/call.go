@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/wait"
 )
 
@@ -71,14 +72,14 @@ func (r *Runner) Do(ctx context.Context, attempt func(context.Context) error) er
 }
 
 func (r *Runner) retry(ctx context.Context, attempt func(context.Context, *watch) (final bool, err error)) error {
-	pause := firstPause
+	pause, try := firstPause, refusal.Current(ctx)
 	for left := cmp.Or(r.Retries, defaultRetries); ; left-- {
 		final, err := r.watched(ctx, attempt)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		asked, again := retryable(err)
-		if final || !again || left <= 0 || asked > longestPause {
+		if final || !again || left <= 0 || asked > longestPause || try != nil && try.Neutral {
 			return err
 		}
 		if err := wait.For(ctx, max(asked, pause-rand.N(pause/4))); err != nil {
@@ -89,8 +90,8 @@ func (r *Runner) retry(ctx context.Context, attempt func(context.Context, *watch
 }
 
 func retryable(err error) (wait time.Duration, ok bool) {
-	if refusal, ok := errors.AsType[*model.StatusError](err); ok {
-		return refusal.RetryAfter, refusal.Temporary()
+	if status, ok := errors.AsType[*model.StatusError](err); ok {
+		return status.RetryAfter, status.Temporary()
 	}
 	return 0, errors.Is(err, model.ErrCut) || errors.Is(err, model.ErrBlank)
 }

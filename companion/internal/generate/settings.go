@@ -1,0 +1,77 @@
+package generate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/refusal"
+	"github.com/companion-go/companion/internal/tools"
+	"github.com/companion-go/companion/persona"
+)
+
+// Settings are a turn's request without its messages.
+type Settings struct {
+	model.Request
+	Ours     refusal.Fields // the settings that the client did not send
+	OwnTools int            // how many of the last tools are the memory tools
+}
+
+// Choose decides a turn's settings. Those of the client's request, which may be nil, win over the persona's.
+// If memoryTools is set, they are added wherever they can do no harm.
+func Choose(client *model.Request, card *persona.Card, memoryTools bool) Settings {
+	var q model.Request
+	if client != nil {
+		q = *client
+	}
+	own := card.Model
+	ours := refusal.Sampling.If(q.Temperature == nil && q.TopP == nil) | refusal.Effort.If(!setsThinking(&q))
+	q.Model, q.Messages = own.Name, nil
+	q.Temperature, q.TopP = cmp.Or(q.Temperature, own.Temperature), cmp.Or(q.TopP, own.TopP)
+	q.MaxTokens = cmp.Or(q.MaxTokens, own.MaxTokens)
+	if ours.Has(refusal.Effort) {
+		q.Effort = cmp.Or(model.Effort(strings.ToLower(own.Effort)), model.EffortNone)
+	}
+	s := Settings{Request: q, Ours: ours}
+	if memoryTools && takesTools(&q) {
+		s.Tools, s.OwnTools = slices.Concat(q.Tools, tools.Definitions()), len(tools.Definitions())
+	}
+	return s
+}
+
+// Passive returns a client's request as the model gets it with no persona. A side call, such as for a title,
+// is made without thinking, which would use up its few tokens.
+func Passive(client *model.Request, side bool) *model.Request {
+	q := *client
+	q.Model = "" // it named a persona
+	if side && !setsThinking(&q) {
+		q.Effort = model.EffortNone
+	}
+	return &q
+}
+
+// WithoutOwnTools returns s without the memory tools.
+func (s Settings) WithoutOwnTools() Settings {
+	s.Tools, s.OwnTools = slices.Clip(s.Tools[:len(s.Tools)-s.OwnTools]), 0
+	return s
+}
+
+// setsThinking reports whether a client has said, in any provider's words, how much the model may think.
+func setsThinking(q *model.Request) bool {
+	has := func(key string) bool { return q.Extra[key] != nil }
+	return q.Effort != "" || strings.Contains(string(q.Extra["chat_template_kwargs"]), "thinking") ||
+		slices.ContainsFunc([]string{"thinking", "enable_thinking", "reasoning", "think"}, has)
+}
+
+func takesTools(q *model.Request) bool {
+	choice := string(q.Extra["tool_choice"])
+	switch {
+	case q.JSON != nil, q.Extra["functions"] != nil, choice != "" && choice != `"auto"` && choice != "null":
+		return false
+	case slices.ContainsFunc(q.Tools, func(tool model.Tool) bool { return tools.Has(tool.Name) }):
+		return false
+	}
+	// With tools, DeepSeek wants the reasoning of every earlier reply, and only a client that has tools keeps it.
+	return q.Effort == model.EffortNone || len(q.Tools) > 0
+}
