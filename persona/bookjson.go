@@ -39,16 +39,17 @@ var (
 )
 
 func move(from *object, oldName string, to *object, newName string) {
-	if value := from.take(oldName); value != nil {
+	if null, value := from.isNull(oldName), from.take(oldName); value != nil || null && !to.has(newName) {
 		to.set(newName, value)
 	}
 }
 
-// readBook reads a lorebook in card form, or SillyTavern's World Info.
+// readBook reads a lorebook in card form, or SillyTavern's World Info. What a file leaves open is
+// as SillyTavern ships it: whole words and recursion are on.
 func readBook(o *object) Book {
 	book := Book{
 		Name: o.text("name"), Description: o.text("description"), ScanDepth: o.number("scan_depth"),
-		TokenBudget: max(valueOr(o.number("token_budget"), 0), 0), Recursive: o.flag("recursive_scanning", false),
+		TokenBudget: max(valueOr(o.number("token_budget"), 0), 0), Recursive: o.flag("recursive_scanning", true),
 	}
 	for i, item := range entryList(o) {
 		entry := newObject(item, fmt.Sprintf("%s.entries[%d]", o.path, i), o.err)
@@ -95,11 +96,12 @@ func fromWorldInfo(o *object) {
 
 func readEntry(o *object) Entry {
 	x := o.object("extensions")
+	openWords, openCase := !x.has("match_whole_words"), x.isNull("case_sensitive")
 	e := Entry{
 		Name: o.text("comment"), Content: o.text("content"), Keys: o.texts("keys", ","),
 		Constant: o.flag("constant", false), Disabled: !o.flag("enabled", true),
 		CaseSensitive: x.flag("case_sensitive", o.flag("case_sensitive", false)),
-		WholeWords:    x.flag("match_whole_words", false), ScanDepth: x.number("scan_depth"),
+		WholeWords:    x.flag("match_whole_words", true), ScanDepth: x.number("scan_depth"),
 		Order: valueOr(o.number("insertion_order"), 100), Priority: o.number("priority"),
 		Depth: valueOr(x.number("depth"), 4), Role: numbered(numberedRoles, x.number("role"), ""),
 		Logic:            numbered(numberedLogics, x.number("selectiveLogic"), ""),
@@ -107,6 +109,13 @@ func readEntry(o *object) Entry {
 		OnlyRecursion: x.flag("delay_until_recursion", false),
 		Group:         x.text("group"), GroupWeight: valueOr(x.number("group_weight"), 100), GroupOverride: x.flag("group_override", false),
 		Sticky: valueOr(x.number("sticky"), 0), Cooldown: valueOr(x.number("cooldown"), 0), Delay: valueOr(x.number("delay"), 0),
+	}
+	// A null means "as the program is set", and is kept for export.
+	if openWords {
+		x.set("match_whole_words", nil)
+	}
+	if openCase && !e.CaseSensitive {
+		x.set("case_sensitive", nil)
 	}
 	if e.Name == "" {
 		e.Name = o.text("name")
@@ -170,12 +179,17 @@ func writeEntry(e *Entry) *object {
 	for name, value := range map[string]any{
 		"depth": e.Depth, "role": max(slices.Index(numberedRoles, e.Role), 0), "selectiveLogic": max(slices.Index(numberedLogics, e.Logic), 0),
 		"probability": valueOr(e.Probability, 100), "useProbability": true, "scan_depth": e.ScanDepth,
-		"case_sensitive": e.CaseSensitive, "match_whole_words": e.WholeWords,
 		"exclude_recursion": e.ExcludeRecursion, "prevent_recursion": e.PreventRecursion, "delay_until_recursion": e.OnlyRecursion,
 		"group": e.Group, "group_weight": cmp.Or(e.GroupWeight, 100), "group_override": e.GroupOverride,
 		"sticky": e.Sticky, "cooldown": e.Cooldown, "delay": e.Delay,
 	} {
 		x.set(name, value)
+	}
+	if !e.WholeWords || !x.isNull("match_whole_words") {
+		x.set("match_whole_words", e.WholeWords)
+	}
+	if e.CaseSensitive || !x.isNull("case_sensitive") {
+		x.set("case_sensitive", e.CaseSensitive)
 	}
 	if e.Place != "" || !x.has("position") {
 		x.set("position", slices.Index(numberedPlaces, cmp.Or(e.Place, AfterCharacter)))

@@ -53,7 +53,7 @@ type Card struct {
 	Variables       map[string]string `json:"variables,omitempty"`
 	Injections      []Injection       `json:"injections,omitempty"`
 	Books           []Book            `json:"books,omitempty"`
-	LoreBudget      int               `json:"lore_budget,omitempty"` // tokens shared by the books that state no budget; if 0, 1024
+	LoreBudget      int               `json:"lore_budget,omitempty"` // tokens shared by the books that state no budget; if 0, 16384 for constants and 4096 for the rest
 	Tones           []Tone            `json:"tones,omitempty"`
 	ToneProbability float64           `json:"tone_probability,omitempty"` // the chance, 0 to 1, that a turn gets a tone
 

@@ -3,6 +3,7 @@ package persona_test
 import (
 	"archive/zip"
 	"bytes"
+	"compress/zlib"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/json"
@@ -47,11 +48,28 @@ func asJSON(value any) string { return string(must(json.Marshal(value))) }
 
 // picture returns a PNG file with pairs of a keyword and a card after its image data.
 func picture(pairs ...string) string {
+	var chunks []string
+	for pair := range slices.Chunk(pairs, 2) {
+		chunks = append(chunks, "tEXt"+pair[0]+"\x00"+base64.StdEncoding.EncodeToString([]byte(pair[1])))
+	}
+	return pictureWith(chunks...)
+}
+
+func deflated(text string) string {
+	var buf bytes.Buffer
+	w := zlib.NewWriter(&buf)
+	must(w.Write([]byte(text)))
+	_ = w.Close()
+	return buf.String()
+}
+
+// pictureWith returns a PNG file with more chunks, each given as its type and data.
+func pictureWith(chunks ...string) string {
 	var buf bytes.Buffer
 	_ = png.Encode(&buf, image.NewGray(image.Rect(0, 0, 2, 3)))
 	file, end := slices.Clone(buf.Bytes()[:buf.Len()-12]), buf.Bytes()[buf.Len()-12:]
-	for pair := range slices.Chunk(pairs, 2) {
-		chunk := []byte("tEXt" + pair[0] + "\x00" + base64.StdEncoding.EncodeToString([]byte(pair[1])))
+	for _, text := range chunks {
+		chunk := []byte(text)
 		file = append(binary.BigEndian.AppendUint32(file, uint32(len(chunk)-4)), chunk...)
 		file = binary.BigEndian.AppendUint32(file, crc32.ChecksumIEEE(chunk))
 	}
@@ -93,7 +111,7 @@ func TestReadWorldInfo(t *testing.T) {
 	is.Equal(asJSON(book.Entries[0]), asJSON(persona.Entry{
 		Name: "Lighthouse", Content: "It has ninety-nine steps.", Keys: []string{"灯塔", "/light ?house/i"}, SecondaryKeys: []string{"ruin"},
 		Logic: persona.NoKey, WholeWords: true, ScanDepth: new(6), Order: 5, Place: persona.AtDepth, Depth: 2, Role: persona.Assistant,
-		PreventRecursion: true, Sticky: 3, Unknown: json.RawMessage(`{"displayIndex":7,"id":2,"vectorized":false}`),
+		PreventRecursion: true, Sticky: 3, Unknown: json.RawMessage(`{"displayIndex":7,"extensions":{"case_sensitive":null},"id":2,"vectorized":false}`),
 	}))
 	is.Equal(book.Entries[2].Order, 100) // the default of an old file; and 10 comes after 3
 	is.Equal(fired(*book, 0, "the ferry"), "ferry")
@@ -103,10 +121,29 @@ func TestReadWorldInfo(t *testing.T) {
 	is.Equal(asJSON(read(t, exported).Book), asJSON(book))
 }
 
+func TestWorldInfoHasSillyTavernsDefaults(t *testing.T) {
+	is := is.New(t)
+	book := read(t, `{"entries":{
+		"0":{"key":["love","爱"],"content":"the harbour","matchWholeWords":null},
+		"1":{"key":["harbour"],"content":"x"},
+		"2":{"key":["cat"],"content":"x","matchWholeWords":false}}}`).Book
+	is.Equal(fired(*book, 0, "my gloves and cats"), "cat")
+	is.Equal(fired(*book, 0, "我爱你"), "love harbour") // one entry triggers the next
+	exported := string(must(book.Export()))
+	is.Equal(strings.Count(exported, `"matchWholeWords": null`), 2)
+	is.Equal(strings.Count(exported, `"matchWholeWords": false`), 1)
+}
+
+func TestAPackedCardHasALimit(t *testing.T) {
+	bomb := pictureWith("zTXtchara\x00\x00" + deflated(strings.Repeat("A", persona.MaxFileSize+1)))
+	_, err := persona.Read(strings.NewReader(bomb))
+	is.New(t).True(err != nil && strings.Contains(err.Error(), "limit"))
+}
+
 func TestFormsOfOneCard(t *testing.T) {
 	const v1 = `{"name":"阿岚","description":"守灯塔","tags":["a","b"],"character_version":"2"}`
 	const v2 = `{"spec":"chara_card_v2","data":` + v1 + `}`
-	want := asJSON(read(t, v2).Card)
+	want, encoded := asJSON(read(t, v2).Card), base64.StdEncoding.EncodeToString([]byte(v2))
 	for name, data := range map[string]string{
 		"V1":            v1,
 		"BOM and CRLF":  "\ufeff\r\n" + strings.ReplaceAll(v2, ",", ",\r\n"),
@@ -115,6 +152,9 @@ func TestFormsOfOneCard(t *testing.T) {
 		"own form":      want,
 		"PNG":           picture("Chara", v2),
 		"ccv3 wins":     picture("ccv3", v2, "chara", `{"name":"old"}`),
+		"zTXt":          pictureWith("zTXtchara\x00\x00" + deflated(encoded)),
+		"iTXt":          pictureWith("iTXtchara\x00\x00\x00zh\x00角色\x00" + encoded),
+		"packed iTXt":   pictureWith("iTXtccv3\x00\x01\x00\x00\x00" + deflated(v2)),
 		"CHARX":         archive("card.json", v2),
 		"after a JPEG":  "\xff\xd8\xff\xe0 some picture" + archive("card.json", v2),
 		"bare V3 label": `{"spec":"chara_card_v3","spec_version":"3.0","name":"阿岚","data":{"description":"守灯塔","tags":["a","b"],"character_version":"2"}}`,
@@ -270,6 +310,7 @@ func FuzzReadJSON(f *testing.F) {
 }
 
 func FuzzReadPNG(f *testing.F) {
+	f.Add(pictureWith("iTXtchara\x00\x00\x00\x00\x00{}", "zTXtccv3\x00\x00"+deflated(`{"name":"a"}`))[8:])
 	f.Add(picture("chara", `{"name":"A","first_mes":"hi"}`, "ccv3", `{"data":{"name":"A"}}`)[8:])
 	f.Fuzz(func(t *testing.T, data string) { survives(t, picture()[:8]+data) })
 }

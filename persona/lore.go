@@ -10,17 +10,20 @@ import (
 )
 
 const (
-	defaultLoreBudget = 1024
-	defaultScanDepth  = 2
-	maxScanMessages   = 500 // how far back keys and timers look
-	maxRecursion      = 10
+	// Unless a card sets one budget for both, constants cannot crowd out the entries with keys.
+	defaultKeyedBudget    = 4096
+	defaultConstantBudget = 16384
+
+	defaultScanDepth = 2
+	maxScanMessages  = 500 // how far back keys and timers look
+	maxRecursion     = 10
 )
 
 // lore is the world books of one persona, prepared for scanning.
 type lore struct {
 	entries   []*loreEntry // those that are decided turn by turn
 	stable    []*loreEntry // those in the system text, in prompt order
-	left      []int        // the tokens that each budget has left after them; 0 is the shared one
+	left      []int        // the tokens that each budget has left after them; 0 is the shared one, 1 that of constants
 	dropped   int          // the constant entries that do not fit
 	index     *keyIndex
 	unindexed []int32 // the entries to check whatever the index finds
@@ -47,8 +50,12 @@ func (e *loreEntry) timed() bool { return e.Sticky > 0 || e.Cooldown > 0 }
 
 // fixed reports whether the entry is the same on every turn, so that it can be in the system text.
 func (e *loreEntry) fixed() bool {
-	return e.Constant && slices.Index(promptOrder, e.Place) <= slices.Index(promptOrder, AfterExamples) &&
-		valueOr(e.Probability, 100) >= 100 && e.Group == "" && e.Cooldown <= 0 && e.Delay <= 0 && !e.OnlyRecursion
+	return e.always() && slices.Index(promptOrder, e.Place) <= slices.Index(promptOrder, AfterExamples)
+}
+
+// always reports whether the entry fires on every turn.
+func (e *loreEntry) always() bool {
+	return e.Constant && valueOr(e.Probability, 100) >= 100 && e.Group == "" && e.Cooldown <= 0 && e.Delay <= 0 && !e.OnlyRecursion
 }
 
 func valueOr[T any](p *T, fallback T) T {
@@ -59,7 +66,7 @@ func valueOr[T any](p *T, fallback T) T {
 }
 
 func newLore(card *Card, shared []Book) *lore {
-	l := &lore{left: []int{cmp.Or(card.LoreBudget, defaultLoreBudget)}}
+	l := &lore{left: []int{cmp.Or(card.LoreBudget, defaultKeyedBudget), defaultConstantBudget}}
 	var fixed []*loreEntry
 	for _, book := range slices.Concat(card.Books, shared) {
 		budget := 0
@@ -77,6 +84,9 @@ func newLore(card *Card, shared []Book) *lore {
 				primary: prepareKeys(entry.Keys, entry.CaseSensitive), secondary: prepareKeys(entry.SecondaryKeys, entry.CaseSensitive),
 				depth: min(max(valueOr(entry.ScanDepth, valueOr(book.ScanDepth, defaultScanDepth)), 0), maxScanMessages),
 			}
+			if e.Constant && budget == 0 && card.LoreBudget == 0 {
+				e.budget = 1
+			}
 			if e.fixed() {
 				fixed = append(fixed, e)
 			} else {
@@ -88,6 +98,19 @@ func newLore(card *Card, shared []Book) *lore {
 	slices.SortFunc(l.stable, byPromptOrder)
 	l.buildIndex()
 	return l
+}
+
+// starved counts the entries that can never fire, since they do not fit beside the constant ones.
+func (l *lore) starved() (n int) {
+	left := slices.Clone(l.left)
+	always := slices.DeleteFunc(slices.Clone(l.entries), func(e *loreEntry) bool { return !e.always() })
+	_, n = afford(always, left, func(e *loreEntry) string { return e.Content })
+	for _, e := range l.entries {
+		if !e.always() && tokens.Count(e.Content) > left[e.budget] {
+			n++
+		}
+	}
+	return n
 }
 
 func (l *lore) buildIndex() {

@@ -74,12 +74,28 @@ func TestBudget(t *testing.T) {
 		{Name: "high", Keys: k, Content: text, Order: 3},
 		{Name: "urgent", Keys: k, Content: text, Order: 0, Priority: new(9)},
 	}}
-	is.Equal(fired(book, 0, "月"), "urgent high") // 1024 tokens by default
+	shared := persona.NewRenderer(&persona.Card{LoreBudget: 1024}, book)
+	is.Equal(shared.Turn(persona.Env{}, chat("月")).Lore, []string{"urgent", "high"})
 	book.TokenBudget = 1200
 	is.Equal(fired(book, 0, "月"), "urgent low high") // the book's own budget wins
 	book.Entries = append(book.Entries, persona.Entry{Constant: true, Content: text + text})
 	is.Equal(fired(book, 0, "月"), "urgent") // constants are paid first
 	is.Equal(persona.NewRenderer(&persona.Card{}, book).Turn(persona.Env{}, chat("月")).LoreDropped, 2)
+}
+
+func TestConstantsLeaveRoomForKeyedEntries(t *testing.T) {
+	is := is.New(t)
+	for _, place := range []string{"0", "4"} {
+		world := `"entries":{"0":{"uid":0,"constant":true,"position":` + place + `,"content":"` + strings.Repeat("字", 6000) + `"},
+			"1":{"key":["月"],"content":"` + strings.Repeat("亮", 1500) + `"}}}`
+		file := read(t, "{"+world)
+		is.True(strings.Contains(fired(*file.Book, 0, "月"), "月"))
+		is.True(!strings.Contains(strings.Join(file.Warnings, ""), "budget"))
+
+		file = read(t, `{"token_budget":6500,`+world)
+		is.True(strings.Contains(strings.Join(file.Warnings, ""), "1 world book entries can never be used"))
+		is.Equal(persona.NewRenderer(&persona.Card{}, *file.Book).Turn(persona.Env{}, chat("月")).LoreDropped, 1)
+	}
 }
 
 func TestRecursion(t *testing.T) {

@@ -54,6 +54,11 @@ func (o *object) has(name string) bool {
 	return ok && string(o.fields[key]) != "null"
 }
 
+func (o *object) isNull(name string) bool {
+	key, ok := o.spelling(name)
+	return ok && string(o.fields[key]) == "null"
+}
+
 // take removes a field and returns it, or nil if it is missing or null.
 func (o *object) take(name string) json.RawMessage {
 	var value json.RawMessage

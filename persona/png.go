@@ -2,14 +2,17 @@ package persona
 
 import (
 	"bytes"
+	"compress/zlib"
 	"encoding/base64"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"image"
 	"image/color"
 	_ "image/gif"  // avatars are converted to PNG
 	_ "image/jpeg" // likewise
 	"image/png"
+	"io"
 	"strings"
 )
 
@@ -19,7 +22,8 @@ const (
 	maxAvatarPixels = 4096 * 4096
 )
 
-// splitPNG returns a PNG file without its card chunks and its end, and the text of those chunks by keyword.
+// splitPNG returns a PNG file without its card chunks and its end, and those chunks by keyword:
+// each as its type and what follows the keyword.
 func splitPNG(data []byte) (picture []byte, cards map[string][]byte, err error) {
 	picture, cards = []byte(pngSignature), map[string][]byte{}
 	for rest := data[len(pngSignature):]; ; {
@@ -32,10 +36,10 @@ func splitPNG(data []byte) (picture []byte, cards map[string][]byte, err error) 
 		if kind == "IEND" {
 			return picture, cards, nil
 		}
-		if kind == "tEXt" {
+		if kind == "tEXt" || kind == "zTXt" || kind == "iTXt" {
 			keyword, text, _ := bytes.Cut(chunk[8:8+size], []byte{0})
 			if name := strings.ToLower(string(keyword)); name == "chara" || name == "ccv3" {
-				cards[name] = text
+				cards[name] = append([]byte(kind), text...)
 				continue
 			}
 		}
@@ -62,11 +66,38 @@ func readPNG(data []byte) (*File, error) {
 	if !ok {
 		return nil, invalid("the picture holds no character card; chat apps and image editors strip it, so use the original file")
 	}
-	card, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(string(text), "=\r\n "))
+	card, err := chunkCard(string(text[:4]), text[4:])
 	if err != nil {
 		return nil, invalid("the card in the picture is damaged: %v", err)
 	}
 	return readJSON(card, imageURL(appendChunk(picture, "IEND", nil)), nil)
+}
+
+// chunkCard returns the JSON that a text chunk holds after its keyword.
+func chunkCard(kind string, text []byte) ([]byte, error) {
+	packed := kind == "zTXt"
+	if packed && len(text) > 0 {
+		text = text[1:] // the method, of which there is one
+	} else if kind == "iTXt" && len(text) > 2 {
+		packed = text[0] != 0
+		fields := bytes.SplitN(text[2:], []byte{0}, 3) // a language, the keyword in it, and the text
+		text = fields[len(fields)-1]
+	}
+	if packed {
+		r, err := zlib.NewReader(bytes.NewReader(text))
+		if err != nil {
+			return nil, err
+		}
+		if text, err = io.ReadAll(io.LimitReader(r, MaxFileSize+1)); err != nil {
+			return nil, err
+		} else if len(text) > MaxFileSize {
+			return nil, fmt.Errorf("unpacked, it is over the limit of %d MiB", MaxFileSize>>20)
+		}
+	}
+	if bytes.HasPrefix(text, []byte("{")) {
+		return text, nil
+	}
+	return base64.RawStdEncoding.DecodeString(strings.TrimRight(string(text), "=\r\n "))
 }
 
 func writePNG(c *Card) ([]byte, error) {

@@ -65,6 +65,10 @@ func (f *File) listUnsupported() {
 	if r.lore.dropped > 0 {
 		f.warn("%d constant world book entries do not fit the token budget and are left out; raise the book's token_budget", r.lore.dropped)
 	}
+	if n := r.lore.starved(); n > 0 {
+		f.warn("%d world book entries can never be used, since the token budget has no room left for them; "+
+			"raise the book's token_budget", n)
+	}
 	_, assets := assetsOf(data)
 	if slices.ContainsFunc(assets, func(a asset) bool { return strings.HasPrefix(a.URI, "http") }) {
 		f.warn("assets on the web are not fetched")

@@ -100,7 +100,7 @@ const lore = () => [
       list('entries', 'Entries', '条目', items('Add an entry', '添加条目', { content: '' }, entry())),
     ]),
   }),
-  number('lore_budget', 'Tokens shared by the books', '世界书共用的 token 预算', { input: { min: 0, placeholder: 1024 } }),
+  number('lore_budget', 'Tokens shared by the books', '世界书共用的 token 预算', { input: { min: 0, placeholder: '16384 + 4096' } }),
 ];
 
 const prompt = () => [
