@@ -28,6 +28,7 @@ const (
 // An event is what this bot reads of a OneBot event.
 type event struct {
 	PostType  string      `json:"post_type"`
+	Type      string      `json:"message_type"`
 	SelfID    int64       `json:"self_id"`
 	UserID    int64       `json:"user_id"`
 	GroupID   int64       `json:"group_id"`
@@ -83,6 +84,9 @@ func serve(ctx context.Context, engine *companion.Engine, owner int64, url, toke
 		case err != nil:
 			log.Print("a message cannot be read: set the message format to array")
 		default:
+			if e.Type == "private" { // a private chat that was opened from a group names that group too
+				e.GroupID = 0
+			}
 			e.quote = quoted(seen, owner, e)
 			queues[uint64(cmp.Or(e.GroupID, e.UserID))%lanes] <- e
 		}

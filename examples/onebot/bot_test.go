@@ -70,4 +70,13 @@ func TestAgainstALocalPeer(t *testing.T) {
 	receive()
 	is.True(!strings.Contains(modeltest.Prompt(m.Last()), "偷偷"))
 	is.Equal(m.Calls(), 3) // what was not addressed to the bot cost no call
+
+	is.NoErr(conn.Write(ctx, websocket.MessageText, fmt.Appendf(nil,
+		`{"post_type":"message","message_type":"private","self_id":%d,"group_id":42,"user_id":1002,"message_id":7,"message":[%s]}`,
+		self, text("我下周辞职"))))
+	is.True(strings.Contains(receive(), "send_private_msg"))        // opened from a group, it is still private
+	is.True(!strings.Contains(modeltest.Prompt(m.Last()), "今晚吃火锅")) // and in the sender's own scope
+	send(42, 1003, `{"type":"at","data":{"qq":"9000"}},`+text("谁要辞职"))
+	receive()
+	is.True(!strings.Contains(modeltest.Prompt(m.Last()), "我下周辞职"))
 }
