@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/urfave/cli/v3"
 
@@ -109,6 +110,11 @@ func (sh *shell) converse(ctx context.Context, cmd *cli.Command, a *app.App, in 
 }
 
 func (sh *shell) turn(ctx context.Context, cmd *cli.Command, a *app.App, in companion.Input) error {
+	if !utf8.ValidString(in.Text) {
+		return errors.New(sh.pick(
+			"the text is not UTF-8 (perhaps it is GBK), and was not sent; save it as UTF-8, or on Windows run chcp 65001 first",
+			"输入的文字不是 UTF-8 编码（可能是 GBK），没有发送；请另存为 UTF-8，或在 Windows 上先运行 chcp 65001"))
+	}
 	if cmd.Bool("dry-run") {
 		return sh.showPrompt(ctx, cmd, a, in)
 	}

@@ -28,6 +28,27 @@ func TestChatRemembersAcrossRunsAndSessions(t *testing.T) {
 	u.fails(1, []string{"chat", "--persona", "nobody", "hi"}, "nobody")
 }
 
+func TestChatRefusesTextThatIsNotUTF8(t *testing.T) {
+	u := newUser(t)
+	u.useModel(modeltest.Say("好"))
+	u.stdin = "\xce\xd2\xd1\xf8\xc1\xcb\xc3\xa8\r\n" // 我养了猫 in GBK
+	u.fails(1, []string{"chat"}, "UTF-8", "GBK")
+	u.fails(1, []string{"chat", u.stdin}, "UTF-8")
+	is.New(t).Equal(u.ok("export"), "")
+}
+
+func TestImportAsksWhoYouAre(t *testing.T) {
+	u := newUser(t)
+	u.stdin = `{"type":"private_group","id":1,"messages":[
+		{"id":1,"type":"message","date":"2025-03-01","from":"Lin, Mei","from_id":"user1","text":"早"},
+		{"id":2,"type":"message","date":"2025-03-01","from":"表姐","from_id":"user2","text":"我对花生过敏"}]}`
+	u.fails(1, []string{"import", "-"}, "--me", "Lin, Mei", "表姐")
+	u.ok("import", "--me", "Lin, Mei", "-")
+	is.New(t).Equal(strings.Count(u.ok("export"), `"speaker_id"`), 1)
+	u.stdin = "[]"
+	u.fails(1, []string{"import", "-"}, "no chat history")
+}
+
 func TestADryRunNeedsNoModelAndStoresNothing(t *testing.T) {
 	u := userWithHistory(t)
 	before := u.ok("export")

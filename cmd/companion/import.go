@@ -21,10 +21,13 @@ func (sh *shell) importCommand() *cli.Command {
 		Usage:     "Add chat history from files, folders or archives",
 		ArgsUsage: "FILE...",
 		Description: `Reads JSON Lines of {"id","session","scene","speaker","role","time","text"}, where only text is required,
-and also our own export, OpenAI-style message lists, ChatGPT's export, SillyTavern chats and user folders,
+and also our own export, OpenAI-style message lists, the exports of ChatGPT, DeepSeek, Claude and Gemini,
+Telegram's and Discord's chats, mem0's memories, SillyTavern chats and user folders,
 DSH session logs and dsh-zhushou's data. "-" is standard input.
 Everything is checked first, and a second import adds only what is new.`,
+		DisableSliceFlagSeparator: true, // a name can hold a comma
 		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "me", Usage: "you are `NAME` in a chat between people; repeat it for other names"},
 			&cli.StringFlag{Name: "persona", Usage: "the chats were with the persona `NAME`"},
 			&cli.BoolFlag{Name: "fiction", Usage: "the chats are a story, not real life"},
 			&cli.StringFlag{Name: "zone", Usage: "read times that name no zone in `ZONE`, such as Asia/Shanghai or +08:00", DefaultText: "yours"},
@@ -49,6 +52,7 @@ func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) 
 	opts := &importer.Options{
 		Zone: a.Now().Location(), Dates: importer.DateOrder(cmd.String("dates")), Encoding: cmd.String("encoding"),
 		Persona: cmd.String("persona"), Fiction: cmd.Bool("fiction"), DryRun: cmd.Bool("dry-run"), Stdin: sh.stdin,
+		Me:       cmd.StringSlice("me"),
 		Progress: func(done, total int64) { _ = bar.Set64(done * 999 / max(total, 1)) },
 	}
 	if cmd.IsSet("zone") {
@@ -71,6 +75,10 @@ func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) 
 	case err != nil && report.Added > 0:
 		sh.notef(sh.pick("%d messages were stored; import again to add the rest", "已存入 %d 条消息；再次导入即可补上其余部分"), report.Added)
 		return err
+	case errors.Is(err, importer.ErrWho):
+		return fmt.Errorf(sh.pick("nothing was imported:\n%w", "没有导入任何内容；请用 --me 指明下面哪一位是你：\n%w"), err)
+	case errors.Is(err, importer.ErrNothing):
+		return fmt.Errorf(sh.pick("nothing was imported:\n%w", "没有找到可以导入的聊天记录：\n%w"), err)
 	case errors.As(err, &bad):
 		return fmt.Errorf(sh.pick("nothing was imported; correct this, or leave it out with --skip-bad:\n%w",
 			"没有导入任何内容；请先改正下面的问题，或用 --skip-bad 跳过：\n%w"), err)

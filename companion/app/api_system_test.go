@@ -117,6 +117,9 @@ func walkTransfer(t *testing.T, s site) {
 	mentions(t, bad.text("error.message"), "旧记录.jsonl:3")
 	is.True(!strings.Contains(bad.body, s.app.Config().Dir))
 	s.refused(http.StatusBadRequest, "invalid_request", "POST /api/import", "")
+	const twoUsers = `[{"memory":"养猫","user_id":"lin"},{"memory":"养狗","user_id":"mei"}]`
+	mentions(t, s.do("POST /api/import?me=", twoUsers).text("error.message"), "lin", "mei")
+	is.Equal(s.ok("POST /api/import?dry_run=true&me=lin", twoUsers).text("result.added"), "1")
 	is.Equal(s.ok("POST /api/import?dry_run=true&skip_bad=true", lines+"{oops").text("result.bad"), "1")
 	is.Equal(s.ok("GET /api/messages", "").text("items.#"), "0")
 	imported := s.ok("POST /api/import", lines+strings.Repeat(strings.Repeat(" ", 1<<20)+"\n", 33)) // over the limit of other routes

@@ -23,7 +23,7 @@ func (f *front) upkeepRoutes() []api.Route {
 	a := f.app
 	return []api.Route{
 		api.Stream("POST /api/import", "Import a file of history; nothing is stored unless all of it can be", a.importFile).
-			Query("file", "dry_run", "skip_bad", "fiction", "persona", "encoding", "dates").MaxBody(maxUpload),
+			Query("file", "dry_run", "skip_bad", "fiction", "persona", "encoding", "dates", "me").MaxBody(maxUpload),
 		api.File("GET /api/export", "Download all that the owner has: format is jsonl (the default) or markdown, a zip archive", "*/*", a.export).Query("format"),
 		api.File("GET /api/backup", "Download the whole store, of every owner", "application/octet-stream", a.backup),
 		api.JSON("POST /api/restore", "Replace the whole store by a backup; the server pauses meanwhile", f.restore).Storeless().MaxBody(maxUpload),
@@ -66,7 +66,7 @@ func (a *App) received(c *api.Call, name string, do func(path string) error) err
 }
 
 func (a *App) importFile(c *api.Call, _ api.Upload, events *api.Events) (report importer.Report, err error) {
-	opts := &importer.Options{Zone: a.Now().Location(), Progress: events.Progress,
+	opts := &importer.Options{Zone: a.Now().Location(), Progress: events.Progress, Me: c.Request.URL.Query()["me"],
 		Persona: c.Text("persona"), Encoding: c.Text("encoding"), Dates: importer.DateOrder(c.Text("dates"))}
 	var skipBad bool
 	if err := errors.Join(c.Flag("dry_run", &opts.DryRun), c.Flag("fiction", &opts.Fiction), c.Flag("skip_bad", &skipBad)); err != nil {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/companion-go/companion/memory"
 )
 
@@ -19,6 +21,7 @@ type chatFile struct {
 	numbering memory.Numbering
 	thread    thread  // of a format that has one conversation in a file
 	dsh       *dshLog // once its header has been seen
+	held      []exchange
 }
 
 // A thread is a conversation whose messages follow one another.
@@ -32,7 +35,10 @@ func (p *pass) readChats(ctx context.Context, s source) error {
 	if with, ok := p.partners[s.persona]; ok {
 		f.partner = with
 	}
-	return p.values(ctx, s, func(o object) error { return f.read(ctx, o) })
+	if err := p.values(ctx, s, func(o object) error { return f.read(ctx, o) }); err != nil {
+		return err
+	}
+	return f.addHeld(ctx)
 }
 
 // read tells a value's format by its keys.
@@ -49,12 +55,27 @@ func (f *chatFile) read(ctx context.Context, o object) error {
 	case o.has("chat_metadata"), o.has("user_name") && o.has("character_name"):
 		return nil // SillyTavern's header, whose names are not to be relied on
 	case o.has("mapping"), o.has("current_node"), o.has("create_time") && !o.has("content"):
-		return f.readChatGPT(ctx, o)
+		return f.readMapping(ctx, o)
+	case o["chat_messages"].IsArray():
+		return f.readClaude(ctx, o)
+	case isActivity(o):
+		return f.readActivity(o)
 	case o["type"].Str == "session" && o.has("id"):
 		f.dsh = f.readDSHHeader(o)
 		return nil
+	case o["messages"].IsArray() && o["channel"].IsObject():
+		return f.readDiscord(ctx, o)
+	case o["messages"].IsArray() && isTelegram(o):
+		return f.readTelegram(ctx, o)
 	case o["messages"].IsArray():
 		return f.readList(ctx, o)
+	case o.has("content"):
+	case o["contents"].Type == gjson.String && o.has("timestamp"):
+		return f.readDiscordPackage(o)
+	case o["memory"].Type == gjson.String:
+		return f.readMem0(ctx, o)
+	case o["results"].IsArray():
+		return f.readMem0List(ctx, o["results"])
 	case o.has("first_mes"), o.has("spec"), o.has("entries"):
 		return badf("this is a character card or a world book: use `companion persona import`")
 	}
@@ -85,6 +106,9 @@ func (f *chatFile) listed(o object) (m memory.Message, ok bool, err error) {
 	if isBlank(m) && !o.has("text") && !o.has("content") && m.State != memory.Erased {
 		keys := strings.Join(slices.Sorted(maps.Keys(o)), ", ")
 		return m, false, badf(`text is missing, and no format that can be imported has just these keys: %.200s`, keys)
+	}
+	if m.Role == memory.User && m.Speaker != "" && m.SpeakerID == "" {
+		m.SpeakerID = f.people.meet(namedLines, f.file, person{id: m.Speaker, names: []string{m.Speaker}})
 	}
 	return m, true, nil
 }

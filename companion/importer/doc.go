@@ -5,7 +5,9 @@
 //   - JSON Lines of {"id","session","scene","speaker","role","time","text"}, where only text is required
 //   - what [Export] wrote
 //   - OpenAI-style message lists
-//   - ChatGPT's data export
+//   - the data exports of ChatGPT, DeepSeek, Claude and Gemini
+//   - mem0's memories
+//   - Telegram's and Discord's chats, where [Options.Me] says who the user is
 //   - SillyTavern chats, or a whole user folder
 //   - DeepSeek Harness session logs, and the data folder of its dsh-zhushou plugin
 //

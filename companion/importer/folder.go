@@ -11,6 +11,13 @@ import (
 	"strings"
 )
 
+const (
+	// conversationArchives matches the archives inside the one that OpenAI's privacy portal sends.
+	conversationArchives = "conversations*.zip"
+	maxArchiveDepth      = 2
+	maxUnpacked          = 8 << 30 // bytes of all inner archives, which are copied to temporary files
+)
+
 // A folder is a directory or an archive.
 type folder struct {
 	fs.FS
@@ -51,24 +58,55 @@ func (s *sources) addFolder(f folder) error {
 				raw: func() (io.ReadCloser, error) { return f.Open(name) }})
 		}
 	}
-	found := slices.Concat(stages[:]...)
-	if len(found) == 0 {
-		return &LineError{File: f.title, Err: errors.New("it holds no chat history: no .json, .jsonl or .jsonl.zstd file")}
+	before := len(s.list)
+	s.list = slices.Concat(s.list, stages[0], stages[1], stages[2])
+	inner := conversationArchives
+	if len(s.list) == before && !slices.ContainsFunc(names, func(name string) bool { _, ok := endsIn(name, inner); return ok }) {
+		inner = "*.zip"
 	}
-	s.list = append(s.list, found...)
+	for _, name := range names {
+		if _, ok := endsIn(name, inner); ok && s.depth < maxArchiveDepth {
+			if err := s.addArchive(f, name, sizes[name]); err != nil && !errors.Is(err, ErrNothing) {
+				return err
+			}
+		}
+	}
+	if len(s.list) == before {
+		return &LineError{File: f.title, Err: fmt.Errorf(
+			"%w: it has no .json, .jsonl or .jsonl.zstd file. If the export is HTML or CSV, export again as JSON", ErrNothing)}
+	}
 	return nil
+}
+
+// addArchive adds a zip archive that lies in a folder or in another archive.
+func (s *sources) addArchive(f folder, name string, size int64) error {
+	title := filepath.Join(f.title, filepath.FromSlash(name))
+	if s.unpacked += size; size < 0 || s.unpacked > maxUnpacked {
+		return &LineError{File: title, Err: fmt.Errorf("inner archives are over the limit of %d GiB: unpack them first", maxUnpacked>>30)}
+	}
+	r, err := f.Open(name)
+	if err != nil {
+		return &LineError{File: title, Err: err}
+	}
+	defer r.Close()
+	s.depth++
+	defer func() { s.depth-- }()
+	return s.addStream(title, r)
 }
 
 // findLayout recognises a program's folder by its files. It may lie below the top, as in an archive.
 func findLayout(names []string) layout {
+	exports := []string{"conversations.json", "conversations-[0-9]*.json", // ChatGPT, DeepSeek and Claude
+		"myactivity.json", "my activity.json", "takeout/*/*gemini*/*.json", "messages/*[0-9]/messages.json"}
 	for _, known := range []struct {
 		marks  []string
 		layout func(root string) layout
 	}{
 		{[]string{"characters/*.png", "characters/*.json", "characters/*.charx"}, tavernLayout},
 		{[]string{"global-memory.jsonl", "assistants/asst_*.json"}, zhushouLayout},
-		{[]string{"conversations.json", "conversations-[0-9]*.json"}, only("conversations.json", "conversations-[0-9]*.json")},
+		{append(exports, conversationArchives), only(append(exports, "result.json")...)},
 		{dshLogs, only(dshLogs...)},
+		{[]string{"result.json"}, telegramLayout},
 	} {
 		for _, name := range names {
 			if root, ok := endsIn(name, known.marks...); ok {
@@ -76,7 +114,21 @@ func findLayout(names []string) layout {
 			}
 		}
 	}
-	return only("*.json", "*.jsonl", "*.ndjson", "*.jsonl.zst*")("")
+	return anyJSON
+}
+
+func anyJSON(name string) (reader, string, int) {
+	return only("*.json", "*.jsonl", "*.ndjson", "*.jsonl.zst*")("")(name)
+}
+
+// telegramLayout leaves out the files that people sent each other.
+func telegramLayout(string) layout {
+	return func(name string) (reader, string, int) {
+		if _, sent := endsIn(name, "files/*", "stickers/*"); sent {
+			return nil, "", 0
+		}
+		return anyJSON(name)
+	}
 }
 
 // endsIn reports whether the last parts of name match a pattern, in any letter case, and returns what is before them.

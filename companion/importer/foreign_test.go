@@ -19,7 +19,7 @@ func TestOtherProgramsWordsForWhoSpoke(t *testing.T) {
 
 func TestAnUnknownFormatIsNamedAsOne(t *testing.T) {
 	h := newHome(t)
-	h.refuses(1, "keys: chat_messages, uuid", h.file("other.json", `[{"uuid":"x","chat_messages":[]}]`))
+	h.refuses(1, "keys: turns, uuid", h.file("other.json", `[{"uuid":"x","turns":[]}]`))
 	h.refuses(1, "not a table row", h.file("chat.csv", "time,text\n2024-01-01,hi\n"))
 	h.refuses(1, "update companion", h.file("new.jsonl", `{"format":"2","text":"hi"}`))
 }

@@ -14,8 +14,14 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
-// ErrOption is returned for an option whose value is not known.
-var ErrOption = errors.New("bad option")
+var (
+	// ErrOption is returned for an option whose value is not known.
+	ErrOption = errors.New("bad option")
+	// ErrWho is returned, in a [*LineError] that lists the people, if [Options.Me] does not tell who the user is.
+	ErrWho = errors.New("it is not clear who you are")
+	// ErrNothing is returned, in a [*LineError], if the files hold no history at all. What is stored already counts.
+	ErrNothing = errors.New("there is no chat history to import")
+)
 
 // Options configures [Import]. A nil *Options means all defaults.
 type Options struct {
@@ -25,6 +31,10 @@ type Options struct {
 	Persona  string         // the name or id of the persona that the chats were with; if empty, none
 	Fiction  bool           // the chats are a story, and say nothing about the user's real life
 	DryRun   bool           // check and count, but store nothing
+
+	// Me has the user's names or ids in chats between people. The words of everyone else are stored as theirs.
+	// It is needed for Telegram, Discord and mem0 where several people appear.
+	Me []string
 
 	// SkipBad, if not nil, is told of each bad line, which is then left out.
 	SkipBad func(*LineError)
@@ -83,16 +93,18 @@ func Import(ctx context.Context, store *memory.Store, scope memory.Scope, paths 
 		}
 	}
 
-	// With bad lines skipped, a check could change nothing.
 	passes := []bool{false, true}
-	if j.DryRun || j.SkipBad != nil {
-		passes = []bool{!j.DryRun}
+	if j.DryRun {
+		passes = passes[:1]
 	}
 	j.total = j.sources.size * int64(len(passes))
 	var report Report
 	for _, writing := range passes {
 		p := newPass(j, writing)
 		err := p.run(ctx)
+		if err == nil && !writing {
+			err = p.conclude(paths)
+		}
 		if writing || err == nil {
 			report = p.report
 		}

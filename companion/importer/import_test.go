@@ -176,6 +176,8 @@ func TestParseMessageLeavesStateToTheStore(t *testing.T) {
 
 func FuzzImport(f *testing.F) {
 	for _, seed := range []string{clean, "[" + lineOne + "]", chatGPT, tavernChat, dshLog, openAIList,
+		sample("deepseek"), sample("claude"), sample("gemini"), sample("mem0"), sample("telegram"), sample("discord"),
+		sample("discord-package"), `{"chats":{"list":[` + sample("telegram") + `]}}`,
 		`{"format":1,"memory":{"id":"a","status":"active","summary":"s","evidence":[{"message":"1","quote":"q"}]}}`,
 		`{"format":1,"record":{"kind":"k","key":"a","sources":[{"message":"1"}],"data":{}}}`} {
 		f.Add(seed)

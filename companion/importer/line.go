@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -99,6 +100,18 @@ func readParts(parts gjson.Result) (string, []memory.Attachment) {
 		}
 	}
 	return strings.Join(texts, "\n"), pictures
+}
+
+var pictureName = regexp.MustCompile(`(?i)\.(?:png|jpe?g|gif|webp|heic)$`)
+
+// picturesAmong notes the pictures among the names of attached files.
+func picturesAmong(names ...gjson.Result) (pictures []memory.Attachment) {
+	for _, name := range names {
+		if pictureName.MatchString(name.Str) && len(pictures) < memory.MaxItems {
+			pictures = append(pictures, memory.Attachment{Type: "image"})
+		}
+	}
+	return pictures
 }
 
 func isBlank(m memory.Message) bool {

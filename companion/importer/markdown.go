@@ -51,10 +51,11 @@ func ExportMarkdown(ctx context.Context, dir string, store *memory.Store, owner 
 
 // A book is the folder being written, one page at a time. Its first error sticks.
 type book struct {
-	dir    string
-	lang   lang.Lang
-	zone   *time.Location
-	months map[string]int // how many messages each has
+	dir     string
+	lang    lang.Lang
+	zone    *time.Location
+	months  map[string]int // how many messages each has
+	section [3]string      // the day, pool and session of the last heading
 
 	file *os.File
 	page *bufio.Writer
@@ -132,33 +133,57 @@ func (b *book) writeMemories(ctx context.Context, store *memory.Store, v memory.
 }
 
 func (b *book) writeChats(ctx context.Context, store *memory.Store, v memory.View) error {
-	var month string
-	var section [3]string
+	var previous memory.Message
+	early := map[int64]bool{} // written ahead of their time
 	for m, err := range store.Messages(ctx, v, memory.MessageQuery{ByTime: true}) {
 		if err = cmp.Or(err, b.err); err != nil {
 			return err
 		}
-		at := m.Time.In(b.zone)
-		if now := at.Format("2006-01"); now != month {
-			month = now
-			b.startPage(filepath.Join("chats", month+".md"), month)
+		if early[m.Num] {
+			delete(early, m.Num)
+			continue
 		}
-		b.months[month]++
-		if now := [3]string{at.Format(time.DateOnly), m.Pool, m.Session}; now != section {
-			section = now
-			b.printf("\n## %s\n", inline(joinSet(section[:]...)))
+		// Some programs stamp a reply a moment before its question, which must still come first.
+		chain := []memory.Message{m}
+		for last := m; last.Parent != "" && (last.Parent != previous.ID || last.Session != previous.Session); {
+			parent, err := store.Message(ctx, memory.Scope{Owner: v.Scope.Owner, Pool: m.Pool}.View(), m.Session, last.Parent)
+			if err != nil && !errors.Is(err, memory.ErrNotFound) {
+				return err
+			}
+			later := cmp.Or(parent.Time.Compare(m.Time), cmp.Compare(parent.Num, m.Num)) > 0
+			if err != nil || parent.State != memory.Live || !later || early[parent.Num] {
+				break
+			}
+			early[parent.Num], chain, last = true, append(chain, parent), parent
 		}
-		speaker := cmp.Or(m.Speaker, b.lang.Pick("You", "你"))
-		if m.Role == memory.Assistant {
-			speaker = cmp.Or(m.Speaker, m.Persona, b.lang.Pick("Assistant", "助手"))
+		for _, said := range slices.Backward(chain) {
+			b.writeMessage(said, m.Time.In(b.zone))
 		}
-		text := m.Text
-		for _, a := range m.Attachments {
-			text += "\n(" + joinSet(a.Type, a.Description) + ")"
-		}
-		b.printf("\n**%s** %s\n\n%s", inline(speaker), at.Format("15:04"), quoted(text))
+		previous = m
 	}
 	return b.err
+}
+
+// writeMessage writes m under the headings of the time at.
+func (b *book) writeMessage(m memory.Message, at time.Time) {
+	month := at.Format("2006-01")
+	if !strings.HasPrefix(b.section[0], month) {
+		b.startPage(filepath.Join("chats", month+".md"), month)
+	}
+	b.months[month]++
+	if now := [3]string{at.Format(time.DateOnly), m.Pool, m.Session}; now != b.section {
+		b.section = now
+		b.printf("\n## %s\n", inline(joinSet(now[:]...)))
+	}
+	speaker := cmp.Or(m.Speaker, m.SpeakerID, b.lang.Pick("You", "你"))
+	if m.Role == memory.Assistant {
+		speaker = cmp.Or(m.Speaker, m.Persona, b.lang.Pick("Assistant", "助手"))
+	}
+	text := m.Text
+	for _, a := range m.Attachments {
+		text += "\n(" + joinSet(a.Type, a.Description) + ")"
+	}
+	b.printf("\n**%s** %s\n\n%s", inline(speaker), m.Time.In(b.zone).Format("15:04"), quoted(text))
 }
 
 // joinSet joins the parts that are not empty.

@@ -29,6 +29,9 @@ func objectOf(value gjson.Result) (object, error) {
 
 func (o object) has(key string) bool { return o[key].Exists() }
 
+// word returns a member that names a kind, trimmed and in lower case.
+func (o object) word(key string) string { return strings.ToLower(strings.TrimSpace(o[key].String())) }
+
 // first returns the first of the named members that is there.
 func (o object) first(keys ...string) (string, gjson.Result) {
 	for _, key := range keys {

@@ -1,9 +1,11 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/companion-go/companion/internal/jsonfile"
 	"github.com/companion-go/companion/memory"
@@ -18,8 +20,9 @@ const (
 // A pass goes through all sources once, either to check them or to store them.
 type pass struct {
 	*job
-	writing bool
-	report  Report
+	writing  bool
+	report   Report
+	firstBad *LineError
 
 	file  string // the place being read
 	line  int
@@ -27,6 +30,11 @@ type pass struct {
 	lines []int
 	bytes int
 
+	editable bool // the file's program lets a message change under its id
+	changed  int  // messages of the file that did
+	others   int  // cards, books and lines of an export, new or not
+
+	people   people
 	memories []heldMemory
 	tavern   tavernFolder
 	partners map[string]partner // by the name that the sources know a persona by
@@ -34,12 +42,20 @@ type pass struct {
 }
 
 func newPass(j *job, writing bool) *pass {
-	return &pass{job: j, writing: writing, partners: map[string]partner{}, tavern: newTavernFolder(), seen: newSeen()}
+	p := &pass{job: j, writing: writing, partners: map[string]partner{}, tavern: newTavernFolder(), seen: newSeen()}
+	p.people.seen = map[string]map[string]*person{}
+	for _, name := range j.Me {
+		if name = foldName(name); name != "" {
+			p.people.me = append(p.people.me, name)
+		}
+	}
+	return p
 }
 
 func (p *pass) run(ctx context.Context) error {
 	for _, s := range p.sources.list {
-		p.file, p.line = s.title, 0
+		p.file, p.line, p.editable, p.changed = s.title, 0, false, 0
+		before := p.found()
 		if err := s.read(p, ctx, s); err != nil {
 			return err
 		}
@@ -55,8 +71,46 @@ func (p *pass) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if p.changed > 0 {
+			p.warnf("%d messages were imported before with another text or speaker, and stay as they were", p.changed)
+		}
+		if s.named && p.found() == before {
+			p.warnf("%v", ErrNothing)
+		}
+	}
+	if n := len(p.people.seen[namedLines]); n > 1 && len(p.people.me) == 0 {
+		p.warnf("%d speakers all count as you; if they are different people, use --me", n)
 	}
 	return p.shareWorlds(ctx)
+}
+
+// found counts what could be imported, whether it is new or not.
+func (p *pass) found() int { return p.report.Added + p.report.Known + p.report.Forgotten + p.others }
+
+// conclude finds the faults that only all files together show.
+func (p *pass) conclude(paths []string) error {
+	if err := p.people.check(); err != nil || p.found() > 0 || len(paths) == 0 {
+		return err
+	}
+	err := ErrNothing
+	if p.firstBad != nil {
+		err = fmt.Errorf("%w: %d lines are bad, such as %v", err, p.report.Bad, p.firstBad)
+	} else if p.report.Skipped > 0 {
+		err = fmt.Errorf("%w: %d entries are empty, or no part of a conversation", err, p.report.Skipped)
+	} else if p.line == 0 {
+		err = fmt.Errorf("the file is empty, so %w", err)
+	}
+	return &LineError{File: strings.Join(paths, ", "), Err: err}
+}
+
+// tolerate counts a message that has changed since an earlier export as known, where that is to be expected.
+func (p *pass) tolerate(err error) bool {
+	if !p.editable || !errors.Is(err, memory.ErrConflict) {
+		return false
+	}
+	p.report.Known++
+	p.changed++
+	return true
 }
 
 // values calls each for every JSON value of a source. An error that each wraps in
@@ -67,7 +121,7 @@ func (p *pass) values(ctx context.Context, s source, each func(object) error) er
 		return p.reject(0, err)
 	}
 	defer r.Close()
-	for value, err := range jsonfile.Values(r, p.encoding, "conversations") {
+	for value, err := range jsonfile.Values(r, p.encoding, "conversations", "chats.list", "left_chats.list") {
 		if p.line = value.Line; ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -94,9 +148,6 @@ func (p *pass) values(ctx context.Context, s source, each func(object) error) er
 			return err
 		}
 	}
-	if p.line == 0 {
-		p.warnf("the file is empty")
-	}
 	return nil
 }
 
@@ -118,7 +169,9 @@ func (p *pass) reject(line int, err error) error {
 		return lineErr
 	}
 	p.report.Bad++
-	p.SkipBad(lineErr)
+	if p.firstBad = cmp.Or(p.firstBad, lineErr); p.writing || p.DryRun {
+		p.SkipBad(lineErr)
+	}
 	return nil
 }
 
@@ -134,7 +187,9 @@ func (p *pass) add(ctx context.Context, m memory.Message) error {
 		}
 	}
 	if !p.writing {
-		if again, err := p.seen.add(m); err != nil {
+		if again, err := p.seen.add(m); p.tolerate(err) {
+			return nil
+		} else if err != nil {
 			return err
 		} else if again {
 			p.report.Known++
@@ -168,7 +223,9 @@ func (p *pass) put(ctx context.Context, batch []memory.Message, lines []int) err
 		p.report.Forgotten += counts.Forgotten
 		return err
 	}
-	if len(batch) == 1 {
+	if len(batch) == 1 && p.tolerate(item.Err) {
+		return nil
+	} else if len(batch) == 1 {
 		return p.reject(lines[0], item.Err)
 	}
 	// Halving finds the bad lines in their order, and keeps the good ones in few transactions.

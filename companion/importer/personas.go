@@ -43,6 +43,7 @@ func (p *pass) addPersona(ctx context.Context, key string, card *persona.Card) e
 	if err := card.Validate(); err != nil {
 		return p.reject(0, err)
 	}
+	p.others++
 	var stored *catalog.Persona
 	var err error
 	if p.writing {
@@ -74,6 +75,7 @@ func (p *pass) addPersona(ctx context.Context, key string, card *persona.Card) e
 
 // addBook stores a world book that all personas share.
 func (p *pass) addBook(ctx context.Context, book *persona.Book) error {
+	p.others++
 	if !p.writing {
 		if _, err := p.shelf().Book(ctx, "", book.Name); !errors.Is(err, catalog.ErrNotFound) {
 			return err

@@ -21,6 +21,9 @@ func (f *chatFile) readExported(ctx context.Context, o object) (err error) {
 	if version := o["format"].Int(); version > exportFormat {
 		return badf("the line has format %d, and this version reads up to %d: update companion", version, exportFormat)
 	}
+	if o.has("memory") || o.has("record") || o.has("owner") {
+		f.others++
+	}
 	switch {
 	case o.has("text"):
 	case o.has("memory"):

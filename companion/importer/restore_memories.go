@@ -88,7 +88,7 @@ func (p *pass) findQuoted(s source, quoted map[reference]*memory.Message) error 
 		return err
 	}
 	defer r.Close()
-	for value := range jsonfile.Values(r, p.encoding, "") {
+	for value := range jsonfile.Values(r, p.encoding) {
 		o, _ := parseObject(value.JSON)
 		if o.has("retired") {
 			o, _ = objectOf(o["retired"])

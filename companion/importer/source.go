@@ -25,13 +25,16 @@ type source struct {
 	raw     func() (io.ReadCloser, error)
 	read    reader
 	persona string // the name by which its folder ties it to a persona, if any
+	named   bool   // by the user, and not found in a folder
 }
 
 // sources are the files of an import, in the order of reading.
 type sources struct {
-	list    []source
-	size    int64
-	cleanup []func() error
+	list     []source
+	size     int64
+	cleanup  []func() error
+	depth    int   // of the archives being opened, one inside the other
+	unpacked int64 // bytes of the inner ones
 }
 
 func (s *sources) close() {
@@ -82,11 +85,12 @@ func (s *sources) addFile(title, name string, size int64) error {
 		s.cleanup = append(s.cleanup, archive.Close)
 		return s.addFolder(folder{archive, title})
 	}
-	if strings.EqualFold(filepath.Ext(name), ".zip") {
+	if strings.EqualFold(filepath.Ext(title), ".zip") {
 		return &LineError{File: title, Err: fmt.Errorf("the archive is damaged or incomplete: %w", err)}
 	}
 	s.size += size
-	s.list = append(s.list, source{title: title, read: (*pass).readChats, raw: func() (io.ReadCloser, error) { return os.Open(name) }})
+	s.list = append(s.list, source{title: title, named: true, read: (*pass).readChats,
+		raw: func() (io.ReadCloser, error) { return os.Open(name) }})
 	return nil
 }
 

@@ -33,9 +33,19 @@ func (f *chatFile) readTavernMessage(ctx context.Context, o object) (err error) 
 		}
 		f.thread.session = sessionName("tavern", m.Speaker, start)
 	}
-	if o["is_system"].Bool() || isBlank(m) {
+	if isTavernNotice(o) || isBlank(m) {
 		f.report.Skipped++
 		return nil
 	}
 	return f.follow(ctx, &f.thread, m)
+}
+
+// isTavernNotice reports whether SillyTavern itself wrote a message. Its mark is_system
+// does not tell, since the messages that the user hid from the model have it too.
+func isTavernNotice(o object) bool {
+	extra := o["extra"]
+	kind := extra.Get("type").Str
+	return o["is_system"].Bool() && !o["is_user"].Bool() && (kind != "" && kind != "narrator" ||
+		extra.Get("isSmallSys").Bool() || extra.Get("tool_invocations").Exists() ||
+		o.word("name") == "system" || o.word("name") == "sillytavern system")
 }

@@ -40,6 +40,7 @@ var parameters = map[string][2]string{
 	"fiction":   {"boolean", "The chats are a story."},
 	"encoding":  {"string", "Of text without a byte order mark, such as gbk. UTF-8 by default."},
 	"dates":     {"string", "How to read 01/02/2024: dmy or mdy."},
+	"me":        {"string", "The user's name or id in a chat between people. It can be repeated."},
 	"speaker":   {"string", "A group member's id."},
 	"group":     {"string", "A group's id."},
 	"code":      {"string", "From the sign-in link."},

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,6 +17,7 @@ import (
 // itself, since encoding/json's decoder knows no lines, has no limit and is several times slower.
 type document struct {
 	in     *bufio.Reader
+	unwrap []string
 	line   int
 	buffer []byte
 	yield  func(Value, error) bool
@@ -26,8 +28,8 @@ var (
 	errCut     = notJSON(errors.New("the file ends in the middle of a value"))
 )
 
-func readDocument(in *bufio.Reader, unwrap string, yield func(Value, error) bool) {
-	d := &document{in: in, line: 1, yield: yield}
+func readDocument(in *bufio.Reader, unwrap []string, yield func(Value, error) bool) {
+	d := &document{in: in, unwrap: unwrap, line: 1, yield: yield}
 	for {
 		next, err := d.peek()
 		switch {
@@ -37,7 +39,7 @@ func readDocument(in *bufio.Reader, unwrap string, yield func(Value, error) bool
 		case next == '[':
 			err = d.elements()
 		case next == '{':
-			err = d.object(unwrap)
+			err = d.object("")
 		default:
 			err = d.element()
 		}
@@ -109,38 +111,87 @@ func (d *document) emit(value string, line int) error {
 	return nil
 }
 
-// object lists the elements under the key unwrap or, if there is no such array, the object.
-func (d *document) object(unwrap string) error {
-	var members []string
-	line, size, unwrapped := d.line, 0, false
-	err := d.until('}', func() error {
-		key, err := d.value()
+// object lists the elements of the arrays to unwrap or, if it has none, the object. Path is where it stands.
+func (d *document) object(path string) error {
+	line := d.line
+	members, unwrapped, err := d.members(path)
+	if err != nil || unwrapped {
+		return err
+	}
+	return d.emit("{"+strings.Join(members, ",")+"}", line)
+}
+
+// members reads the object that opens here, and lists what is to be unwrapped in it.
+func (d *document) members(path string) (members []string, unwrapped bool, err error) {
+	line, size := d.line, 0
+	err = d.until('}', func() error {
+		key, next, err := d.key()
 		if err != nil {
 			return err
 		}
-		if colon, err := d.peek(); err != nil {
-			return err
-		} else if colon != ':' || key[0] != '"' {
-			return notJSON(errors.New("a quoted key and a colon are expected"))
-		}
-		_, _ = d.in.Discard(1) // it has been peeked
-		if next, err := d.peek(); err != nil {
-			return err
-		} else if next == '[' && key == `"`+unwrap+`"` {
+		var value string
+		switch at := path + strings.Trim(key, `"`); {
+		case next == '[' && slices.Contains(d.unwrap, at):
 			unwrapped = true
-			return d.elements()
+			return d.until(']', func() error {
+				if next, _ := d.peek(); next == '{' {
+					return d.object(at + ".#.")
+				}
+				return d.element()
+			})
+		case next == '{' && slices.ContainsFunc(d.unwrap, func(p string) bool { return strings.HasPrefix(p, at+".") }):
+			var inner []string
+			var found bool
+			inner, found, err = d.members(at + ".")
+			value, unwrapped = "{"+strings.Join(inner, ",")+"}", unwrapped || found
+		case next == '[' && key == `"messages"` && len(members) > 0:
+			value, err = d.pieces("{"+strings.Join(members, ",")+","+key+":", line)
+		default:
+			value, err = d.value()
 		}
-		value, err := d.value()
 		if size += len(key) + len(value); size > MaxValue {
 			return errTooLarge
 		}
 		members = append(members, key+":"+value)
 		return err
 	})
-	if err != nil || unwrapped {
-		return err
+	return members, unwrapped, err
+}
+
+// key reads a member's key, and returns the first byte of its value.
+func (d *document) key() (key string, next byte, err error) {
+	if key, err = d.value(); err != nil {
+		return "", 0, err
 	}
-	return d.emit("{"+strings.Join(members, ",")+"}", line)
+	if colon, err := d.peek(); err != nil {
+		return "", 0, err
+	} else if colon != ':' || key[0] != '"' {
+		return "", 0, notJSON(errors.New("a quoted key and a colon are expected"))
+	}
+	_, _ = d.in.Discard(1) // it has been peeked
+	next, err = d.peek()
+	return key, next, err
+}
+
+// pieceSize is how many bytes of an array of messages make one piece.
+const pieceSize = 16 << 20
+
+// pieces lists the array that opens here in pieces, each in an object that starts with head, and returns the last.
+func (d *document) pieces(head string, line int) (last string, err error) {
+	var items []string
+	size := 0
+	err = d.until(']', func() error {
+		if size > pieceSize {
+			if err := d.emit(head+"["+strings.Join(items, ",")+"]}", line); err != nil {
+				return err
+			}
+			items, size = nil, 0
+		}
+		item, err := d.value()
+		items, size = append(items, item), size+len(item)
+		return err
+	})
+	return "[" + strings.Join(items, ",") + "]", err
 }
 
 // maxDepth is the limit on nesting, which bounds the stack of whoever parses a value.

@@ -11,8 +11,10 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -51,9 +53,12 @@ type Value struct {
 }
 
 // Values lists the values in r. A byte order mark wins over enc, which may be nil for UTF-8.
-// The elements of a top-level array are listed one by one, as are those of an array
-// under a top-level object's key unwrap. After a bad line of JSON Lines the list goes on.
-func Values(r io.Reader, enc encoding.Encoding, unwrap string) iter.Seq2[Value, error] {
+// The elements of a top-level array are listed one by one, as are those of an array at one of
+// the paths in unwrap, such as "chats.list". After a bad line of JSON Lines the list goes on.
+//
+// An object with a very long array "messages" is listed several times, each with the members
+// before that array and one piece of it.
+func Values(r io.Reader, enc encoding.Encoding, unwrap ...string) iter.Seq2[Value, error] {
 	var decoder transform.Transformer = transform.Nop
 	if enc != nil {
 		decoder = enc.NewDecoder()
@@ -73,7 +78,7 @@ func Values(r io.Reader, enc encoding.Encoding, unwrap string) iter.Seq2[Value, 
 }
 
 // isDocument reports whether a file that starts with head must be read without regard to lines.
-func isDocument(head []byte, unwrap string) bool {
+func isDocument(head []byte, unwrap []string) bool {
 	full := len(head) == headSize
 	head = bytes.TrimSpace(head)
 	line, _, ended := bytes.Cut(head, []byte("\n"))
@@ -81,8 +86,7 @@ func isDocument(head []byte, unwrap string) bool {
 	case bytes.HasPrefix(head, []byte("[")), string(line) == "{", full && !ended:
 		return true
 	case json.Valid(line):
-		var members map[string]json.RawMessage
-		return json.Unmarshal(line, &members) == nil && bytes.HasPrefix(members[unwrap], []byte("["))
+		return slices.ContainsFunc(unwrap, func(path string) bool { return gjson.GetBytes(line, path).IsArray() })
 	}
 	err := json.NewDecoder(bytes.NewReader(head)).Decode(new(json.RawMessage))
 	return err == nil && !bytes.HasSuffix(line, []byte("},")) || full && errors.Is(err, io.ErrUnexpectedEOF)
@@ -104,6 +108,8 @@ func readLines(text io.Reader, yield func(Value, error) bool) {
 		case json.Valid(line):
 		case line[0] == '{':
 			err = notJSON(json.Unmarshal(line, new(struct{})))
+		case line[0] == '<':
+			err = notJSON(errors.New("this looks like a web page; export again, and choose the format JSON"))
 		default:
 			err = notJSON(errors.New("a line must be one object in braces, not a table row, a comment or plain text"))
 		}

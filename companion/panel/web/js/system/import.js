@@ -7,7 +7,7 @@ import { link } from '../lib/router.js';
 import { html, useState } from '../lib/view.js';
 import { usePersonas } from '../personas/picker.js';
 import { FileButton, useDrop } from '../ui/button.js';
-import { Select, Toggle } from '../ui/fields.js';
+import { Select, Text, Toggle } from '../ui/fields.js';
 import { Card, Figure, Notice } from '../ui/page.js';
 import { Task, TaskStatus } from '../ui/task.js';
 
@@ -31,7 +31,7 @@ function outcome(report) {
 }
 
 export function Import() {
-  const [options, setOptions] = useState({ dry_run: false, skip_bad: false, fiction: false, persona: '', encoding: '', dates: '' });
+  const [options, setOptions] = useState({ dry_run: false, skip_bad: false, fiction: false, persona: '', encoding: '', dates: '', me: '' });
   const { stop, result } = useCell(task);
   const personas = usePersonas().data ?? [];
   /** @param {keyof options} name */
@@ -42,7 +42,9 @@ export function Import() {
     return task.run(async (listener) => ({ ...await api.importChats(file, options, listener), file: `${file.name} (${bytes(file.size)})`, dry: options.dry_run }));
   };
   return html`
-    <${Card} title=${t('Import chats', '导入聊天记录')} lead=${t('From ChatGPT, SillyTavern, DeepSeek Harness or JSON Lines. Importing again adds only what is new.', '支持 ChatGPT、SillyTavern、DeepSeek Harness 和 JSON Lines。重复导入只会加入新内容。')}>
+    <${Card} title=${t('Import chats', '导入聊天记录')} lead=${t('From ChatGPT, DeepSeek, Claude, Gemini, Telegram, Discord, mem0, SillyTavern, DeepSeek Harness or JSON Lines. Importing again adds only what is new.', '支持 ChatGPT、DeepSeek、Claude、Gemini、Telegram、Discord、mem0、SillyTavern、DeepSeek Harness 和 JSON Lines。重复导入只会加入新内容。')}>
+      <${Text} label=${t('Your name in the chats (--me)', '你在聊天中的名字（--me）')} ...${bind('me')}
+        hint=${t('Needed where several people speak, as in Telegram or Discord. What the others say is kept as theirs.', '有多个人说话时（如 Telegram、Discord）需要填写。其他人的话不会算作你说的。')} />
       <div class="drop" ...${useDrop(onFiles)}>
         ${t('Drop a file or a zip here.', '把文件或 zip 压缩包拖到这里。')}
         <${FileButton} icon="Upload" disabled=${!!stop} onFiles=${onFiles}>${t('Choose a file', '选择文件')}<//>
