@@ -6,6 +6,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/usage"
 )
 
@@ -71,8 +72,9 @@ func (t *turn) pass(ctx context.Context, emit func(model.Delta) error) (*Reply, 
 
 // answer produces all that the user sees.
 func (t *turn) answer(ctx context.Context, emit func(model.Delta) error) (*model.Response, error) {
+	var echo prompt.EchoFilter
 	deliver := func(d model.Delta) error {
-		if emit == nil {
+		if d.Text = echo.Write(d.Text); emit == nil || d.IsZero() {
 			return nil
 		}
 		err := emit(d)
@@ -100,7 +102,28 @@ func (t *turn) answer(ctx context.Context, emit func(model.Delta) error) (*model
 	} else {
 		t.trace.add(Stage{Name: "replyer", Status: Skipped})
 	}
-	return answer, out.end(answer)
+	if err := out.end(answer); err != nil {
+		return nil, err
+	}
+	if answer = withoutNotes(answer); blank(answer) {
+		return nil, ErrBlank
+	}
+	if rest := echo.Flush(); rest != "" && emit != nil {
+		return answer, emit(model.Delta{Text: rest})
+	}
+	return answer, nil
+}
+
+// withoutNotes returns answer without any copy of the private notes.
+func withoutNotes(answer *model.Response) *model.Response {
+	if answer == nil {
+		return nil
+	}
+	clean := *answer
+	if text := prompt.WithoutEcho(answer.Message.Content()); text != answer.Message.Content() {
+		clean.Message.Text, clean.Message.Parts = text, nil
+	}
+	return &clean
 }
 
 // blank reports whether an answer holds nothing for the user or the client.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
@@ -28,7 +29,8 @@ type Options struct {
 	Aux      model.Model      // a cheaper model for the planner; if nil, the chat model
 	Vision   model.Model      // describes pictures; if nil, only the fact that one was sent is kept
 	Hub      Hub              // a memory shared with other programs, used beside the store or in its place
-	Hosts    []Host           // the client programs whose side calls and injected text are known
+	Hosts    []Host           // further client programs whose side calls and injected text are known
+	Wordings []Wording        // what clients write, besides the default prompts of the well-known ones
 
 	// Context is the model's context size in tokens, to which prompts are trimmed. If it is 0, a client's
 	// request is trimmed only once the provider refuses it, and loaded history is kept within 16,000 tokens.
@@ -51,11 +53,12 @@ type Options struct {
 // An Engine runs turns, for any number of users. It is safe for concurrent use.
 // It has nothing to close, for no goroutine of its own outlives a call; see [Engine.Flush].
 type Engine struct {
-	model model.Model    // for helper calls; nil if there is none
-	chat  *refusal.Model // the same model, for replies and for what is passed through
-	store *memory.Store
-	opts  Options
-	usage *usage.Ledger
+	model    model.Model    // for helper calls; nil if there is none
+	chat     *refusal.Model // the same model, for replies and for what is passed through
+	store    *memory.Store
+	opts     Options
+	usage    *usage.Ledger
+	wordings client.Table
 
 	sessions sessionLocks
 	unsaved  queue[*exchange]
@@ -97,6 +100,14 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 		e.opts = *opts
 	}
 	o := &e.opts
+	e.wordings = client.Known
+	for _, w := range o.Wordings {
+		if err := w.Validate(); err == nil {
+			e.wordings = e.wordings.With(client.Meaning(w.Means), w.Text)
+		} else if o.Logger != nil {
+			o.Logger.Warn("a wording is ignored", "error", err)
+		}
+	}
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	if o.Now == nil {
 		o.Now = time.Now

@@ -122,7 +122,7 @@ func (e *Engine) Record(ctx context.Context, t *Turn, seen *model.Response) (*Re
 	if err != nil {
 		return nil, err
 	}
-	if seen != nil && blank(seen) {
+	if seen = withoutNotes(seen); seen != nil && blank(seen) {
 		return nil, ErrBlank
 	}
 	trace := *t.Trace

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/memory"
 )
@@ -25,6 +26,9 @@ func (t *turn) place(ctx context.Context) error {
 	x.History = memory.History{Session: t.session, Resent: t.in.Request != nil}
 	for _, m := range t.talk.Earlier {
 		x.History.Before = append(x.History.Before, memory.Line{Role: memory.Role(m.Role), Text: storedText(m)})
+	}
+	for _, m := range t.talk.Replied {
+		x.History.Replied = append(x.History.Replied, storedText(m))
 	}
 	for i, m := range t.talk.Said {
 		said := memory.Message{Role: memory.User, Text: storedText(m), Time: t.now, Persona: t.view.Persona,
@@ -54,7 +58,9 @@ func (t *turn) place(ctx context.Context) error {
 	return nil
 }
 
-func storedText(m model.Message) string { return strings.ToValidUTF8(m.Content(), "\uFFFD") }
+func storedText(m model.Message) string {
+	return client.WithoutData(strings.ToValidUTF8(m.Content(), "\uFFFD"))
+}
 
 // stored returns the session's newest messages from Num start on, oldest first, the unsaved ones last.
 func (t *turn) stored(ctx context.Context, start int64, limit int) (past []memory.Message, err error) {

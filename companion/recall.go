@@ -65,8 +65,10 @@ func (t *turn) recall(ctx context.Context, said string, also, shown []string) st
 		live = t.talk.Earlier // the same messages, as stored
 	}
 	for _, m := range live[t.start:] {
-		if isUser(m) && !t.e.injected(m.Content()) || m.Role == model.Assistant {
+		if t.in.Request == nil {
 			q.History = append(q.History, m.Content())
+		} else if own, human := t.e.wordings.Own(m, t.e.injected); human || m.Role == model.Assistant {
+			q.History = append(q.History, own.Content())
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, recallTimeout)

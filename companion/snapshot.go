@@ -66,7 +66,7 @@ func (t *turn) prepare(ctx context.Context) error {
 			t.talk.Said = []model.Message{said}
 		}
 	} else {
-		t.talk = prompt.Split(t.in.Request.Messages, t.e.injected)
+		t.talk = prompt.Split(t.in.Request.Messages, t.e.wordings, t.e.injected)
 	}
 	t.request = generate.Choose(t.in.Request, t.card, !t.e.opts.NoTools && !t.card.MemoryOnly && t.down == nil)
 	var earlier *snapshot
@@ -96,7 +96,7 @@ func (t *turn) prepare(ctx context.Context) error {
 func (t *turn) key() (key [32]byte) {
 	h := sha256.New()
 	fmt.Fprintf(h, "%s %q", t.view.Key(), t.in.Session)
-	for _, m := range slices.Concat(t.talk.Past, t.talk.Turn[:t.talk.Carrier+1]) {
+	for _, m := range slices.Concat(t.talk.Past, t.talk.Turn[:t.talk.Carrier+1], t.talk.Replied) {
 		text := m.Content()
 		fmt.Fprintf(h, "%s %d ", m.Role, len(text))
 		_, _ = io.WriteString(h, text) // a hash cannot fail

@@ -12,6 +12,7 @@ import (
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/internal/generate"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/usage"
@@ -62,7 +63,7 @@ func (in Input) check() error {
 		return invalid("a request cannot come with text, images or a group")
 	case in.Request != nil && len(in.Request.Messages) == 0:
 		return invalid("the request has no messages")
-	case len(in.Text) > memory.MaxText:
+	case len(in.Text) > memory.MaxText && len(client.WithoutData(in.Text)) > memory.MaxText:
 		return invalid("the text has %d bytes; the limit is %d", len(in.Text), memory.MaxText)
 	case len(in.Images) > memory.MaxItems:
 		return invalid("%d images; the limit is %d", len(in.Images), memory.MaxItems)
@@ -112,7 +113,8 @@ func (e *Engine) begin(ctx context.Context, in Input) (*turn, error) {
 	}
 	t.down = err
 	t.now = cmp.Or(in.Time, t.trace.Time).In(t.owner.Location(cmp.Or(e.opts.Zone, t.trace.Time.Location())))
-	if in.Request != nil && slices.ContainsFunc(e.opts.Hosts, func(h Host) bool { return h.SideCall(in.Request) }) {
+	if in.Request != nil && (e.wordings.SideCall(in.Request) ||
+		slices.ContainsFunc(e.opts.Hosts, func(h Host) bool { return h.SideCall(in.Request) })) {
 		t.passive, t.side = true, true
 		return t, nil
 	}
@@ -217,7 +219,7 @@ func (t *turn) passiveRequest() *model.Request {
 // newest returns Input.Text and its images as a message.
 func (t *turn) newest() model.Message {
 	if len(t.in.Images) == 0 {
-		return model.Message{Role: model.User, Text: t.in.Text}
+		return client.LiftPictures(model.Message{Role: model.User, Text: t.in.Text})
 	}
 	m := model.Message{Role: model.User}
 	if t.in.Text != "" {
@@ -226,5 +228,5 @@ func (t *turn) newest() model.Message {
 	for _, url := range t.in.Images {
 		m.Parts = append(m.Parts, model.Part{Type: model.ImagePart, ImageURL: url})
 	}
-	return m
+	return client.LiftPictures(m)
 }

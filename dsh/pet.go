@@ -16,6 +16,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/server"
 	"github.com/companion-go/companion/companion/token"
+	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
@@ -30,7 +31,7 @@ const (
 
 // What dsh-pet sends besides the user's words.
 const (
-	whisperOpening = "随便说一句日常碎碎念"
+	whisperOpening = client.PetWhisper
 	pictureNote    = "\n\n[配图]"
 )
 

@@ -13,6 +13,8 @@ type Exchange struct {
 	ReplyID  string    `json:"reply_id"`
 	Replaces []int64   `json:"replaces,omitempty"` // by Num, the stored turns that Said edits
 	Follows  Line      `json:"follows,omitzero"`   // the client's line before Said; only a keyed hash of it is stored
+	// Continues is the id of the stored reply that the new one follows, if Said is answered already.
+	Continues string `json:"continues,omitempty"`
 }
 
 // SaveExchange stores the user's messages and the reply, queues them for review and
@@ -47,6 +49,12 @@ func (s *Store) SaveExchange(ctx context.Context, v View, x Exchange, reply *Mes
 		}
 		if reply == nil || forgotten {
 			return nil
+		}
+		if earlier := t.messageByID(last.Pool, last.Session, x.Continues); x.Continues != "" && earlier != nil {
+			if last = earlier; last.cut != 0 || last.State == Erased || !v.Allows(last.Access()) {
+				return nil
+			}
+			t.revive(last)
 		}
 		m, err := t.saveReply(*reply, x.ReplyID, last)
 		saved = append(saved, m)

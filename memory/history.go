@@ -19,6 +19,8 @@ type History struct {
 	Resent bool
 	Before []Line    // the earlier turns, oldest first, without tool steps and host text
 	Said   []Message // the user's messages since the last reply; at least one
+	// Replied holds the replies that already follow Said, where the client asks for more after them.
+	Replied []string `json:",omitempty"`
 }
 
 // A Line is one earlier turn of a [History].
@@ -50,7 +52,8 @@ const (
 //
 // The same words at the same point are a regenerate only while the reply is minutes old
 // and has no follow-up; otherwise they are new. Other words at that point are an edit
-// if the turn is as fresh, or if they resemble it. Shortened history replaces nothing.
+// if the turn is as fresh, or if they resemble it. Shortened history replaces nothing,
+// and neither does a history that ends in a stored reply: the new reply follows that one.
 func (s *Store) Place(ctx context.Context, v View, h History) (x Exchange, err error) {
 	err = s.read(ctx, v, func(t *tx) error {
 		if len(h.Said) == 0 {
@@ -83,6 +86,12 @@ func (p placer) place() Exchange {
 	if n := len(p.Before); n > 0 {
 		x.Follows = p.Before[n-1]
 	}
+	if said, reply := p.continued(); reply != nil {
+		m := p.Said[len(p.Said)-1]
+		m.ID, m.Session, m.Parent, m.Time, m.Num = said.ID, said.Session, said.Parent, said.Time, said.Num
+		x.Session, x.Said, x.Continues = said.Session, []Message{m}, reply.ID
+		return x
+	}
 	parent, sure := p.anchor()
 	if parent != nil {
 		x.Session = parent.Session
@@ -114,6 +123,40 @@ func (p placer) place() Exchange {
 		m.Session = x.Session
 	}
 	return x
+}
+
+// continued returns the stored message that Replied answers, and the last stored reply that Replied holds.
+// A client may have joined several replies into one, or put a name before each.
+func (p placer) continued() (said, reply *messageRow) {
+	if len(p.Replied) == 0 {
+		return nil, nil
+	}
+	lines := slices.Clone(p.Before)
+	for _, m := range p.Said {
+		lines = append(lines, Line{User, m.Text})
+	}
+	said, _ = p.match(lines)
+	rest := plain.OneLine(strings.Join(p.Replied, " "))
+	for last := said; last != nil; {
+		replies := p.repliesTo(last)
+		last = nil
+		for _, m := range replies {
+			text := plain.OneLine(m.Text)
+			if m.State != Erased && strings.Contains(rest, text) && (last == nil || len(m.Text) > len(last.Text)) {
+				last = &m
+			}
+		}
+		if last != nil {
+			reply = last
+			_, rest, _ = strings.Cut(rest, plain.OneLine(last.Text))
+		}
+	}
+	if said != nil && reply == nil { // the user has edited the reply, or the client has reformatted it
+		reply = first(slices.DeleteFunc(p.repliesTo(said), func(m messageRow) bool {
+			return notLive(m) || !resemble(m.Text, p.Replied[0])
+		}))
+	}
+	return said, reply
 }
 
 // alike returns the newest messages with the given digest that were said in the same place as this turn.

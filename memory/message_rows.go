@@ -62,18 +62,22 @@ func (t *tx) children(parent *messageRow) []messageRow {
 	return t.messages(`AND session = ? AND parent = ? AND parent <> '' AND pool = ?`, parent.Session, parent.ID, parent.Pool)
 }
 
-// repliesTo returns the companion's replies to a user's message, in any state.
+// repliesTo returns the companion's messages that directly follow m, in any state.
 func (t *tx) repliesTo(m *messageRow) []messageRow {
-	if m.Role != User {
-		return nil
-	}
 	return slices.DeleteFunc(t.children(m), func(c messageRow) bool { return c.Origin != Companion })
 }
 
-// apparentReplies is repliesTo, and where nothing names m as its parent, as in most
-// imports, takes the companion's line that follows it within the hour for its reply.
+// apparentReplies returns the replies to a user's message, and those that continue them. Where nothing names m
+// as its parent, as in most imports, it takes the companion's line that follows within the hour for the reply.
 func (t *tx) apparentReplies(m *messageRow) []messageRow {
-	if replies := t.repliesTo(m); len(replies) > 0 || m.Role != User {
+	if m.Role != User {
+		return nil
+	}
+	replies := t.repliesTo(m)
+	for i := 0; i < len(replies); i++ {
+		replies = append(replies, t.repliesTo(&replies[i])...)
+	}
+	if len(replies) > 0 {
 		return replies
 	}
 	return slices.DeleteFunc(t.messages(`AND session = ? AND pool = ? AND num > ? ORDER BY num LIMIT 1`, m.Session, m.Pool, m.Num), func(next messageRow) bool {

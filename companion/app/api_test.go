@@ -171,6 +171,8 @@ func walkOthers(_ *testing.T, s site) {
 		{"POST /v1/recall", `{"query":"膝盖","k":3,"live":{"minutes":5}}`},
 		{"POST /v1/chat/completions", chat + `}`},
 		{"POST /v1/chat/completions", chat + `,"stream":true,"stream_options":{"include_usage":true}}`},
+		{"POST /v1/responses", `{"input":"早"}`},
+		{"POST /v1/responses", `{"input":"晚安","stream":true}`},
 		{"POST /v1/observe", `{"text":"早","group":{"id":"7"},"speaker":{"id":"1","name":"阿杰"}}`},
 		{"POST /v1/greeting", `{"session":"new"}`},
 		{"PATCH /v1/care", `{"daily_cap":1}`},

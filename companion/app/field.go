@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/internal/lang"
 )
 
@@ -119,7 +120,12 @@ func (f field) set(text string, l lang.Lang) (err error) {
 			return fmt.Errorf(l.Pick("not the JSON that this setting takes: %w", "JSON 格式不符合此设置的要求：%w"), err)
 		}
 	}
-	return nil
+	if wordings, ok := f.value.Interface().([]companion.Wording); ok {
+		for _, w := range wordings {
+			err = cmp.Or(err, w.Validate())
+		}
+	}
+	return err
 }
 
 // get returns the value as it is written in JSON.

@@ -51,7 +51,7 @@ func (a *App) build(c *Config, old *parts) (p *parts, err error) {
 func (a *App) engineOptions(p *parts) *companion.Options {
 	c := p.config
 	opts := &companion.Options{
-		Ranker: p.ranker, Personas: a.Personas, Hosts: []companion.Host{dsh.Host{}},
+		Ranker: p.ranker, Personas: a.Personas, Hosts: []companion.Host{dsh.Host{}}, Wordings: c.Wordings,
 		Hub: p.hub, Aux: p.aux, Vision: p.vision, Context: c.Context, Zone: c.Location,
 		ReviewedOnly: c.reviewedOnly(), Logger: a.opts.Logger,
 		NoMood: !c.Mood, NoContinuity: !c.Continuity, NoPictures: !c.Pictures, NoTools: !c.Tools,

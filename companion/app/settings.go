@@ -3,6 +3,7 @@ package app
 import (
 	"time"
 
+	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -32,9 +33,10 @@ type Settings struct {
 	Tools      bool   `json:"tools"`      // offer the chat model the memory tools
 	Trace      string `json:"trace" oneof:"on no-text off"`
 
-	Review    ReviewSettings     `json:"review"`
-	Retention time.Duration      `json:"retention"` // how long source messages are kept; 0 is for ever
-	Labels    []memory.LabelRule `json:"labels"`
+	Review    ReviewSettings      `json:"review"`
+	Retention time.Duration       `json:"retention"` // how long source messages are kept; 0 is for ever
+	Labels    []memory.LabelRule  `json:"labels"`
+	Wordings  []companion.Wording `json:"wordings"` // what clients write into requests, besides the known prompts
 
 	Care CareSettings `json:"care"`
 	Hub  HubSettings  `json:"hub"`

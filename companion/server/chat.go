@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -16,18 +15,18 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
-	"github.com/companion-go/companion/memory"
 )
 
 // sessionHeader lets a client name its conversation, which is otherwise matched by its history.
 const sessionHeader = "X-Companion-Session"
 
-// A completion is one client's request, and how it wants the answer.
+// A completion is one client's request, and the [protocol] of chat completions.
 type completion struct {
 	request       model.Request
 	stream, usage bool
 	model         string
 	stamp         model.Extra // the id and time of the answer
+	begun         bool        // a chunk has been sent
 }
 
 func (s *Server) chat(w http.ResponseWriter, r *http.Request) error {
@@ -43,41 +42,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) error {
 		"id":      strconv.AppendQuote(nil, "chatcmpl-"+rand.Text()),
 		"created": strconv.AppendInt(nil, s.options.Now().Unix(), 10),
 	}
-	view, session := ViewOf(r.Context()), r.Header.Get(sessionHeader)
-	if len(session) > memory.MaxName {
-		return malformed("%s has %d bytes; the limit is %d", sessionHeader, len(session), memory.MaxName)
-	}
-	key := flightKey{view.Scope.Owner, view.Key(), session, sha256.Sum256(body)}
-	f, err := s.flights.join(r.Context(), key, func(ctx context.Context, emit func(model.Delta) error) (*companion.Reply, error) {
-		if !c.stream {
-			emit = nil // with nothing sent on, a cut answer can still be retried
-		}
-		return s.turn(ctx, companion.Input{View: &view, Session: session, Request: &c.request}, emit)
-	})
-	if err != nil {
-		return err
-	}
-	defer s.flights.leave(f)
-	if c.stream {
-		return s.stream(w, r, &c, f)
-	}
-	for {
-		state, changed := f.watch()
-		if state.err != nil {
-			return state.err
-		}
-		if state.done {
-			response := *state.reply.Response
-			response.Model, response.Extra = c.model, c.closing(state.reply)
-			WriteJSON(w, http.StatusOK, response)
-			return nil
-		}
-		select {
-		case <-changed:
-		case <-r.Context().Done():
-			return nil
-		}
-	}
+	return s.answer(w, r, body, &c.request, c.stream, &c)
 }
 
 // turn runs the engine, and adds to its errors what the client can do about them.
@@ -124,8 +89,6 @@ func (c *completion) parse() error {
 		return malformed("n must be 1: a companion gives one answer, which it remembers")
 	case len(c.request.Messages) == 0:
 		return malformed("messages must hold at least one message")
-	case len(c.model) > memory.MaxName:
-		return malformed("model has %d bytes; the limit is %d", len(c.model), memory.MaxName)
 	}
 	for i, m := range c.request.Messages {
 		switch m.Role {
@@ -142,11 +105,45 @@ func (c *completion) closing(reply *companion.Reply) model.Extra {
 	extra := model.Extra{}
 	maps.Copy(extra, reply.Response.Extra)
 	maps.Copy(extra, c.stamp)
-	delete(extra, "usage") // its further counts are of one call, and a turn may make several
-	extra["companion"], _ = json.Marshal(struct {
-		Session string `json:"session,omitempty"`
-		Persona string `json:"persona,omitempty"`
-		Unsaved bool   `json:"unsaved,omitempty"`
-	}{reply.Session, reply.Persona, reply.Unsaved}) // plain fields always encode
+	delete(extra, "usage")                                 // its further counts are of one call, and a turn may make several
+	extra["companion"], _ = json.Marshal(outcomeOf(reply)) // plain fields always encode
 	return extra
 }
+
+// An outcome is what a client is told of a turn besides the answer.
+type outcome struct {
+	Session string `json:"session,omitempty"`
+	Persona string `json:"persona,omitempty"`
+	Unsaved bool   `json:"unsaved,omitempty"`
+}
+
+func outcomeOf(reply *companion.Reply) outcome {
+	return outcome{reply.Session, reply.Persona, reply.Unsaved}
+}
+
+func (c *completion) whole(reply *companion.Reply) any {
+	response := *reply.Response
+	response.Model, response.Extra = c.model, c.closing(reply)
+	return response
+}
+
+func (c *completion) delta(out *eventStream, d model.Delta) {
+	chunk := model.Chunk{Delta: d, Model: c.model, Extra: c.stamp}
+	if !c.begun {
+		c.begun, chunk.Role = true, model.Assistant
+	} else if d.IsZero() {
+		return
+	}
+	out.event("", chunk)
+}
+
+func (c *completion) finish(out *eventStream, reply *companion.Reply) {
+	out.event("", model.Chunk{Finish: cmp.Or(reply.Response.Finish, model.FinishStop), Model: c.model, Extra: c.closing(reply)})
+	if c.usage {
+		out.event("", model.Chunk{Usage: reply.Response.Usage, Model: c.model, Extra: c.stamp})
+	}
+	out.pending = append(out.pending, "data: [DONE]\n\n"...)
+}
+
+// fail ends the stream with an error event, and with neither a finish reason nor [DONE].
+func (c *completion) fail(out *eventStream, failure Error) { out.event("", failure.body()) }

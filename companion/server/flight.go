@@ -16,8 +16,8 @@ const maxFlights = 256
 
 // A flightKey is equal for requests that may share an answer. The body names the persona.
 type flightKey struct {
-	owner, view, session string
-	body                 [sha256.Size]byte
+	owner, view, session, route string
+	body                        [sha256.Size]byte
 }
 
 // A flight is one turn in progress. It keeps its pieces, so each client reads at its own pace and none holds up the model.

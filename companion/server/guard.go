@@ -32,7 +32,9 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) error {
 	w.Header().Add("Vary", "Origin")
 	if origin := r.Header.Get("Origin"); origin != "" && !sameOrigin(origin, r) {
 		if !slices.ContainsFunc(s.options.Origins, func(o string) bool { return strings.EqualFold(strings.TrimRight(o, "/"), origin) }) {
-			return refuse(http.StatusForbidden, "foreign_origin", "pages from this Origin may not call the server")
+			return refuse(http.StatusForbidden, "foreign_origin",
+				"pages from %.200q may not call the server; to allow them, add that origin to the setting origins "+
+					"(companion config set origins), or to Options.Origins in Go", origin)
 		}
 		w.Header().Set("Access-Control-Allow-Origin", origin)
 	}

@@ -3,6 +3,7 @@
 package server_test
 
 import (
+	"encoding/json"
 	"errors"
 	"net/http"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/matryer/is"
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/responses"
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/modeltest"
@@ -66,4 +68,32 @@ func TestOfficialClient(t *testing.T) {
 	refusal, ok := errors.AsType[*openai.Error](err)
 	is.True(ok)
 	is.Equal([]any{refusal.StatusCode, refusal.Code}, []any{http.StatusUnauthorized, "invalid_api_key"})
+}
+
+func TestOfficialClientResponses(t *testing.T) {
+	is, ctx := is.New(t), t.Context()
+	s := serve(t, modeltest.NewModel(modeltest.Call("weather", `{"city":"厦门"}`), modeltest.Reply{Chunks: []string{"晴", "天"}}), nil)
+	client := openai.NewClient(option.WithBaseURL(s.url+"/v1"), option.WithAPIKey(token))
+	params := responses.ResponseNewParams{Model: "companion", Tools: []responses.ToolUnionParam{responses.ToolParamOfFunction("weather", nil, false)}}
+	params.Input.OfInputItemList = append(params.Input.OfInputItemList, responses.ResponseInputItemParamOfMessage("厦门天气怎样", "user"))
+	first, err := client.Responses.New(ctx, params)
+	is.NoErr(err)
+	call := first.Output[0].AsFunctionCall()
+	is.Equal(call.Arguments, `{"city":"厦门"}`)
+
+	params.Input.OfInputItemList = append(params.Input.OfInputItemList,
+		responses.ResponseInputItemParamOfFunctionCall(call.Arguments, call.CallID, call.Name))
+	output := []byte(`{"type":"function_call_output","call_id":"` + call.CallID + `","output":"sunny"}`)
+	events := client.Responses.NewStreaming(ctx, params, option.WithJSONSet("input.-1", json.RawMessage(output)))
+	streamed, whole := "", ""
+	for events.Next() {
+		switch event := events.Current(); event.Type {
+		case "response.output_text.delta":
+			streamed += event.Delta
+		case "response.completed":
+			whole = event.Response.OutputText()
+		}
+	}
+	is.NoErr(events.Err())
+	is.Equal([]string{streamed, whole}, []string{"晴天", "晴天"})
 }

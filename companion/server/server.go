@@ -83,6 +83,7 @@ func New(backend func() Backend, auth Authenticator, opts *Options) *Server {
 	s.route("GET /v1/models", s.models)
 	s.route("GET /v1/models/{name...}", s.model)
 	s.route("POST /v1/chat/completions", s.chat)
+	s.route("POST /v1/responses", s.respond)
 	s.route("POST /v1/recall", s.recall)
 	s.route("POST /v1/ingest", s.ingest)
 	s.routeLife()

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -8,40 +10,84 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/memory"
 )
 
 // keepAlive is how often a waiting client hears from us. Until then a failure can still have its own HTTP status.
 const keepAlive = 20 * time.Second
 
-// An eventStream writes one client's server-sent events.
-type eventStream struct {
-	*completion
-	w       http.ResponseWriter
-	pending []byte
-	err     error
-
-	open              bool // the headers have gone
-	role, text, calls bool // what has been sent
+// A protocol words one turn for one client, whole or as events.
+type protocol interface {
+	whole(*companion.Reply) any
+	delta(*eventStream, model.Delta)
+	finish(*eventStream, *companion.Reply)
+	fail(*eventStream, Error)
 }
 
-// stream follows a flight to its end. It returns an error only while nothing has been sent.
-func (s *Server) stream(w http.ResponseWriter, r *http.Request, c *completion, f *flight) error {
-	out := &eventStream{completion: c, w: w}
+// answer runs the turn of a client's request, or joins the same one in progress.
+// It returns an error only while nothing has been sent.
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, body []byte, req *model.Request, stream bool, p protocol) error {
+	view, session := ViewOf(r.Context()), r.Header.Get(sessionHeader)
+	for name, value := range map[string]string{sessionHeader: session, "model": req.Model} {
+		if len(value) > memory.MaxName {
+			return malformed("%s has %d bytes; the limit is %d", name, len(value), memory.MaxName)
+		}
+	}
+	key := flightKey{view.Scope.Owner, view.Key(), session, r.Pattern, sha256.Sum256(body)}
+	f, err := s.flights.join(r.Context(), key, func(ctx context.Context, emit func(model.Delta) error) (*companion.Reply, error) {
+		if !stream {
+			emit = nil // with nothing sent on, a cut answer can still be retried
+		}
+		return s.turn(ctx, companion.Input{View: &view, Session: session, Request: req}, emit)
+	})
+	if err != nil {
+		return err
+	}
+	defer s.flights.leave(f)
+	if stream {
+		return s.stream(w, r, f, p)
+	}
+	for {
+		state, changed := f.watch()
+		if state.err != nil {
+			return state.err
+		}
+		if state.done {
+			WriteJSON(w, http.StatusOK, p.whole(state.reply))
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-r.Context().Done():
+			return nil
+		}
+	}
+}
+
+// stream follows a flight to its end.
+func (s *Server) stream(w http.ResponseWriter, r *http.Request, f *flight, p protocol) error {
+	out := &eventStream{w: w}
 	ticker := time.NewTicker(keepAlive)
 	defer ticker.Stop()
+	text, calls := false, false // what has been sent
 	for seen := 0; ; {
 		state, changed := f.watch()
 		if state.err != nil && !out.open && len(state.deltas) == 0 {
 			return state.err
 		}
-		for ; seen < len(state.deltas); seen++ {
-			out.delta(state.deltas[seen])
+		for _, d := range state.deltas[seen:] {
+			text, calls = text || d.Text != "", calls || len(d.ToolCalls) > 0
+			p.delta(out, d)
 		}
-		if state.err != nil {
+		if seen = len(state.deltas); state.err != nil {
 			s.log(r, state.err)
-			out.fail(state.err)
+			failure := *ErrorOf(state.err)
+			// An event has no status line, and some clients read the status from the message to decide on a retry.
+			failure.Message = fmt.Sprintf("%d %s", failure.Status, failure.Message)
+			p.fail(out, failure)
 		} else if state.done {
-			out.finish(state.reply)
+			p.delta(out, rest(state.reply.Response, text, calls))
+			p.finish(out, state.reply)
 		}
 		if out.flush(); out.err != nil || state.done {
 			return nil
@@ -56,55 +102,35 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, c *completion, f
 	}
 }
 
-func (e *eventStream) delta(d model.Delta) {
-	if d.IsZero() && e.role {
-		return
+// rest returns what of an answer has not been streamed, given whether its text and its calls have.
+func rest(answer *model.Response, text, calls bool) (d model.Delta) {
+	if !text {
+		d.Text = answer.Message.Content()
 	}
-	chunk := model.Chunk{Delta: d, Model: e.model, Extra: e.stamp}
-	if !e.role {
-		chunk.Role = model.Assistant
-	}
-	e.role, e.text, e.calls = true, e.text || d.Text != "", e.calls || len(d.ToolCalls) > 0
-	e.event(chunk)
-}
-
-// finish ends the stream. The engine has saved the exchange by now.
-func (e *eventStream) finish(reply *companion.Reply) {
-	response := reply.Response
-	var rest model.Delta // what the engine held back
-	if !e.text {
-		rest.Text = response.Message.Content()
-	}
-	if !e.calls {
-		for i, call := range response.Message.ToolCalls {
-			rest.ToolCalls = append(rest.ToolCalls, model.ToolCallDelta{Index: i, ToolCall: call})
+	if !calls {
+		for i, call := range answer.Message.ToolCalls {
+			d.ToolCalls = append(d.ToolCalls, model.ToolCallDelta{Index: i, ToolCall: call})
 		}
 	}
-	e.delta(rest)
-	finish := response.Finish
-	if finish == "" {
-		finish = model.FinishStop
-	}
-	e.event(model.Chunk{Finish: finish, Model: e.model, Extra: e.closing(reply)})
-	if e.usage {
-		e.event(model.Chunk{Usage: response.Usage, Model: e.model, Extra: e.stamp})
-	}
-	e.pending = append(e.pending, "data: [DONE]\n\n"...)
+	return d
 }
 
-// fail ends the stream with an error event, and with neither a finish reason nor [DONE].
-func (e *eventStream) fail(err error) {
-	failure := *ErrorOf(err)
-	// An event has no status line, and some clients read the status from the message to decide on a retry.
-	failure.Message = fmt.Sprintf("%d %s", failure.Status, failure.Message)
-	e.event(failure.body())
+// An eventStream writes one client's server-sent events.
+type eventStream struct {
+	w       http.ResponseWriter
+	pending []byte
+	err     error
+	open    bool // the headers have gone
 }
 
-func (e *eventStream) event(v any) {
+func (e *eventStream) event(name string, v any) {
 	data, err := json.Marshal(v)
 	if err != nil {
 		e.err = err
 		return
+	}
+	if name != "" {
+		e.pending = fmt.Appendf(e.pending, "event: %s\n", name)
 	}
 	e.pending = fmt.Appendf(e.pending, "data: %s\n\n", data)
 }

@@ -36,7 +36,9 @@ func Described() []Route {
 func turnRoutes() []Route {
 	chat := Describe[model.Request, model.Response]("POST /v1/chat/completions", "One turn, streamed or not").Query("X-Companion-Session")
 	chat.events = reflect.TypeFor[model.Chunk]()
-	return []Route{chat,
+	respond := Describe[object, object]("POST /v1/responses", "One turn in OpenAI's Responses protocol, streamed or not").Query("X-Companion-Session")
+	respond.events = reflect.TypeFor[object]()
+	return []Route{chat, respond,
 		Describe[None, modelList]("GET /v1/models", "List the personas"),
 		Describe[None, modelEntry]("GET /v1/models/{name...}", "Show one persona"),
 		Describe[recallRequest, recalled]("POST /v1/recall", "Search the memory"),

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/plain"
 )
 
@@ -18,15 +19,26 @@ type Conversation struct {
 
 	Earlier []model.Message // of Past, the human's own messages and the finished replies
 	Said    []model.Message // of Turn, the human's own messages
+	Replied []model.Message // of Turn, the finished replies: the client wants more after them
 }
 
-// Split reads a client's messages. Injected reports text that the client wrote under the user role.
-func Split(messages []model.Message, injected func(text string) bool) Conversation {
+// Split reads a client's messages. Injected reports text that the client wrote under the user role,
+// besides what the table knows.
+func Split(messages []model.Message, table client.Table, injected func(text string) bool) Conversation {
 	var system []string
 	for len(messages) > 0 && messages[0].Role == model.System {
 		system, messages = append(system, messages[0].Content()), messages[1:]
 	}
-	c := Conversation{System: plain.Paragraphs(system...), Carrier: carrier(messages, injected)}
+	messages = slices.Clone(messages)
+	own, human := make([]model.Message, len(messages)), make([]bool, len(messages))
+	for i, m := range messages {
+		if table.Nudge(m) {
+			m.Role = model.System
+		}
+		messages[i] = client.LiftPictures(m)
+		own[i], human[i] = table.Own(messages[i], injected)
+	}
+	c := Conversation{System: plain.Paragraphs(system...), Carrier: carrier(messages, human)}
 	if c.Carrier < 0 {
 		c.Turn = messages
 		return c
@@ -37,24 +49,24 @@ func Split(messages []model.Message, injected func(text string) bool) Conversati
 	}
 	c.Past, c.Turn, c.Carrier = messages[:start], messages[start:], c.Carrier-start
 	for i, m := range messages {
-		own, ok := human(m, injected)
+		reply := finished(m) && !plain.Blank(m.Content())
 		switch {
-		case ok && i >= start:
-			c.Said = append(c.Said, own)
-		case ok:
-			c.Earlier = append(c.Earlier, own)
-		case i < start && finished(m) && !plain.Blank(m.Content()):
-			c.Earlier = append(c.Earlier, m)
+		case human[i] && i >= start:
+			c.Said = append(c.Said, own[i])
+		case reply && i >= start:
+			c.Replied = append(c.Replied, m)
+		case human[i] || reply:
+			c.Earlier = append(c.Earlier, own[i])
 		}
 	}
 	return c
 }
 
 // carrier finds the human's message that is still unanswered, or else the last user message.
-func carrier(messages []model.Message, injected func(string) bool) int {
+func carrier(messages []model.Message, human []bool) int {
 	last := -1
 	for i, m := range slices.Backward(messages) {
-		if _, ok := human(m, injected); ok {
+		if human[i] {
 			return i
 		}
 		if m.Role == model.User && last < 0 {
@@ -69,24 +81,6 @@ func carrier(messages []model.Message, injected func(string) bool) int {
 }
 
 func finished(m model.Message) bool { return m.Role == model.Assistant && len(m.ToolCalls) == 0 }
-
-// human returns the part of m that a person wrote, if there is one.
-func human(m model.Message, injected func(string) bool) (model.Message, bool) {
-	if m.Role != model.User {
-		return m, false
-	}
-	if m.Parts == nil {
-		return m, !plain.Blank(m.Text) && !injected(m.Text)
-	}
-	byHost := false
-	m.Parts = slices.DeleteFunc(slices.Clone(m.Parts), func(p model.Part) bool {
-		host := p.Type == model.TextPart && injected(p.Text)
-		byHost = byHost || host
-		return host || p.Type == model.TextPart && plain.Blank(p.Text)
-	})
-	// Pictures that come with nothing but the host's words are the host's too.
-	return m, len(m.Parts) > 0 && (!byHost || !plain.Blank(m.Content()))
-}
 
 // Steps counts the assistant's messages in the newest turn.
 func (c Conversation) Steps() (n int) {

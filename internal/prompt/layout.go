@@ -68,7 +68,7 @@ func (l Layout) Messages() []model.Message {
 func (l Layout) carry(m model.Message) model.Message {
 	notes := frame(l.Language, l.Notes)
 	if notes != "" {
-		notes += l.Language.Pick("\nNow answer the user's message below.", "\n现在回答下面这条用户消息。")
+		notes += "\n" + l.Language.Pick(handOverEnglish, handOverChinese)
 	}
 	before := plain.Paragraphs(notes, l.Before)
 	if m.Parts == nil {

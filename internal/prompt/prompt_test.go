@@ -49,7 +49,7 @@ func TestSplit(t *testing.T) {
 		{"sa", "a", "", "", -1},
 		{"s", "", "", "", -1},
 	} {
-		got := prompt.Split(script(c.in), injected)
+		got := prompt.Split(script(c.in), nil, injected)
 		if letters(got.Turn) != c.turn || letters(got.Earlier) != c.earlier || letters(got.Said) != c.said || got.Carrier != c.carrier {
 			t.Errorf("%s: turn %q, earlier %q, said %q, carrier %d", c.in, letters(got.Turn), letters(got.Earlier), letters(got.Said), got.Carrier)
 		}
@@ -60,7 +60,7 @@ func TestInjectedPartsAreNotTheUsers(t *testing.T) {
 	is := is.New(t)
 	host, own, picture := model.Part{Type: model.TextPart, Text: "i"}, model.Part{Type: model.TextPart, Text: "看"}, model.Part{Type: model.ImagePart}
 	said := func(parts ...model.Part) []model.Message {
-		return prompt.Split([]model.Message{{Role: model.User, Parts: parts}}, injected).Said
+		return prompt.Split([]model.Message{{Role: model.User, Parts: parts}}, nil, injected).Said
 	}
 	is.Equal(said(host, own, picture)[0].Parts, []model.Part{own, picture})
 	is.Equal(len(said(picture)), 1)
@@ -102,6 +102,17 @@ func FuzzNotesStayFramed(f *testing.F) {
 		quoted := strings.NewReplacer(`\\`, "", `\"`, "").Replace(prompt.Excerpt(text, 20))
 		if strings.Count(quoted, `"`) != 2 || strings.ContainsAny(quoted, "\r\n") {
 			t.Fatalf("the quote was left: %q", quoted)
+		}
+	})
+}
+
+func FuzzEchoFilterIgnoresWhereAReplyIsCut(f *testing.F) {
+	f.Add("a [companion-notes]x[/companion-notes]\nNow answer the user's message below. b [comp", 9)
+	f.Fuzz(func(t *testing.T, reply string, at int) {
+		at = min(max(at, 0), len(reply))
+		var filter prompt.EchoFilter
+		if got, want := filter.Write(reply[:at])+filter.Write(reply[at:])+filter.Flush(), prompt.WithoutEcho(reply); got != want {
+			t.Fatalf("in pieces %q, whole %q", got, want)
 		}
 	})
 }
