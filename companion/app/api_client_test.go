@@ -74,7 +74,7 @@ func (a answer) text(path string) string { return a.Get(path).String() }
 func (c *client) ok(route, body string) answer {
 	c.t.Helper()
 	a := c.do(route, body)
-	if a.status >= http.StatusBadRequest || a.Get("error").Exists() {
+	if a.status >= http.StatusBadRequest || a.Get("error").Type != gjson.Null {
 		c.t.Fatalf("%s: %d %s", route, a.status, a.body)
 	}
 	return a
