@@ -56,10 +56,11 @@ func (f *chatFile) readActivity(o object) error {
 	for _, item := range o["safehtmlitem"].ForEach {
 		page.WriteString(item.Get("html").Str + "\n")
 	}
-	label := activityLabel.FindString(o["title"].Str)
+	title := strings.TrimSpace(o["title"].Str)
+	label := activityLabel.FindString(title)
 	f.held = append(f.held, exchange{
 		label: label, line: f.line,
-		prompt: memory.Message{Session: session, Role: memory.User, Time: at, Text: o["title"].Str[len(label):],
+		prompt: memory.Message{Session: session, Role: memory.User, Time: at, Text: title[len(label):],
 			Attachments: picturesAmong(o["attachedfiles"].Array()...)},
 		reply: memory.Message{Role: memory.Assistant, Time: at, Text: htmlText(page.String())},
 	})

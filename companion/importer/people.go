@@ -71,7 +71,7 @@ func (p *people) check() error {
 		})
 		matches, fault := map[string]int{}, ""
 		for _, who := range all {
-			if matches[who.as]++; who.as != "" && matches[who.as] > 1 && service != namedLines {
+			if matches[who.as]++; who.as != "" && matches[who.as] > 1 && who.id != who.names[0] {
 				fault = "several people have the name given, so give your id with --me"
 			}
 		}

@@ -78,6 +78,7 @@ func TestOtherServicesExports(t *testing.T) {
 			"one line":     strings.ReplaceAll(c.content, "\n", ""),
 			"BOM and CRLF": "\uFEFF" + strings.ReplaceAll(c.content, "\n", "\r\n"),
 			"zip":          archive,
+			"GBK names":    zipOf(t, map[string]string{"\xc1\xc4\xcc\xec/" + c.path: c.content}),
 			"zip in a zip": zipOf(t, map[string]string{"export.ZIP": archive, "photos.zip": zipOf(t, map[string]string{"a.png": "x"})}),
 		} {
 			t.Run(name+"/"+form, func(t *testing.T) {

@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -83,6 +85,11 @@ func (s *sources) addFile(title, name string, size int64) error {
 	archive, err := zip.OpenReader(name)
 	if err == nil {
 		s.cleanup = append(s.cleanup, archive.Close)
+		for _, f := range archive.File {
+			if !utf8.ValidString(f.Name) { // Windows writes names in its own code page, which fs.FS cannot open
+				f.Name = strings.NewReplacer("%2F", "/", "%20", " ").Replace(url.PathEscape(f.Name))
+			}
+		}
 		return s.addFolder(folder{archive, title})
 	}
 	if strings.EqualFold(filepath.Ext(title), ".zip") {
