@@ -16,6 +16,10 @@ type Options struct {
 	Reranker      Reranker      // if nil, the fused order stands
 	Deadline      time.Duration // the wait for a query's vector, the reranker or an added signal; if 0, 1.5 s
 
+	// QueryPrefix and PassagePrefix go before a query and before a stored text, for embedders that were trained so.
+	// Another PassagePrefix gives other vectors, so it needs another EmbedModel.
+	QueryPrefix, PassagePrefix string
+
 	// Weights scales signals by name. A missing name means 1, and 0 turns the signal off.
 	Weights map[string]float64
 	// Signals adds signals. One with the name of a built-in signal replaces it.

@@ -250,6 +250,7 @@ func (r *Ranker) embedItems(ctx context.Context, owner string, items []memory.Un
 			texts[i] = it.Speaker + ": " + texts[i]
 		}
 		texts[i] = cmp.Or(texts[i], "(attachment)") // services refuse an empty text
+		texts[i] = r.opts.PassagePrefix + texts[i]
 	}
 	vectors, err := r.embedTexts(ctx, texts)
 	if err != nil {

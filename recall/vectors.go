@@ -70,7 +70,7 @@ func (r *Ranker) nearest(ctx context.Context, s *search, out *outside) error {
 	}
 	meaning := s.withoutRegulars(s.meaning())
 	query, err := guarded(ctx, r, &r.embedder, r.deadline(s), func(ctx context.Context) ([]float32, error) {
-		vectors, err := r.embed(ctx, []string{forEmbedding(meaning)})
+		vectors, err := r.embed(ctx, []string{r.opts.QueryPrefix + forEmbedding(meaning)})
 		if err != nil {
 			return nil, err
 		}

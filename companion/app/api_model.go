@@ -26,9 +26,9 @@ func (a *App) modelRoutes() []api.Route {
 		api.JSON("GET /api/providers", "List the providers that the first run offers", func(*api.Call, api.None) (api.Page[provider], error) {
 			return api.All(providers), nil
 		}).Storeless(),
-		api.JSON("POST /api/model/test", "Make one small call to a model, and save nothing", a.testModel).Storeless(),
+		api.JSON("POST /api/model/test", "Try a model with its real requests, and save nothing", a.testModel).Storeless(),
 		api.JSON("PUT /api/model", "Choose a model; its key goes to a private file of its own", a.putModel).Storeless(),
-		api.JSON("POST /api/check", "Test each part of the set-up, with one small call to every model", a.checkAll).Storeless(),
+		api.JSON("POST /api/check", "Test each part of the set-up, with a call to every model", a.checkAll).Storeless(),
 	}
 }
 
@@ -44,6 +44,7 @@ type provider struct {
 var providers = []provider{
 	{"deepseek", "DeepSeek", providerOpenAI, "https://api.deepseek.com/v1", "deepseek-flash", true},
 	{"openai", "OpenAI", providerOpenAI, "https://api.openai.com/v1", "", true},
+	{"anthropic", "Anthropic", providerAnthropic, providerURLs[providerAnthropic], "", true},
 	{"ollama", "Ollama", providerOllama, providerURLs[providerOllama], "", false},
 	{"llama.cpp", "llama.cpp", providerOpenAI, "http://127.0.0.1:8080/v1", "local", false},
 	{"other", "Other", providerOpenAI, "", "", false},
@@ -146,7 +147,7 @@ func (a *App) testModel(call *api.Call, m modelChoice) (Finding, error) {
 	}
 	ctx, cancel := context.WithTimeout(call, checkTimeout)
 	defer cancel()
-	found := trial.findEndpoint(ctx, m.Group, e, problem, clients.trial(m.Group))
+	found := trial.findEndpoint(ctx, m.Group, e, problem, trial.trial(clients, m.Group))
 	if key != "" { // some providers quote it back
 		found.Detail = strings.ReplaceAll(found.Detail, key, "[***]")
 	}

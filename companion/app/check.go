@@ -12,12 +12,15 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/memory"
 )
 
-// checkTimeout leaves a local model time to load.
-const checkTimeout = 90 * time.Second
+// checkTimeout leaves a local model time to load, and to read a review's instructions.
+const checkTimeout = 3 * time.Minute
 
 // A Finding is the outcome of testing one part of the set-up.
 type Finding struct {
@@ -28,24 +31,26 @@ type Finding struct {
 	Fix     string `json:"fix,omitempty"`
 }
 
-// Check makes the token and tests each part of the set-up in turn. It makes one small call to every model that is set.
+// Check makes the token and tests each part of the set-up in turn. It calls every model that is set:
+// those for chat and review with their real requests, about a made-up message that is not kept.
 func (a *App) Check(ctx context.Context) iter.Seq[Finding] {
 	p := a.parts.Load()
 	c := p.config
 	checks := []func(context.Context) Finding{c.findToken, a.findStore, c.findAddress}
-	endpoint := func(group string, e Endpoint, present bool, call func(context.Context) error) {
+	endpoint := func(group string, e Endpoint, present bool) {
 		if present || p.problems[group] != nil {
+			call := c.trial(p.models, group)
 			checks = append(checks, func(ctx context.Context) Finding { return c.findEndpoint(ctx, group, e, p.problems[group], call) })
 		}
 	}
 	if p.problems["model"] == nil && c.Model.Name == "" {
 		checks = append(checks, a.findNoModel)
 	}
-	endpoint("model", c.Model, c.Model.Name != "", p.trial("model"))
-	endpoint("aux", c.Aux, p.aux != nil, p.trial("aux"))
-	endpoint("vision", c.Vision, p.vision != nil, p.trial("vision"))
-	endpoint("embed", c.Embed, p.embedder != nil, p.trial("embed"))
-	endpoint("rerank", c.Rerank, p.reranker != nil, p.trial("rerank"))
+	endpoint("model", c.Model, c.Model.Name != "")
+	endpoint("aux", c.Aux, p.aux != nil)
+	endpoint("vision", c.Vision, p.vision != nil)
+	endpoint("embed", c.Embed, p.embedder != nil)
+	endpoint("rerank", c.Rerank, p.reranker != nil)
 	checks = append(checks, a.dshChecks()...)
 	return func(yield func(Finding) bool) {
 		for _, check := range checks {
@@ -55,29 +60,6 @@ func (a *App) Check(ctx context.Context) iter.Seq[Finding] {
 				return
 			}
 		}
-	}
-}
-
-// trial returns one small call to the client of a group.
-func (m models) trial(group string) func(context.Context) error {
-	return func(ctx context.Context) (err error) {
-		switch group {
-		case "embed":
-			_, err = m.embedder.Embed(ctx, []string{"hello"})
-		case "rerank":
-			_, err = m.reranker.Rerank(ctx, "hello", []string{"hello"})
-		default:
-			err = greet(map[string]model.Model{"model": m.chat, "aux": m.aux, "vision": m.vision}[group])(ctx)
-		}
-		return err
-	}
-}
-
-func greet(m model.Model) func(context.Context) error {
-	return func(ctx context.Context) error {
-		req := &model.Request{Messages: []model.Message{{Role: model.User, Text: "Say OK."}}, MaxTokens: 16, Effort: model.EffortNone}
-		_, err := m.Generate(ctx, req, nil)
-		return err
 	}
 }
 
@@ -128,7 +110,7 @@ func (c *Config) findAddress(ctx context.Context) Finding {
 	return Finding{Part: "listen", OK: true, Detail: c.Listen}
 }
 
-func (c *Config) findEndpoint(ctx context.Context, group string, e Endpoint, problem error, call func(context.Context) error) Finding {
+func (c *Config) findEndpoint(ctx context.Context, group string, e Endpoint, problem error, call trial) Finding {
 	if problem != nil {
 		return Finding{Part: group, Detail: problem.Error()}
 	}
@@ -137,10 +119,11 @@ func (c *Config) findEndpoint(ctx context.Context, group string, e Endpoint, pro
 		return Finding{Part: group, Detail: c.Pick("its URL is this server's own address, which makes a loop", "它的地址就是本服务自己，会造成循环"),
 			Fix: fmt.Sprintf(c.Pick("set %s to the provider's address", "请把 %s 设为模型服务商的地址"), settingNames(group+".url"))}
 	}
-	if err := call(ctx); err != nil {
+	warning, err := call(ctx)
+	if err != nil {
 		return Finding{Part: group, Detail: err.Error(), Fix: c.fixFor(group, err)}
 	}
-	return Finding{Part: group, OK: true, Detail: e.Name + " @ " + redact(address)}
+	return Finding{Part: group, OK: true, Warning: warning != "", Detail: e.Name + " @ " + redact(address), Fix: warning}
 }
 
 func (c *Config) isOwnAddress(address string) bool {
@@ -154,8 +137,8 @@ func settingNames(key string) string { return key + " (" + endpointVariables[key
 
 // WithFix adds to an error of the chat model what to do about it. Other errors stay as they are.
 func (a *App) WithFix(err error) error {
-	var refusal *model.StatusError
-	if errors.As(err, &refusal) || errors.Is(err, model.ErrUnreachable) {
+	var refused *model.StatusError
+	if errors.As(err, &refused) || errors.Is(err, model.ErrUnreachable) {
 		return fmt.Errorf("%w\n%s", err, a.Config().fixFor("model", err))
 	}
 	return err
@@ -164,18 +147,30 @@ func (a *App) WithFix(err error) error {
 // fixFor says what to do about a failed call to the endpoint of a group.
 func (c *Config) fixFor(group string, err error) string {
 	address, name := settingNames(group+".url"), settingNames(group+".name")
-	var refusal *model.StatusError
-	if !errors.As(err, &refusal) {
+	var refused *model.StatusError
+	switch {
+	case errors.Is(err, refusal.ErrContent):
+		return c.Pick("the model works, but its provider refuses this request: its length (set context), its words or a setting in it",
+			"模型可用，但服务商拒绝了这条请求：可能是太长（请设置 context）、内容或其中的参数")
+	case errors.Is(err, companion.ErrTooLong):
+		return c.Pick("set context to the model's real size", "请把 context 设为模型实际的上下文长度")
+	case errors.Is(err, review.ErrUnusable), errors.Is(err, companion.ErrBlank):
+		return fmt.Sprintf(c.Pick("the model answers, but not as asked: name a stronger one in %s",
+			"模型有回应，但不符合要求：请在 %s 里换一个更强的模型"), name)
+	case !errors.As(err, &refused):
 		return fmt.Sprintf(c.Pick("see that the provider is running and can be reached, and that %s is its API's address",
 			"请确认模型服务已启动、网络可达，且 %s 是它的 API 地址"), address)
 	}
-	switch status := refusal.Status; {
+	switch status := refused.Status; {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return fmt.Sprintf(c.Pick("the key is missing or wrong: set %s", "密钥缺失或有误：请设置 %s"), endpointVariables[group])
 	case status == http.StatusPaymentRequired:
 		return c.Pick("the account has no balance: top it up", "账户余额不足：请先充值")
 	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
 		return c.Pick("the provider is busy or failing, or the quota is used up: try again later", "服务商繁忙、故障或额度已用完：请稍后再试")
+	case status == http.StatusBadRequest, status == http.StatusUnprocessableEntity:
+		return fmt.Sprintf(c.Pick("the provider refuses even a plain request: see its words above, and check %s and %s.extra_body",
+			"服务商连最简单的请求也拒绝：请看上面的原因，并检查 %s 和 %s.extra_body"), name, group)
 	}
 	return fmt.Sprintf(c.Pick("see that the provider has the model in %s, and that %s ends in /v1",
 		"请确认服务商提供 %s 指定的模型，且 %s 以 /v1 结尾"), name, address)

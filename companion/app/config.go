@@ -162,7 +162,7 @@ func (c *Config) Get(key string) (Setting, error) {
 
 func (c *Config) describe(f field) Setting {
 	value := f.get()
-	if text, ok := value.(string); ok && strings.Contains(text, "://") {
+	if text, ok := value.(string); ok && strings.Contains(text, "://") && !holdsObject(f.key) {
 		value = redact(text)
 	}
 	return Setting{Key: f.key, Value: value, Source: cmp.Or(c.sources[f.key], "default"), Variable: f.env}

@@ -66,10 +66,11 @@ func (file *configFile) entries() []entry {
 				line, counted = line+bytes.Count(file.text[counted:at], []byte("\n")), at
 			}
 			e := entry{key: prefix + memberName(m), line: line}
-			switch value := m.Value.Value.(type) {
-			case *hujson.Object:
-				walk(e.key+".", value)
+			if group, ok := m.Value.Value.(*hujson.Object); ok && !holdsObject(e.key) {
+				walk(e.key+".", group)
 				continue
+			}
+			switch value := m.Value.Value.(type) {
 			case hujson.Literal:
 				if value.Kind() != 'n' {
 					e.text = value.String()
@@ -111,6 +112,9 @@ func Set(env Env, values map[string]string) error {
 		text, err := json.Marshal(f.get())
 		if err != nil {
 			return err
+		}
+		if holdsObject(f.key) {
+			text = []byte(f.value.String())
 		}
 		value, err := hujson.Parse(text)
 		if err != nil {

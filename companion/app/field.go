@@ -36,7 +36,7 @@ func appendFields(list []field, prefix string, group reflect.Value) []field {
 		key := prefix + tag.Get("json")
 		if value.Kind() == reflect.Struct {
 			list = appendFields(list, key+".", value)
-		} else if !slices.Contains(withoutChoice, key) {
+		} else if only := onlyIn[tag.Get("json")]; only == nil || slices.Contains(only, prefix) {
 			env := cmp.Or(tag.Get("env"), endpointVariables[key])
 			list = append(list, field{key, env, strings.Fields(tag.Get("oneof")), rules[tag.Get("is")], value})
 		}
@@ -48,6 +48,9 @@ func appendFields(list []field, prefix string, group reflect.Value) []field {
 var foldKey = func(r *strings.Replacer) func(string) string {
 	return func(key string) string { return r.Replace(strings.ToLower(key)) }
 }(strings.NewReplacer("_", "", "-", "", " ", ""))
+
+// holdsObject reports whether key names a setting whose value is a JSON object, and not a group of settings.
+func holdsObject(key string) bool { return strings.HasSuffix(foldKey(key), ".extrabody") }
 
 // field finds a setting, or explains what may have been meant.
 func (s *Settings) field(key string, l lang.Lang) (field, error) {
@@ -75,7 +78,9 @@ func (s *Settings) field(key string, l lang.Lang) (field, error) {
 
 // set checks text and stores it. Its errors never quote text that may hold a key.
 func (f field) set(text string, l lang.Lang) (err error) {
-	text = strings.TrimSpace(text)
+	if !strings.HasSuffix(f.key, "_prefix") { // "query: " needs its space
+		text = strings.TrimSpace(text)
+	}
 	wrong := func(english, chinese string) error {
 		return fmt.Errorf(l.Pick("%.40q is not %s", "%.40q 不是%s"), text, l.Pick(english, chinese))
 	}

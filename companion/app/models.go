@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -68,11 +69,13 @@ func (c *Config) chatModel(group string, e Endpoint) (model.Model, error) {
 	var m model.Model
 	switch e.Provider {
 	case providerAnthropic:
-		m, err = langchain.NewAnthropic(e.address(), e.Name, key, nil)
+		m, err = langchain.NewAnthropic(e.address(), e.Name, key, &langchain.Options{ExtraBody: e.ExtraBody})
 	case providerOllama:
-		m, err = langchain.NewOllama(e.address(), e.Name, &langchain.Options{Context: c.Context})
+		m, err = langchain.NewOllama(e.address(), e.Name, &langchain.Options{Context: c.Context, ExtraBody: e.ExtraBody})
+	case providerPlain:
+		m, err = openai.New(e.URL, e.Name, &openai.Options{Key: key, ExtraBody: e.ExtraBody, Provider: openai.Plain})
 	default:
-		m, err = openai.New(e.URL, e.Name, &openai.Options{Key: key})
+		m, err = openai.New(e.URL, e.Name, &openai.Options{Key: key, ExtraBody: e.ExtraBody})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", group, err)
@@ -89,11 +92,19 @@ func searchClient[I, C any](c *Config, group string, e Endpoint, connect func(ur
 	if err = cmp.Or(err, c.complete(group, e)); err != nil {
 		return none, "", err
 	}
-	client, err := connect(e.URL, e.Name, &openai.Options{Key: key})
+	client, err := connect(e.URL, e.Name, &openai.Options{Key: key, ExtraBody: e.ExtraBody, Path: e.Path})
 	if err != nil {
 		return none, "", fmt.Errorf("%s: %w", group, err)
 	}
 	return any(client).(I), key, nil
+}
+
+// embedModel names the stored vectors. Another passage prefix gives other vectors, which are then made anew.
+func (c *Config) embedModel() string {
+	if c.Embed.PassagePrefix == "" {
+		return c.Embed.Name
+	}
+	return fmt.Sprintf("%s %.4x", c.Embed.Name, sha256.Sum256([]byte(c.Embed.PassagePrefix)))
 }
 
 // complete names the half of an endpoint that is missing.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -46,6 +47,13 @@ var rules = map[string]rule{
 		if !variableName.MatchString(text) {
 			return errors.New(l.Pick("write the name of an environment variable, such as DEEPSEEK_API_KEY, and not the key itself",
 				"请写环境变量的名字（例如 DEEPSEEK_API_KEY），而不是密钥本身"))
+		}
+		return nil
+	},
+	"object": func(text string, l lang.Lang) error {
+		if !strings.HasPrefix(text, "{") || !json.Valid([]byte(text)) {
+			return errors.New(l.Pick(`write a JSON object, such as {"enable_thinking": false}`,
+				`请写一个 JSON 对象，例如 {"enable_thinking": false}`))
 		}
 		return nil
 	},

@@ -45,11 +45,16 @@ type Settings struct {
 
 // An Endpoint says where a model is served. It names the place of the key, never the key.
 type Endpoint struct {
-	Provider string `json:"provider" oneof:"openai anthropic ollama"`
+	Provider string `json:"provider" oneof:"openai anthropic ollama plain"`
 	URL      string `json:"url" is:"url"`
 	Name     string `json:"name"`
 	KeyEnv   string `json:"key_env" is:"variable"` // an environment variable that holds the key
 	KeyFile  string `json:"key_file"`              // a file that holds it, relative to the data folder
+
+	ExtraBody     string `json:"extra_body" is:"object"` // a JSON object whose fields are set in every request
+	QueryPrefix   string `json:"query_prefix"`           // of the embedder: goes before a query
+	PassagePrefix string `json:"passage_prefix"`         // of the embedder: goes before a stored text
+	Path          string `json:"path"`                   // of the reranker: its route, if not /rerank
 }
 
 // ReviewSettings say when the reviewer runs and what it may do unasked.
@@ -69,6 +74,7 @@ const (
 	providerOpenAI    = "openai"
 	providerAnthropic = "anthropic"
 	providerOllama    = "ollama"
+	providerPlain     = "plain"
 )
 
 func defaults() Settings {
@@ -96,5 +102,7 @@ var endpointVariables = map[string]string{
 	"rerank": "COMPANION_RERANK_KEY", "rerank.url": "COMPANION_RERANK_URL", "rerank.name": "COMPANION_RERANK_MODEL",
 }
 
-// withoutChoice lists the fields that are no settings, since only one protocol exists for them.
-var withoutChoice = []string{"embed.provider", "rerank.provider"}
+// onlyIn names the groups that have a field of [Endpoint], where not all do.
+var onlyIn = map[string][]string{
+	"provider": {"model.", "aux.", "vision."}, "query_prefix": {"embed."}, "passage_prefix": {"embed."}, "path": {"rerank."},
+}

@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -86,6 +87,18 @@ func New(m model.Model, ours Fields, now func() time.Time, log *slog.Logger) *Mo
 	lessons, _ := lru.New[[32]byte, lesson](256) // fails only for a size below 1
 	sizes, _ := lru.New[sizeKey, size](4096)
 	return &Model{m, ours, now, cmp.Or(log, slog.New(slog.DiscardHandler)), lessons, sizes}
+}
+
+// Own is an adapter's own [Model], for calls that come through no other. The zero value is ready to use.
+type Own struct {
+	once  sync.Once
+	model *Model
+}
+
+// Around returns the model that wraps adapter, which must be the same each time.
+func (o *Own) Around(adapter model.Model) *Model {
+	o.once.Do(func() { o.model = New(adapter, 0, nil, nil) })
+	return o.model
 }
 
 // ForHelpers wraps m for calls whose settings no user chose. It returns nil for nil.
@@ -259,10 +272,17 @@ func (a *asking) probe(ctx context.Context, without Fields) error {
 // learn looks for changes with which the neutral call is accepted.
 func (a *asking) learn(ctx context.Context) (lesson, bool) {
 	bare := a.offered & omissions
-	for _, other := range slices.Insert(slices.Collect((a.offered &^ bare).each()), 0, 0) {
-		err := a.probe(ctx, bare|other)
+	sets := []Fields{bare}
+	for other := range (a.offered &^ bare).each() {
+		sets = append(sets, bare|other)
+	}
+	if effort := a.call.Request.Effort; a.offered.Has(OtherThinking) && effort != "" && effort != model.EffortNone {
+		sets = slices.Insert(sets, 0, bare&^Effort|OtherThinking) // thinking in other words is better than none
+	}
+	for _, set := range sets {
+		err := a.probe(ctx, set)
 		if err == nil {
-			return a.narrow(ctx, lesson{bare | other, bare | other, a.now().Add(life)}), true
+			return a.narrow(ctx, lesson{set, set, a.now().Add(life)}), true
 		}
 		if !a.refused(err) {
 			break

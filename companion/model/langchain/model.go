@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/tmc/langchaingo/llms"
+	"github.com/tmc/langchaingo/llms/anthropic"
+	"github.com/tmc/langchaingo/llms/ollama"
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/model/internal/call"
@@ -23,7 +25,10 @@ type Options struct {
 	Retries    int           // further attempts after 429, 5xx or a cut; if 0, two; if negative, none
 
 	Transport http.RoundTripper // for [NewAnthropic] and [NewOllama]; if nil, http.DefaultTransport
-	Context   int               // for [NewOllama], the context size in tokens; if 0, the server's default
+	Context   int               // for [NewOllama], the context size in tokens; if 0, enough for each call
+
+	// ExtraBody, for [NewAnthropic] and [NewOllama], is a JSON object whose fields are set in every request.
+	ExtraBody string
 }
 
 // A Model is a [model.Model] over a langchaingo model. It is as safe for concurrent use as that model is.
@@ -31,17 +36,24 @@ type Model struct {
 	llm     llms.Model
 	runner  *call.Runner
 	dialect dialect
+	native  model.Model // if not nil, it makes the calls
 }
 
 // A dialect holds what one langchaingo client needs done for it.
 type dialect struct {
 	binaryImages bool // images go as bytes, not as URLs
 	onePart      bool // only the first part of an assistant's message is read
-	textOnly     bool // tool calls and results are refused, so patch adds them
+	textOnly     bool // tool calls and results are refused, so they are left out
+}
 
-	// patch corrects the request body, and observe reads each line of the answer.
-	patch   func(body map[string]any, req *model.Request)
-	observe func(line []byte, x *exchange) error
+func dialectOf(llm llms.Model) dialect {
+	switch llm.(type) {
+	case *anthropic.LLM:
+		return dialect{binaryImages: true, onePart: true}
+	case *ollama.LLM:
+		return dialect{binaryImages: true, textOnly: true}
+	}
+	return dialect{}
 }
 
 // New wraps llm.
@@ -53,14 +65,8 @@ func New(llm llms.Model, opts *Options) *Model {
 // An exchange is one attempt, as seen from the goroutines on which langchaingo runs it.
 type exchange struct {
 	request *model.Request
-	deltas  chan model.Delta // an empty delta is progress with nothing to show
+	deltas  chan model.Delta
 	gone    <-chan struct{}
-
-	// The wire sets these before the call returns.
-	failure error
-	done    bool
-	finish  model.Finish
-	calls   int
 }
 
 func (x *exchange) send(d model.Delta) error {
@@ -72,21 +78,18 @@ func (x *exchange) send(d model.Delta) error {
 	}
 }
 
-type exchangeKey struct{}
-
 // Generate implements [model.Model].
 func (m *Model) Generate(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
-	prepared := *req
-	if req.JSON != nil {
-		prepared.Messages = call.AskForJSON(req.Messages, req.JSON)
+	if m.native != nil {
+		return m.native.Generate(ctx, req, emit)
 	}
-	prepared.Messages = call.OneSystem(prepared.Messages)
+	prepared := call.InWords(req)
 	messages, err := m.dialect.messages(prepared.Messages)
 	if err != nil {
 		return nil, &model.StatusError{Status: http.StatusBadRequest, Message: err.Error()}
 	}
 	return m.runner.Generate(ctx, req, emit, func(ctx context.Context, answer *call.Answer) error {
-		return m.attempt(ctx, &prepared, messages, answer)
+		return m.attempt(ctx, prepared, messages, answer)
 	})
 }
 
@@ -103,7 +106,7 @@ func (m *Model) attempt(ctx context.Context, req *model.Request, messages []llms
 			}
 			ended <- err
 		}()
-		resp, err = m.llm.GenerateContent(context.WithValue(ctx, exchangeKey{}, x), messages, m.callOptions(x)...)
+		resp, err = m.llm.GenerateContent(ctx, messages, callOptions(x)...)
 	}()
 	var streamed streamed
 	for {
@@ -111,29 +114,22 @@ func (m *Model) attempt(ctx context.Context, req *model.Request, messages []llms
 		case <-ctx.Done():
 			return ctx.Err()
 		case d := <-x.deltas:
-			answer.Alive()
 			streamed.note(d)
 			if err := answer.Add(d); err != nil {
 				return err
 			}
 		case err := <-ended:
-			if err = cmp.Or(ctx.Err(), m.outcome(x, resp, err)); err != nil {
+			if err = cmp.Or(ctx.Err(), outcome(resp, err)); err != nil {
 				return err
 			}
-			answer.Finish = x.finish
 			return streamed.complete(resp, answer)
 		}
 	}
 }
 
-// outcome returns the error of an attempt. The wire knows better than the client, which hides cuts.
-func (m *Model) outcome(x *exchange, resp *llms.ContentResponse, err error) error {
-	watched := m.dialect.observe != nil
+// outcome returns the error of an attempt.
+func outcome(resp *llms.ContentResponse, err error) error {
 	switch {
-	case watched && x.failure != nil && !x.done:
-		return x.failure
-	case watched && x.done && emptyAnswer(err):
-		return nil
 	case err != nil:
 		return typed(err)
 	case resp == nil || len(resp.Choices) == 0:

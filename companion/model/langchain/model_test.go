@@ -83,8 +83,8 @@ func TestNativeProviders(t *testing.T) {
 				return langchain.NewAnthropic(url, "m", "sk-0123456789", opts)
 			},
 			"/v1/messages", anthropicStream,
-			`[system,temperature,tools.0.name,messages.#.content.0.type,messages.0.content.1.text]`,
-			`["s","f",["image","text","tool_use","tool_result"],"看\n这个"]`, 4,
+			`[system.0.text,system.0.cache_control.type,temperature,tools.0.name,messages.#.content.0.type,messages.0.content.1.text]`,
+			`["s","ephemeral","f",["image","text","tool_result"],"看\n这个"]`, 4,
 		},
 		"ollama": {
 			func(url string) (*langchain.Model, error) { return langchain.NewOllama(url+"/v1/", "m", opts) },

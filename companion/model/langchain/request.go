@@ -3,16 +3,15 @@ package langchain
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/model/internal/call"
 )
 
 var roles = map[model.Role]llms.ChatMessageType{
@@ -56,21 +55,22 @@ func (d dialect) messages(in []model.Message) ([]llms.MessageContent, error) {
 
 // content returns a message's images and then its text, as one part, which is all that some clients take.
 func (d dialect) content(m model.Message) (parts []llms.ContentPart, err error) {
+	if d.binaryImages {
+		images, err := call.Images(m)
+		if err != nil {
+			return nil, err
+		}
+		for _, image := range images {
+			parts = append(parts, llms.BinaryPart(image.Type, image.Data))
+		}
+	}
 	for _, p := range m.Parts {
 		switch {
-		case p.Type == model.TextPart:
+		case p.Type == model.TextPart || d.binaryImages:
 		case p.Type != model.ImagePart:
 			return nil, errors.New("this model takes only text and images")
-		case !d.binaryImages:
-			parts = append(parts, llms.ImageURLPart(p.ImageURL))
 		default:
-			head, encoded, _ := strings.Cut(p.ImageURL, ";base64,")
-			mediaType, ok := strings.CutPrefix(head, "data:")
-			data, err := base64.StdEncoding.DecodeString(encoded)
-			if !ok || err != nil || len(data) == 0 {
-				return nil, errors.New("this model takes an image only as a base64 data URL")
-			}
-			parts = append(parts, llms.BinaryPart(mediaType, data))
+			parts = append(parts, llms.ImageURLPart(p.ImageURL))
 		}
 	}
 	if text := m.Content(); text != "" {
@@ -84,7 +84,7 @@ var thinkingModes = map[model.Effort]llms.ThinkingMode{
 	model.EffortHigh: llms.ThinkingModeHigh, "xhigh": llms.ThinkingModeHigh, model.EffortMax: llms.ThinkingModeHigh,
 }
 
-func (m *Model) callOptions(x *exchange) []llms.CallOption {
+func callOptions(x *exchange) []llms.CallOption {
 	req := x.request
 	opts := []llms.CallOption{llms.WithStreamingFunc(func(_ context.Context, chunk []byte) error {
 		// langchaingo's OpenAI client streams its tool calls here too.
@@ -113,14 +113,10 @@ func (m *Model) callOptions(x *exchange) []llms.CallOption {
 	if req.JSON != nil {
 		opts = append(opts, llms.WithJSONMode())
 	}
-	if mode, ok := thinkingModes[req.Effort]; ok && m.dialect.patch == nil {
+	if mode, ok := thinkingModes[req.Effort]; ok {
 		opts = append(opts, llms.WithThinkingMode(mode))
 	}
-	var stops []string
-	for _, stop := range gjson.ParseBytes(req.Extra["stop"]).Array() {
-		stops = append(stops, stop.String())
-	}
-	if stops != nil {
+	if stops := call.Stops(req); stops != nil {
 		opts = append(opts, llms.WithStopWords(stops))
 	}
 	if tools := toolsOf(req); tools != nil {

@@ -3,7 +3,6 @@ package langchain
 import (
 	"cmp"
 	"reflect"
-	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 
@@ -40,22 +39,10 @@ func (s *streamed) complete(resp *llms.ContentResponse, answer *call.Answer) err
 				d.ToolCalls = append(d.ToolCalls, model.ToolCallDelta{Index: len(d.ToolCalls), ToolCall: whole})
 			}
 		}
-		answer.Finish = cmp.Or(answer.Finish, finishOf(choice.StopReason))
+		answer.Finish = cmp.Or(answer.Finish, call.FinishOf(choice.StopReason))
 		answer.Usage = cmp.Or(answer.Usage, usageOf(choice.GenerationInfo))
 	}
 	return answer.Add(d)
-}
-
-func finishOf(reason string) model.Finish {
-	switch strings.TrimPrefix(strings.ToLower(reason), "finishreason") {
-	case "":
-		return ""
-	case "length", "max_tokens", "maxtokens", "model_context_window_exceeded":
-		return model.FinishLength
-	case "content_filter", "refusal", "safety":
-		return "content_filter"
-	}
-	return model.FinishStop
 }
 
 func usageOf(info map[string]any) model.Usage {

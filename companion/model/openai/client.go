@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/companion-go/companion/companion/model"
@@ -15,7 +16,7 @@ import (
 type Client struct {
 	endpoint
 	quirks   quirks
-	retrying *refusal.Model // for callers that bring none
+	retrying refusal.Own
 }
 
 // New returns a client for the model called name at baseURL, which usually ends in /v1. It makes no call.
@@ -32,7 +33,6 @@ func New(baseURL, name string, opts *Options) (*Client, error) {
 		return nil, fmt.Errorf("unknown provider %q: use deepseek, ollama, llamacpp, openai or plain", provider)
 	}
 	c := &Client{endpoint: e, quirks: q}
-	c.retrying = refusal.New(c, 0, nil, nil)
 	c.runner.OpensThinking.Store(opensThinking(e.name))
 	return c, nil
 }
@@ -41,10 +41,14 @@ func New(baseURL, name string, opts *Options) (*Client, error) {
 func (c *Client) Generate(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
 	try := refusal.Current(ctx)
 	if try == nil {
-		return c.retrying.Generate(ctx, req, emit)
+		return c.retrying.Around(c).Generate(ctx, req, emit)
 	}
 	try.Offered |= c.quirks.offers(req)
-	body := c.quirks.with(try.Without).shape(req)
+	asked := *req
+	asked.Extra = model.Extra{}
+	maps.Copy(asked.Extra, req.Extra)
+	maps.Copy(asked.Extra, c.extra) // a thinking switch among them takes the place of ours
+	body := c.quirks.with(try.Without).shape(&asked)
 	body.Model = cmp.Or(body.Model, c.name)
 	return c.runner.Generate(ctx, req, emit, func(ctx context.Context, answer *call.Answer) error {
 		resp, err := c.post(ctx, body)

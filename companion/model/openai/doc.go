@@ -5,6 +5,6 @@
 // [Reranker] scores them. None has a default address or reads a key from the environment.
 //
 // Providers differ in small ways. A Client starts from what is known of its
-// [Provider]. When a call is refused over a field that can be spelt another way,
-// it tries that way, and keeps to it if it works.
+// [Provider]. When a call is refused, it looks for a spelling
+// that the provider takes, and keeps to it for an hour. The caller's own settings are never left out.
 package openai

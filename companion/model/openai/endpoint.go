@@ -27,6 +27,12 @@ type Options struct {
 	Idle       time.Duration     // the wait for each further token; if 0, one minute
 	Retries    int               // further attempts after 429, 5xx or a cut; if 0, two; if negative, none
 	Batch      int               // the most texts in one embeddings call; if 0, 32
+
+	// ExtraBody is a JSON object whose fields are set in every request, in place of any of the same name.
+	// A null removes a field. They are never left out after a refusal.
+	ExtraBody string
+	// Path follows the base URL in place of the usual route, such as "/reranks" for "/rerank".
+	Path string
 }
 
 // An endpoint is one route of a provider, with the model to name there.
@@ -34,6 +40,7 @@ type endpoint struct {
 	url       *url.URL
 	name      string
 	options   Options
+	extra     model.Extra
 	transport *call.Transport
 	runner    *call.Runner
 }
@@ -50,6 +57,12 @@ func newEndpoint(baseURL, route, name string, opts *Options) (endpoint, error) {
 	if e.name == "" {
 		return e, errors.New("the model's name is empty")
 	}
+	if e.extra, err = call.ExtraBody(e.options.ExtraBody); err != nil {
+		return e, err
+	}
+	if path := strings.Trim(e.options.Path, "/ "); path != "" {
+		route = "/" + path
+	}
 	base.Path = strings.TrimSuffix(base.Path, route) + route // people paste the whole address too
 	key := strings.TrimSpace(e.options.Key)
 	header := http.Header{}
@@ -64,21 +77,7 @@ func newEndpoint(baseURL, route, name string, opts *Options) (endpoint, error) {
 }
 
 func (e *endpoint) post(ctx context.Context, body any) (*http.Response, error) {
-	data, err := json.Marshal(body)
-	if err != nil {
-		return nil, fmt.Errorf("encode the request: %w", err)
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url.String(), bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("User-Agent", "companion")
-	if user := e.url.User; user != nil {
-		password, _ := user.Password()
-		req.SetBasicAuth(user.Username(), password)
-	}
-	return e.transport.RoundTrip(req)
+	return e.transport.Post(ctx, e.url, body, e.extra)
 }
 
 // exchange makes a call that streams nothing, with retries.

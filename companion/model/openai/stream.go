@@ -45,7 +45,8 @@ func (c *Client) read(body io.Reader, answer *call.Answer) error {
 
 // broken reports whether a finish reason names a fault of the provider's, such as Zhipu's "network_error".
 func broken(finish model.Finish) bool {
-	return containsAny(strings.ToLower(string(finish)), "error", "abort", "timeout", "insufficient")
+	return containsAny(strings.ToLower(string(finish)),
+		"error", "fail", "abort", "interrupt", "cancel", "timeout", "insufficient", "exceeded", "sensitive")
 }
 
 func (c *Client) readWhole(in io.Reader, answer *call.Answer) error {

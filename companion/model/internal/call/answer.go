@@ -173,3 +173,16 @@ func join(pieces []json.RawMessage) json.RawMessage {
 	}
 	return append(joined, last[len(last)-1])
 }
+
+// FinishOf reads the reason for an answer's end in the words of a protocol other than OpenAI's.
+func FinishOf(reason string) model.Finish {
+	switch strings.TrimPrefix(strings.ToLower(reason), "finishreason") {
+	case "":
+		return ""
+	case "length", "max_tokens", "maxtokens", "model_context_window_exceeded":
+		return model.FinishLength
+	case "content_filter", "refusal", "safety":
+		return "content_filter"
+	}
+	return model.FinishStop
+}

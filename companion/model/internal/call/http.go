@@ -1,7 +1,10 @@
 package call
 
 import (
+	"bytes"
 	"cmp"
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -37,6 +40,59 @@ type Transport struct {
 	Base   http.RoundTripper // if nil, http.DefaultTransport
 	Header http.Header
 	Key    string // removed from every error
+}
+
+// ExtraBody reads the fields that a user wants in every request. The text may be empty.
+func ExtraBody(text string) (extra model.Extra, err error) {
+	if strings.TrimSpace(text) != "" && json.Unmarshal([]byte(text), &extra) != nil {
+		return nil, errors.New("the extra body must be a JSON object")
+	}
+	for _, key := range []string{"model", "messages", "stream", "input", "query", "documents"} {
+		if extra[key] != nil {
+			return nil, fmt.Errorf("the extra body cannot set %q", key)
+		}
+	}
+	return extra, nil
+}
+
+// Post sends body as JSON, with the extra fields laid over it.
+func (t *Transport) Post(ctx context.Context, to *url.URL, body any, extra model.Extra) (*http.Response, error) {
+	data, err := json.Marshal(body)
+	if err != nil {
+		return nil, fmt.Errorf("encode the request: %w", err)
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, to.String(), bytes.NewReader(overlay(data, extra)))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("User-Agent", "companion")
+	if user := to.User; user != nil {
+		password, _ := user.Password()
+		req.SetBasicAuth(user.Username(), password)
+	}
+	return t.RoundTrip(req)
+}
+
+// overlay sets fields in a JSON object. Objects are merged, and a null removes a field.
+func overlay(data json.RawMessage, extra model.Extra) json.RawMessage {
+	var fields model.Extra
+	if len(extra) == 0 || json.Unmarshal(data, &fields) != nil {
+		return data
+	}
+	for key, value := range extra {
+		var inner model.Extra
+		switch err := json.Unmarshal(value, &inner); {
+		case err == nil && inner == nil:
+			delete(fields, key)
+		case err == nil && bytes.HasPrefix(fields[key], []byte("{")) && inner["type"] == nil:
+			fields[key] = overlay(fields[key], inner)
+		default: // an object that names its type has its own set of fields
+			fields[key] = value
+		}
+	}
+	data, _ = json.Marshal(fields) // it was all read as JSON
+	return data
 }
 
 // RoundTrip sends one request.

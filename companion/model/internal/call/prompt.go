@@ -1,8 +1,12 @@
 package call
 
 import (
+	"encoding/base64"
+	"errors"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/companion-go/companion/companion/model"
 )
@@ -36,4 +40,45 @@ func AskForJSON(messages []model.Message, format *model.Format) []model.Message 
 		ask, messages = messages[0].Content()+"\n\n"+ask, messages[1:]
 	}
 	return slices.Concat([]model.Message{{Role: model.System, Text: ask}}, messages)
+}
+
+// InWords returns a copy of req with one system message, which also asks for any JSON that is wanted.
+func InWords(req *model.Request) *model.Request {
+	plain := *req
+	if req.JSON != nil {
+		plain.Messages = AskForJSON(req.Messages, req.JSON)
+	}
+	plain.Messages = OneSystem(plain.Messages)
+	return &plain
+}
+
+// Stops returns a request's stop sequences.
+func Stops(req *model.Request) (stops []string) {
+	for _, stop := range gjson.ParseBytes(req.Extra["stop"]).Array() {
+		stops = append(stops, stop.String())
+	}
+	return stops
+}
+
+// An Image is a picture's media type and bytes.
+type Image struct {
+	Type string
+	Data []byte
+}
+
+// Images returns the pictures of a message, for a provider that takes only text and pictures' bytes.
+func Images(m model.Message) (images []Image, err error) {
+	for _, p := range m.Parts {
+		if p.Type == model.TextPart {
+			continue
+		}
+		head, encoded, _ := strings.Cut(p.ImageURL, ";base64,")
+		mediaType, ok := strings.CutPrefix(head, "data:")
+		data, err := base64.StdEncoding.DecodeString(encoded)
+		if !ok || err != nil || len(data) == 0 {
+			return nil, errors.New("this model takes only text, and images as base64 data URLs")
+		}
+		images = append(images, Image{mediaType, data})
+	}
+	return images, nil
 }
