@@ -74,7 +74,7 @@ func TestServeCheck(t *testing.T) {
 	token, err := os.ReadFile(filepath.Join(u.data, "token.txt"))
 	is.NoErr(err)
 
-	u.useModel(modeltest.Say("OK"))
+	u.useModel(modeltest.Say("OK"), modeltest.Say(`{"ops":[]}`))
 	is.True(!strings.Contains(u.ok(args...), strings.TrimSpace(string(token))))
 	u.fails(2, []string{"serve", "--listen", "8790"}, "127.0.0.1:8790")
 }

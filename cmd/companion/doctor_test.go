@@ -25,6 +25,7 @@ func newPatient(t *testing.T) (*user, *modeltest.Server) {
 	u, upstream := newUser(t), modeltest.NewServer(t)
 	u.env["COMPANION_MODEL_URL"], u.env["COMPANION_MODEL"], u.env["COMPANION_LISTEN"] = upstream.URL, "m", "127.0.0.1:0"
 	u.env["DSH_HOME"] = t.TempDir()
+	upstream.Respond(modeltest.Learn)
 	u.stdin = `{"text":"我对花生过敏"}`
 	u.ok("import", "-")
 	return u, upstream

@@ -39,7 +39,7 @@ func (sh *shell) compactCommand() *cli.Command {
 					"没有设置嵌入模型，这会删除全部向量；如确有此意，请用 `companion rebuild --vectors`"))
 			}
 			return config.UseStore(ctx, false, func(store *memory.Store) error {
-				if err := sh.dropVectors(ctx, cmd, store, config.Embed.Name); err != nil {
+				if err := sh.dropVectors(ctx, cmd, store, config.EmbedModel()); err != nil {
 					return err
 				}
 				err := store.Compact(ctx)

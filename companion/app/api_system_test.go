@@ -47,6 +47,7 @@ func walkFirstRun(t *testing.T, s site) {
 	failed := s.ok("POST /api/model/test", choice)
 	is.True(!failed.Get("ok").Bool() && !strings.Contains(failed.body, key))
 	mentions(t, failed.text("fix"), "key")
+	s.upstream.Push(modeltest.Say("ok"), modeltest.Say(`{"ops":[]}`))
 	is.True(s.ok("POST /api/model/test", choice).Get("ok").Bool())
 	is.Equal(lastKey(s.upstream), key)
 	is.Equal(len(s.files("keys/*")), 0) // a test saves nothing
@@ -76,11 +77,12 @@ func walkFirstRun(t *testing.T, s site) {
 	s.ok("POST /api/chat", `{"text":"在吗"}`)
 	is.Equal(lastKey(s.upstream), key)
 	other := modeltest.NewServer(t)
+	other.Respond(modeltest.Learn)
 	s.ok("POST /api/model/test", fmt.Sprintf(`{"url":%q,"name":"m"}`, other.URL))
 	is.Equal(lastKey(other), "")
 	s.ok("PUT /api/settings", fmt.Sprintf(`{"version":%q,"values":{"model.url":%q}}`, s.ok("GET /api/settings", "").text("version"), other.URL))
 	s.ok("POST /api/chat", `{"text":"还在吗"}`)
-	is.Equal(other.Calls(), 2)
+	is.Equal(other.Calls(), 3) // the test's chat and review, and this chat
 	is.Equal(lastKey(other), "")
 	is.Equal(len(s.files("keys/*")), 0)
 }

@@ -162,7 +162,7 @@ func (f *front) rebuild(c *api.Call, in upkeepRequest) (out upkeepResult, err er
 }
 
 func (a *App) compact(c *api.Call, in upkeepRequest) (out upkeepResult, err error) {
-	if keep := a.Config().Embed.Name; in.Vectors && keep == "" {
+	if keep := a.Config().EmbedModel(); in.Vectors && keep == "" {
 		return out, api.Invalid("no embedding model is set, so every vector would go; a rebuild does that")
 	} else if in.Vectors {
 		if out.Vectors, err = c.Store.DropVectors(c, keep); err != nil {

@@ -99,8 +99,8 @@ func searchClient[I, C any](c *Config, group string, e Endpoint, connect func(ur
 	return any(client).(I), key, nil
 }
 
-// embedModel names the stored vectors. Another passage prefix gives other vectors, which are then made anew.
-func (c *Config) embedModel() string {
+// EmbedModel names the stored vectors. Another passage prefix gives other vectors, which are then made anew.
+func (c *Config) EmbedModel() string {
 	if c.Embed.PassagePrefix == "" {
 		return c.Embed.Name
 	}

@@ -36,7 +36,7 @@ func (a *App) build(c *Config, old *parts) (p *parts, err error) {
 	if old != nil && old.config.Embed == c.Embed && old.config.Rerank == c.Rerank && old.searchKeys == p.searchKeys {
 		p.ranker = old.ranker
 	} else if a.Store != nil {
-		opts := &recall.Options{Embedder: p.embedder, EmbedModel: c.embedModel(), Reranker: p.reranker, Logger: a.opts.Logger,
+		opts := &recall.Options{Embedder: p.embedder, EmbedModel: c.EmbedModel(), Reranker: p.reranker, Logger: a.opts.Logger,
 			QueryPrefix: c.Embed.QueryPrefix, PassagePrefix: c.Embed.PassagePrefix}
 		if p.ranker, err = recall.New(a.Store, opts); err != nil {
 			return nil, err

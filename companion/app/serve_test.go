@@ -143,7 +143,8 @@ func TestStoppingLetsAReplyFinish(t *testing.T) {
 
 func TestTheChatKeyGoesOnlyToTheChatAddress(t *testing.T) {
 	is := is.New(t)
-	chat := modeltest.NewServer(t, modeltest.Say("OK"), modeltest.Say("OK"))
+	chat := modeltest.NewServer(t)
+	chat.Respond(modeltest.Learn)
 	other, embedKeys := modeltest.NewServer(t, modeltest.Say("OK")), make(chan string, 1)
 	embedder := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		embedKeys <- r.Header.Get("Authorization")

@@ -5,6 +5,8 @@ package modeltest
 
 import (
 	"context"
+	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -42,6 +44,21 @@ func Call(name, arguments string) Reply {
 
 // Fail returns a reply that refuses the call.
 func Fail(status int, message string) Reply { return Reply{Status: status, Error: message} }
+
+// Learn answers a review with one fact for each new message, and anything else with "ok". Give it to Respond.
+func Learn(req *model.Request) Reply {
+	ops := []map[string]string{}
+	for _, line := range reviewLine.FindAllStringSubmatch(req.Messages[len(req.Messages)-1].Content(), -1) {
+		ops = append(ops, map[string]string{"op": "add", "kind": "fact", "quote": line[1], "summary": line[1]})
+	}
+	if len(ops) == 0 {
+		return Say("ok")
+	}
+	answer, _ := json.Marshal(map[string]any{"ops": ops}) // strings always encode
+	return Say(string(answer))
+}
+
+var reviewLine = regexp.MustCompile(`(?m)^m\d+ [^:\n]*: (.+)$`)
 
 func (r Reply) deltas() (deltas []model.Delta) {
 	if r.Reasoning != "" {

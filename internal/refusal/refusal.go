@@ -235,7 +235,7 @@ func (a *asking) send(ctx context.Context, without Fields, history int) (Result,
 	if result.Response = answer; err != nil || answer == nil {
 		return result, err
 	}
-	thought := answer.Message.Reasoning != "" || answer.Usage.Reasoning > 0
+	thought := answer.Message.Reasoning != "" || answer.Usage.Reasoning > 0 || answer.Message.Content() == ""
 	if answer.Finish == model.FinishLength && thought && a.call.Ours == Helper && req.MaxTokens > 0 &&
 		req.MaxTokens == a.call.Request.MaxTokens {
 		// Thinking used up the limit. More room costs nothing where it is not needed, so no neutral call confirms it.

@@ -101,3 +101,22 @@ func TestARefusalOfEverythingTeachesNothing(t *testing.T) {
 	is.True(errors.Is(err, model.ErrBlank))
 	is.True(server.Last().JSON.Schema != nil) // the schema was not to blame
 }
+
+func TestAModelThatCannotThinkBesideTools(t *testing.T) {
+	for name, refused := range map[string]func(model.Effort) bool{
+		"an effort is refused": func(e model.Effort) bool { return e != "" && e != model.EffortNone },
+		"so is the default":    func(e model.Effort) bool { return e != model.EffortNone },
+	} {
+		t.Run(name, func(t *testing.T) {
+			is := is.New(t)
+			client, server := open(t, openai.Options{})
+			server.Refuse(400, "use /v1/responses", func(q *model.Request) bool { return len(q.Tools) > 0 && refused(q.Effort) })
+			_, err := client.Generate(t.Context(), request(t, withTools+`,"reasoning_effort":"low"`), nil)
+			is.NoErr(err)
+			is.Equal(server.Last().Tools[0].Name, "f")
+			_, err = client.Generate(t.Context(), request(t, `"reasoning_effort":"low"`), nil)
+			is.NoErr(err)
+			is.Equal(server.Last().Effort, model.EffortLow) // it still thinks where there are no tools
+		})
+	}
+}

@@ -54,7 +54,7 @@ function Chooser({ group, submit, onSaved, providers, settings }) {
         <${Text} type="url" required=${main} label=${t('Address', '接口地址')} placeholder="https://…/v1" ...${bind('url')} />
         <${Text} required=${main} label=${t('Model name', '模型名称')} spellcheck=${false} ...${bind('name')} />
         ${typed.preset === 'other' && setting('provider') && html`
-          <${Select} label=${t('Protocol', '协议')} options=${[['openai', 'OpenAI'], ['anthropic', 'Anthropic'], ['ollama', 'Ollama']]} ...${bind('provider')} value=${typed.provider || 'openai'} />`}
+          <${Select} label=${t('Protocol', '协议')} options=${[['openai', 'OpenAI'], ['anthropic', 'Anthropic'], ['ollama', 'Ollama'], ['plain', t('OpenAI, basic fields only', 'OpenAI（仅基本字段）')]]} ...${bind('provider')} value=${typed.provider || 'openai'} />`}
       </div>
       <${Text} type="password" label=${t('API key', 'API 密钥')} ...${bind('key')}
         placeholder=${kept ? t('Saved. Leave empty to keep it', '已保存，留空则不变') : providers.find(({ id }) => id === typed.preset)?.needs_key ? '' : t('If it needs one', '不需要可留空')}

@@ -37,7 +37,8 @@ function Editor({ settings }) {
   /** @param {Setting[]} items @param {import('../lib/i18n.js').Names} names */
   const fields = (items, names) => html`
     <div class="fields">${items.map((item) => field(item, named(names, item.key), edits[item.key] ?? item.text, (text) => setDraft({ version, values: { ...edits, [item.key]: text } })))}</div>`;
-  const onModelsTab = (/** @type {string} */ key) => ['model', ...Object.keys(purposes)].includes(key.split('.')[0]);
+  const onModelsTab = (/** @type {string} */ key) => ['model', ...Object.keys(purposes)].includes(key.split('.')[0]) &&
+    !/\.(extra_body|\w+_prefix|path)$/.test(key);
   const others = settings.items.filter(({ key }) => !onModelsTab(key) && !groups.some(([, names]) => key in names));
   return html`
     ${settings.problem && html`<${Notice} tone="bad">${settings.problem}<//>`}
