@@ -55,10 +55,21 @@ install_npm() {
   cp "$from" "$dir/.installed"
 }
 
-# need_dsh installs DeepSeek Harness, dsh-pet and a browser driver for the integration tests.
+# need_dsh installs two releases of DeepSeek Harness, dsh-pet and a browser driver for the integration tests.
 need_dsh() {
+  alone dsh-wheel install_dsh_wheel &
+  local wheel=$!
   npm_tree dsh
-  export COMPANION_TEST_DSH=$cache/dsh
+  wait "$wheel"
+  export COMPANION_TEST_DSH=$cache/dsh COMPANION_TEST_DSH_WHEEL=$cache/dsh-wheel
+}
+
+install_dsh_wheel() {
+  local from=$root/.ci/dsh/requirements.txt dir=$cache/dsh-wheel
+  cmp -s "$from" "$dir/.installed" && return
+  python3 -m venv "$dir" || die "Python 3 with venv is needed to install DeepSeek Harness"
+  "$dir/bin/pip" install --quiet --disable-pip-version-check --requirement "$from" >&2 || return
+  cp "$from" "$dir/.installed"
 }
 
 # need_chromium exports CHROMIUM, the path of a browser.

@@ -15,8 +15,7 @@ import (
 
 type object = map[string]any
 
-// A fakeDSH is the web server of either generation, as far as the pet uses it. The later
-// one follows public descriptions of 0.2.x and has not been held against a real host.
+// A fakeDSH is the web server of either generation, as far as the pet uses it.
 type fakeDSH struct {
 	*httptest.Server
 	later bool

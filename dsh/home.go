@@ -68,12 +68,19 @@ func (h Home) checkProfiles(profiles []string) error {
 	return nil
 }
 
-// Install plans adding the plugin to the profiles, or bringing it up to date. It needs
-// neither dsh nor a package manager. DSH loads the plugin at its next start.
+// Install plans adding the plugin to the profiles, or bringing it and the pet's preset up to date.
+// It needs neither dsh nor a package manager. DSH loads the plugin at its next start.
 func (h Home) Install(p Plugin, profiles ...string) (Change, error) {
 	set := change.New(string(h), change.Install)
 	if err := h.install(set, p, profiles); err != nil {
 		return nil, err
+	}
+	for _, profile := range profiles {
+		if h.has(presetDir+"/guard.mjs") && h.has(petDir(profile)) {
+			if err := h.addPreset(set, profile); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return set, nil
 }

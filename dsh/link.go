@@ -34,10 +34,11 @@ type Link struct {
 
 // An attachment is one running DSH, as its plugin describes it.
 type attachment struct {
-	Protocol int    `json:"protocol"`
-	URL      string `json:"url"` // the plugin's own port
-	Token    string `json:"token"`
-	Web      string `json:"web"`
+	Protocol int         `json:"protocol"`
+	URL      string      `json:"url"` // the plugin's own port
+	Token    string      `json:"token"`
+	Web      string      `json:"web"`
+	Skipped  *skippedPet `json:"skipped"`
 	seen     time.Time
 }
 

@@ -76,6 +76,9 @@ func (h Home) InstallPet(setup PetSetup, profiles ...string) (_ Change, warnings
 			}
 		}
 	}
+	for _, profile := range profiles {
+		warnings = append(warnings, h.petRefusals(profile)...)
+	}
 	unpatched, err := h.patchBubbles(set, profiles)
 	return set, append(warnings, unpatched...), err
 }
@@ -98,14 +101,18 @@ func (h Home) petProfiles(named []string) ([]string, error) {
 		named = slices.DeleteFunc(all, lacksPet)
 	}
 	if len(named) == 0 || slices.ContainsFunc(named, lacksPet) {
-		return nil, fmt.Errorf("dsh-pet is missing in %s; add it in DSH's plugin page, or with `dsh plugin --profile web add dsh-pet`", h)
+		return nil, fmt.Errorf("dsh-pet is missing in %s; add it in DSH's plugin page, or with `dsh plugin --profile web add dsh-pet`. "+
+			"If DSH refuses it, %s", h, skippedPet{Profile: "web"}.advice())
 	}
 	return named, nil
 }
 
 // keepsRows reports whether this DSH is 0.1.7 or later. Those keep providers and presets
-// as rows of a profile's patch file, and an older one does not start with such a preset.
+// as rows of a profile's patch file, and rename settings.yaml once they have read it.
 func (h Home) keepsRows() bool {
+	if h.has(settingsName+".imported") && !h.has(settingsName) {
+		return true // whatever an earlier installation has left in node_modules
+	}
 	manifest, err := os.ReadFile(filepath.Join(string(h), "profiles/node_modules/@deepseek-ai/dsh-base/package.json"))
 	var major, minor, patch int
 	if err == nil {
@@ -222,12 +229,12 @@ func isPresetRow(row any) bool {
 	return fields["id"] == presetRow
 }
 
+// addPreset adds pet-chat as a row of the profile. An older DSH gets it as a folder too, and the
+// row, with which it would not start, stays switched off until an upgrade.
 func (h Home) addPreset(set *change.Set, profile string) error {
 	const title, guardName = "Desktop pet (read only)", "guard.mjs"
-	dir, guard := filepath.Join(string(h), presetDir), "./"+guardName
-	if h.keepsRows() {
-		guard = (&url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(dir), guardName)}).String()
-	}
+	dir := filepath.Join(string(h), presetDir)
+	guard := object{"id": "pet-guard", "name": (&url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(dir), guardName)}).String()}
 	plugins := []object{
 		// With these two settings it reads no AGENTS.md from above the workspace or from DSH's home.
 		{"id": "agent-instructions", "name": "@deepseek-ai/dsh-agent-instructions", "config": object{"maxBytes": 65536, "projectRootMarkers": []string{}, "dshHome": dir}},
@@ -235,17 +242,22 @@ func (h Home) addPreset(set *change.Set, profile string) error {
 		{"id": "tool-fs-search", "name": "@deepseek-ai/dsh-tool-fs-search", "config": object{"sampleOverCapGlobResults": false}},
 		{"id": "compaction", "name": "cordis:group", "group": true, "isolate": object{"compaction": true}, "config": []object{
 			{"id": "compaction-basic", "name": "@deepseek-ai/dsh-compaction-basic"}, {"id": "command-compact", "name": "@deepseek-ai/dsh-command-compact"}}},
-		{"id": "pet-guard", "name": guard},
+		guard,
 	}
 	if err := set.WriteQuietly(path.Join(presetDir, guardName), guardSource); err != nil {
 		return err
 	}
-	if h.keepsRows() {
-		row := object{"id": presetRow, "name": "@deepseek-ai/dsh-agent-preset", "config": object{"id": petPreset, "name": title, "order": 90, "plugins": plugins}}
-		return editYAML(set, patchPath(profile), func(text []byte) ([]byte, error) {
-			return yamledit.PutRow(text, object{"insert": []object{row}}, isPresetRow)
-		})
+	row := object{"id": presetRow, "name": "@deepseek-ai/dsh-agent-preset", "config": object{"id": petPreset, "name": title, "order": 90, "plugins": plugins}}
+	if !h.keepsRows() {
+		row["disabled"] = object{"__jsExpr": "!ctx.get('profileContext')"} // the plain spelling of DSH's !!js
 	}
+	err := editYAML(set, patchPath(profile), func(text []byte) ([]byte, error) {
+		return yamledit.PutRow(text, object{"insert": []object{row}}, isPresetRow)
+	})
+	if err != nil || h.keepsRows() {
+		return err
+	}
+	guard["name"] = "./" + guardName
 	rows, err := yaml.Marshal(plugins)
 	return errors.Join(err, set.Write(path.Join(presetDir, "agent.cordis.yml"), rows), set.Write(path.Join(presetDir, "preset.yml"), []byte("name: "+title+"\n")))
 }
@@ -258,9 +270,7 @@ func (h Home) removePet(set *change.Set, profiles []string) error {
 	}
 	for _, profile := range profiles {
 		errs = append(errs, editYAML(set, h.settingsFile(profile), setting(h.providerPath(petProvider), nil)), h.editPetConfig(set, profile, false), unpatchBubbles(set, profile))
-		if h.keepsRows() {
-			errs = append(errs, editYAML(set, patchPath(profile), func(text []byte) ([]byte, error) { return yamledit.RemoveRows(text, isPresetRow) }))
-		}
+		errs = append(errs, editYAML(set, patchPath(profile), func(text []byte) ([]byte, error) { return yamledit.RemoveRows(text, isPresetRow) }))
 	}
 	return errors.Join(errs...)
 }

@@ -77,7 +77,8 @@ func TestInstallPet(t *testing.T) {
 			is.Equal(provider, object{"api": "openai-completions", "baseURL": "http://127.0.0.1:8790/v1", "apiKeyEnv": "PET_LLM_KEY", "timeoutMs": 55000.0,
 				"retryPolicy": object{"mode": "normal", "maxRetries": 0.0}, "models": []any{object{"id": "xi"}}})
 			is.True(strings.Contains(settings, "# 我的设置") && !strings.Contains(settings, "pet-brain"))
-			is.Equal(strings.Contains(settings, "dsh-agent-preset"), later) // it would stop an old DSH from starting
+			is.True(strings.Contains(after[patchFile], "dsh-agent-preset"))
+			is.Equal(strings.Contains(after[patchFile], "disabled"), !later) // it would stop an old DSH from starting
 			is.Equal(strings.Contains(after[".credentials.yaml"], "  PET_LLM_KEY"), later)
 			is.Equal(strings.Count(config, `{"provider": "pet-llm", "model": "xi"}`) == 2, later)
 			is.True(strings.Contains(config, `"whisperEnabled": false`) && strings.Contains(config, "// 我的桌宠") && strings.Contains(config, "// last"))
@@ -102,6 +103,32 @@ func TestInstallPet(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestPetAfterAnUpgradeOfDSH(t *testing.T) {
+	is := is.New(t)
+	home, _, plugin := newHome(t, manifest)
+	for name, content := range map[string]string{
+		"profiles/node_modules/@deepseek-ai/dsh-base/package.json": `{"version":"0.1.0-rc.8"}`,
+		"settings.yaml.imported":                                   "# 我的设置\n",
+		".agent-presets/pet-chat/guard.mjs":                        "an earlier guard",
+		petPackage + "package.json":                                `{"version":"0.2.11","peerDependencies":{"@deepseek-ai/dsh-llm":"^0.1.1-rc.2"}}`,
+	} {
+		write(t, string(home), name, content)
+	}
+	applier(t)(home.Install(plugin, "web"))
+	is.True(strings.Contains(snapshot(t, home)[patchFile], "pet-chat")) // updating the plugin brings the preset along
+
+	setup := dsh.PetSetup{URL: plugin.URL, Token: "s3cret"}
+	c, warnings, err := home.InstallPet(setup)
+	applier(t)(c, err)
+	is.True(len(warnings) == 1 && strings.Contains(warnings[0], "allow-version dsh-pet@0.2.11"))
+	files := snapshot(t, home)
+	is.True(files["settings.yaml"] == "" && files["profiles/web/compatibility.json"] == "")
+
+	write(t, string(home), "profiles/web/compatibility.json", `{"dsh-pet@0.2.11": ["0.2.1-rc.2"]}`)
+	_, warnings, err = home.InstallPet(setup)
+	is.True(err == nil && len(warnings) == 0)
 }
 
 func TestBubblePatchOverUpgrades(t *testing.T) {

@@ -175,6 +175,8 @@ func (p *Pet) throughSession(ctx context.Context, said companion.Input, pictures
 	if err != nil {
 		return nil, err
 	}
+	// The engine does not recall what a conversation's history holds, and a new session in DSH has none.
+	said.Session = s.ID
 	engine, q := p.engine(), p.queued
 	if q == nil || q.request != request || time.Since(q.time) > retryWindow {
 		q = &queuedPrompt{request: request, id: rand.Text(), time: time.Now()}

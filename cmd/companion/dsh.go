@@ -31,6 +31,7 @@ func (sh *shell) dshCommand() *cli.Command {
 			{Name: "install", Usage: "Add the plugin to DSH, or update it", Action: sh.dshInstall, Flags: dshFlags(profile(),
 				&cli.StringFlag{Name: "tarball", Usage: "only write the plugin to `FILE`, to add in DSH's plugin page", TakesFile: true, Validator: notBlank},
 				noStart())},
+			{Name: "connect", Usage: "Print how to reach and start the server; a plugin that was added from Git runs this", Action: sh.dshConnect},
 			sh.dshPetCommand(profile(), noStart()),
 			{Name: "import", Usage: "Make the Markdown in a workspace's folder \"memories\" recallable", ArgsUsage: "[DIR]", Action: sh.withApp(sh.dshImport),
 				Flags: []cli.Flag{&cli.BoolFlag{Name: "global", Usage: "put it in the global memory"}}},
@@ -116,6 +117,21 @@ func (sh *shell) dshInstall(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 	return app.Set(sh.env, map[string]string{"dsh.home": string(home)}) // where doctor looks for the plugin
+}
+
+func (sh *shell) dshConnect(_ context.Context, cmd *cli.Command) error {
+	config, err := sh.load()
+	if err != nil {
+		return err
+	}
+	home, plugin, err := sh.dshTarget(cmd, config)
+	if err == nil && config.DSH.Home == "" && home.HasPlugin() {
+		err = app.Set(sh.env, map[string]string{"dsh.home": string(home)})
+	}
+	if err == nil {
+		sh.printJSON(plugin)
+	}
+	return err
 }
 
 func (sh *shell) addPlugin(cmd *cli.Command, config *app.Config, home dsh.Home, plugin dsh.Plugin) error {

@@ -120,6 +120,9 @@ func (a *App) findBorrowed(ctx context.Context) Finding {
 func (a *App) findDSH(ctx context.Context) Finding {
 	p := a.parts.Load()
 	c := p.config
+	if err := a.link.CheckPet(); err != nil {
+		return Finding{Part: "dsh", OK: true, Warning: true, Detail: c.Pick("DSH did not start dsh-pet", "DSH 没有启动 dsh-pet"), Fix: err.Error()}
+	}
 	if !c.DSH.Pet.Session && c.DSH.URL == "" { // nothing else calls DSH's web server
 		return Finding{Part: "dsh", OK: true, Detail: c.Pick("the plugin is connected", "插件已连接")}
 	}

@@ -38,6 +38,9 @@ func (p *pass) readChats(ctx context.Context, s source) error {
 	if err := p.values(ctx, s, func(o object) error { return f.read(ctx, o) }); err != nil {
 		return err
 	}
+	if f.dsh != nil {
+		return f.endDSHLog(ctx)
+	}
 	return f.addHeld(ctx)
 }
 

@@ -1,6 +1,7 @@
 // The DSH side of a companion. It only carries messages: `companion serve` decides everything.
 
 /** @import { Config, Context } from './types.js' */
+import { skippedPet } from './host.js';
 import { lend } from './lend.js';
 import { Models } from './models.js';
 import { Sidecar, warn } from './sidecar.js';
@@ -12,19 +13,21 @@ export const inject = ['llm', 'tools'];
 
 /**
  * @param {Context} ctx
- * @param {Config} config
+ * @param {Partial<Config>} [config]
  */
 export function apply(ctx, config) {
   // An error thrown from here would stop DSH from starting.
   try {
     const sidecar = new Sidecar(config);
-    const models = new Models(ctx, sidecar.url);
+    const models = new Models(ctx, sidecar);
     ctx.effect(() => {
       const loan = lend(ctx, models);
+      const skipped = skippedPet(ctx).catch(() => undefined);
       sidecar.watch(async () => {
         const port = ctx.get('webServer')?.port;
         const origin = `http://127.0.0.1:${port}`;
-        return { url: await loan.url, token: loan.token, web: port ? (ctx.get('connection')?.authenticatedUrl?.(origin) ?? origin) : '' };
+        const web = port ? (ctx.get('connection')?.authenticatedUrl?.(origin) ?? origin) : '';
+        return { url: await loan.url, token: loan.token, web, skipped: await skipped };
       });
       return () => {
         loan.close();

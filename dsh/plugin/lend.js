@@ -5,6 +5,7 @@ import { randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { hostMessage, listSkills } from './host.js';
 
 /**
  * Lends DSH's models and lists to whoever holds the returned token. It has a port of its
@@ -20,11 +21,7 @@ export function lend(ctx, models) {
   const lists = {
     '/models': () => models.list(),
     '/workspaces': async () => (ctx.get('workspaceRegistry')?.list() ?? []).map(({ id, path, title }) => ({ id, path, title })),
-    '/skills': async ({ cwd }) => {
-      const scope = await ctx.get('agentPresets')?.standingKeyFor();
-      const skills = (await ctx.get('skills')?.list({ cwd: cwd || undefined, scope })) ?? [];
-      return skills.map(({ name, description }) => ({ name, description }));
-    },
+    '/skills': async ({ cwd }) => (await listSkills(ctx, cwd || undefined)).map(({ name, description }) => ({ name, description })),
   };
 
   /**
@@ -38,7 +35,7 @@ export function lend(ctx, models) {
     const gone = new AbortController();
     res.once('close', () => gone.abort());
     const call = await models.fit({ ...rest, ...route, signal: gone.signal }, { model, effort });
-    const messages = rest.messages.map((m) => ({ ...m, id: randomUUID(), source: m.role === 'assistant' ? { ...m.source, provider: call.provider, model: call.model } : m.source }));
+    const messages = await Promise.all(rest.messages.map((m) => hostMessage(m, call)));
     for await (const chunk of ctx.llm.stream({ ...call, messages, maxTokens: rest.maxTokens })) res.write(`${JSON.stringify(chunk)}\n`);
     res.end();
   }

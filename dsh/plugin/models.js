@@ -1,4 +1,6 @@
 /** @import { Call, Context, Route } from './types.js' */
+/** @import { Sidecar } from './sidecar.js' */
+import { providerSettings } from './host.js';
 
 /** The provider through which the desktop pet reaches the sidecar. */
 export const PET = { provider: 'pet-llm', model: 'xi' };
@@ -10,7 +12,7 @@ export class Models {
 
   /**
    * @param {Context} ctx
-   * @param {URL} sidecar
+   * @param {Sidecar} sidecar
    */
   constructor(ctx, sidecar) {
     this.#ctx = ctx;
@@ -20,10 +22,11 @@ export class Models {
   /** @param {string} provider */
   isSidecar(provider) {
     if (provider === PET.provider || provider === 'pet-brain') return true;
-    const url = this.#ctx.get('settings')?.get('llm-pi-ai')?.providers?.[provider]?.baseURL;
-    if (!url || !URL.canParse(url)) return false;
+    const url = providerSettings(this.#ctx)[provider]?.baseURL;
+    const own = this.#sidecar.url;
+    if (!own || !url || !URL.canParse(url)) return false;
     const { hostname, port } = new URL(url);
-    return port === this.#sidecar.port && [this.#sidecar.hostname, 'localhost', '127.0.0.1', '[::1]'].includes(hostname);
+    return port === own.port && [own.hostname, 'localhost', '127.0.0.1', '[::1]'].includes(hostname);
   }
 
   async list() {

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { locate, Missing } from './locate.js';
 
 const PROTOCOL = 1;
 const BEAT_MS = 2000;
@@ -24,18 +25,27 @@ export class Sidecar {
   up = false;
   /** Settles once the first attempt to reach it has ended. */
   ready = Promise.resolve();
+  /** Whether the program `companion` could not be found. */
+  missing = false;
 
+  /** @type {Config | undefined} */
   #config;
+  /** @type {{ at: number, answer: Promise<Config> } | undefined} */
+  #search;
   #closed = new AbortController();
   /** @type {import('node:child_process').ChildProcess | undefined} */
   #child;
   #started = -Infinity;
   #problem = '';
 
-  /** @param {Config} config */
+  /** @param {Partial<Config>} [config] without an address, the program is asked for it */
   constructor(config) {
-    this.#config = config;
-    this.url = new URL(config.url);
+    if (config?.url && config.data) this.#config = { url: config.url, data: config.data, command: config.command };
+  }
+
+  /** Where it listens, once that is known. */
+  get url() {
+    return this.#config && new URL(this.#config.url);
   }
 
   /**
@@ -45,17 +55,30 @@ export class Sidecar {
    * @param {AbortSignal} [signal]
    */
   async post(path, body, timeout, signal) {
+    const response = await this.send('POST', path, body, timeout, signal);
+    if (response.ok) return response;
+    const refusal = await response.json().catch(() => undefined);
+    throw new Refusal(refusal?.error?.message ?? `${this.url?.origin} answered ${response.status}`);
+  }
+
+  /**
+   * Is like post, but returns an error answer too.
+   * @param {string} method
+   * @param {string} path
+   * @param {object | undefined} body
+   * @param {number} timeout
+   * @param {AbortSignal} [signal]
+   */
+  async send(method, path, body, timeout, signal) {
+    if (!this.#config) throw new Error('the sidecar has not been found');
     const file = await readFile(join(this.#config.data, 'token.txt'));
     const token = new TextDecoder(file[0] === 0xff ? 'utf-16le' : 'utf-8').decode(file).trim();
-    const response = await fetch(new URL(path, this.url), {
-      method: 'POST',
+    return fetch(new URL(path, this.url), {
+      method,
       headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
       body: JSON.stringify(body),
       signal: AbortSignal.any([AbortSignal.timeout(timeout), ...(signal ? [signal] : [])]),
     });
-    if (response.ok) return response;
-    const refusal = await response.json().catch(() => undefined);
-    throw new Refusal(refusal?.error?.message ?? `${this.url.origin} answered ${response.status}`);
   }
 
   /**
@@ -65,11 +88,14 @@ export class Sidecar {
   watch(describe) {
     const beat = async () => {
       try {
+        this.#config ??= await this.#locate();
         await this.#attach(describe);
         this.up = true;
+        this.missing = false;
         this.#problem = '';
       } catch (error) {
         this.up = false;
+        this.missing ||= error instanceof Missing;
         if (this.#problem !== String(error) && !this.#closed.signal.aborted) warn('not connected, so sessions run without a persona', error);
         this.#problem = String(error);
       }
@@ -81,6 +107,12 @@ export class Sidecar {
         await beat();
       }
     }).catch(() => {}); // closed
+  }
+
+  #locate() {
+    const at = performance.now();
+    if (!this.#search || at - this.#search.at > RESTART_MS) this.#search = { at, answer: locate() };
+    return this.#search.answer;
   }
 
   /** @param {() => Promise<object>} describe */
@@ -100,7 +132,7 @@ export class Sidecar {
   }
 
   #start() {
-    const [program, ...args] = this.#config.command ?? [];
+    const [program, ...args] = this.#config?.command ?? [];
     if (!program || this.#child || performance.now() - this.#started < RESTART_MS) return;
     this.#started = performance.now();
     const child = spawn(program, args, { stdio: 'ignore', windowsHide: true });
@@ -108,7 +140,8 @@ export class Sidecar {
     child.unref();
     child.once('error', (error) => {
       this.#child = undefined;
-      warn('cannot start the sidecar', error);
+      this.missing = /** @type {NodeJS.ErrnoException} */ (error).code === 'ENOENT';
+      warn('cannot start the sidecar', this.missing ? new Missing() : error);
     });
     child.once('exit', (code) => {
       this.#child = undefined;

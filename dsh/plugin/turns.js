@@ -1,11 +1,14 @@
 /** @import { Agent, Call, Chunk, Context, Message, Plan } from './types.js' */
 /** @import { Models } from './models.js' */
 /** @import { Sidecar } from './sidecar.js' */
+import { presetOf, splitSystem } from './host.js';
 import { PET } from './models.js';
 import { finishReply } from './reply.js';
+import { attempt, orOriginal, orUnedited } from './shield.js';
 import { warn } from './sidecar.js';
 
 const PREPARE_MS = 15_000;
+const NO_PERSONA = 'this turn runs without its persona';
 
 /**
  * A turn that a persona takes part in.
@@ -53,11 +56,10 @@ export function hookTurns(ctx, sidecar, models) {
     if (running) await abandon(running); // the user has cut in
     await sidecar.ready;
     if (!sidecar.up) return;
-    const { header, events } = agent.session;
     const response = await sidecar.post('/dsh/prepare', {
       session: agent.id,
-      cwd: header.cwd,
-      preset: events?.findLast((e) => e.type === 'agent-preset/selected')?.data.agentPreset ?? header.agentPreset,
+      cwd: agent.session.header.cwd,
+      preset: presetOf(ctx, agent),
       plugins: messages.map(({ source }) => source.plugin ?? source.kind.replace(/^plugin:/, '')),
       id: human.at(-1)?.id,
       text: human.flatMap((m) => m.content.flatMap((b) => (b.type === 'text' ? b.text : []))).join('\n'),
@@ -104,62 +106,55 @@ export function hookTurns(ctx, sidecar, models) {
   }
 
   /**
-   * @param {Turn} turn
+   * Returns the stream that takes the place of a call's own, if there is one.
    * @param {Call} call
    * @param {() => AsyncIterable<Chunk>} next
    */
-  async function* answer(turn, call, next) {
-    let changed;
-    try {
-      const { plan } = turn;
-      changed = withPersona(await models.fit(call, plan), turn);
-    } catch (error) {
-      warn('the persona was left out of this step', error);
-      return yield* next();
-    }
-    yield* finishReply(reissue(changed), turn, changed, sidecar);
-  }
-
-  ctx.on('agent/inbox/claimed', ({ agent, message }) => {
-    if (agent.session.header.origin !== 'subagent') claimed.set(agent, [...(claimed.get(agent) ?? []), message]);
-  });
-
-  ctx.on('system-prompt/assemble', async (_, { agent, signal }, next) => {
-    const assembly = await next();
-    if (!agent) return assembly;
-    await prepare(agent, signal).catch((error) => signal?.aborted || warn('this turn runs without its persona', error));
-    try {
-      return { ...assembly, tools: offerTools(agent, assembly.tools) };
-    } catch (error) {
-      warn('the memory tools are missing', error);
-      return assembly;
-    }
-  });
-
-  ctx.on('llm/stream', (call, next) => {
-    if (reissued.has(call) || call.purpose) return next();
+  function intercept(call, next) {
+    if (reissued.has(call) || call.purpose) return undefined;
     if (!call.sessionId) {
       // dsh-pet 0.2.11 always calls the default model, and has no setting for another.
       const pet = call.messages.at(-1)?.source?.plugin === 'dsh-pet' && sidecar.up && ctx.llm.listProviders().some(({ id }) => id === PET.provider);
-      return pet ? reissue({ ...call, ...PET, reasoningEffort: undefined }) : next();
+      return pet ? reissue({ ...call, ...PET, reasoningEffort: undefined }) : undefined;
     }
     const turn = turns.get(call.sessionId);
-    if (turn && models.isSidecar(call.provider)) turn.recorded = true; // as the provider, it does all this itself
-    else if (turn) return answer(turn, call, next);
-    return next();
+    if (!turn) return undefined;
+    if (models.isSidecar(call.provider)) {
+      turn.recorded = true; // as the provider, it does all this itself
+      return undefined;
+    }
+    return orOriginal(async () => {
+      const changed = withPersona(await models.fit(call, turn.plan), turn);
+      return orUnedited(reissue(changed), (stream) => finishReply(stream, turn, changed, sidecar));
+    }, next, call.signal);
+  }
+
+  ctx.on('agent/inbox/claimed', (event) => attempt(NO_PERSONA, () => {
+    const { agent, message } = event;
+    if (agent.session.header.origin !== 'subagent') claimed.set(agent, [...(claimed.get(agent) ?? []), message]);
+  }));
+
+  ctx.on('system-prompt/assemble', async (_, about, next) => {
+    const assembly = await next();
+    const { agent, signal } = about ?? {};
+    if (!agent) return assembly;
+    await prepare(agent, signal).catch((error) => signal?.aborted || warn(NO_PERSONA, error));
+    return attempt('the memory tools are missing', () => ({ ...assembly, tools: offerTools(agent, assembly.tools) })) ?? assembly;
   });
 
-  ctx.on('session/event', (session, event) => {
+  ctx.on('llm/stream', (call, next) => attempt(NO_PERSONA, () => intercept(call, next)) ?? next());
+
+  ctx.on('session/event', (session, event) => attempt('a message may not be saved', () => {
     const turn = event.type === 'turn/end' && turns.get(session.id);
     if (!turn) return;
     turns.delete(session.id);
     void abandon(turn);
-  });
+  }));
 
-  ctx.tools.guard(({ name, arguments: args, agent }) => {
-    const turn = name === 'skill' && agent && turns.get(agent.id);
-    return turn && !allowsSkill(turn.plan, args?.name) ? 'This skill is switched off for the current persona.' : undefined;
-  });
+  ctx.tools.guard((use) => attempt("the persona's skill switches were not applied", () => {
+    const turn = use.name === 'skill' && use.agent && turns.get(use.agent.id);
+    return turn && !allowsSkill(turn.plan, use.arguments?.name) ? 'This skill is switched off for the current persona.' : undefined;
+  }));
 }
 
 /**
@@ -176,14 +171,15 @@ function allowsSkill({ skills = {} }, name = '') {
  * @returns {Call}
  */
 function withPersona(call, { plan, said }) {
-  const systems = { append: [call.system, plan.system], replace: [plan.system || call.system], keep: [call.system || plan.system] };
+  const { system, messages } = splitSystem(call);
+  const systems = { append: [system, plan.system], replace: [plan.system || system], keep: [system || plan.system] };
   const opening = (plan.opening ?? []).map(({ role, text }, i) => ({
     id: `companion-opening-${i}`,
     role,
     content: [{ type: 'text', text }],
     source: role === 'assistant' ? { kind: 'model', provider: call.provider, model: call.model } : { kind: 'plugin:companion' },
   }));
-  const history = call.messages.flatMap((message) => {
+  const history = messages.flatMap((message) => {
     const { source, content } = message;
     if (source.kind === 'skill-invocation' && !allowsSkill(plan, source.name)) return [];
     if (source.kind === 'skill-catalog') {

@@ -9,7 +9,7 @@ export interface Config {
   command?: string[];
 }
 
-export type Block = { type: string; text?: string };
+export type Block = { type: string; text?: string; toolCallId?: string; content?: Block[] };
 export interface Message {
   id: string;
   role: string;
@@ -35,13 +35,13 @@ export type Chunk =
   | { type: 'tool-call-delta'; index: number }
   | { type: 'block-end'; index: number; block: Block }
   | { type: 'usage' }
-  | { type: 'finish'; reason: { kind: string }; replayState?: unknown };
+  | { type: 'finish'; reason: { kind: string; failure?: { code: string; message: string } }; replayState?: unknown };
 
-export interface SessionEvent { type: string; data: { agentPreset?: string } }
+export interface SessionEvent { type: string }
 export interface Agent {
   id: string;
   ctx: Context;
-  session: { header: { cwd?: string; agentPreset?: string; origin?: string }; events?: SessionEvent[] };
+  session: { header: { cwd?: string; agentPreset?: string; origin?: string } };
 }
 export interface Assembly { tools: Tool[] }
 
@@ -50,17 +50,24 @@ type Response = import('node:http').ServerResponse;
 
 interface Events {
   'agent/inbox/claimed'(event: { agent: Agent; message: Message }): void;
-  'system-prompt/assemble'(assembly: Assembly, about: { agent?: Agent; signal?: AbortSignal }, next: () => Promise<Assembly>): Promise<Assembly>;
+  'system-prompt/assemble'(assembly: Assembly, about: { agent?: Agent; signal?: AbortSignal } | undefined, next: () => Promise<Assembly>): Promise<Assembly>;
   'llm/stream'(call: Call, next: () => AsyncIterable<Chunk>): AsyncIterable<Chunk>;
   'session/event'(session: { id: string }, event: SessionEvent): void;
 }
 
-/** Services that a profile may lack. */
+interface ProviderSettings { providers?: Record<string, { baseURL?: string } | undefined> }
+
+/** Services that a profile may lack. An optional member is one that only some releases have. */
 interface Services {
   agentDefaultModel: { currentSelection(): Route };
-  agentPresets: { standingKeyFor(id?: string): Promise<object> };
+  agentPresets: {
+    composedPreset(agentContext: Context): string | undefined;
+    acquireScope?(): Promise<{ key: object } & AsyncDisposable>;
+    standingKeyFor?(): Promise<object>;
+  };
   connection: { requestRejection?(req: Request): unknown; authenticatedUrl?(origin: string): string };
-  settings: { get(namespace: string): { providers?: Record<string, { baseURL?: string }> } | undefined };
+  profileContext: { name: string; dir: string; installAnchor: string; startedBundles?: string[] };
+  settings: { get?(namespace: string): ProviderSettings | undefined; describe(): { ns: string; value?: ProviderSettings }[] };
   skills: { list(where: { cwd?: string; scope?: object }): Promise<{ name: string; description: string }[]> };
   webServer: { port: number; register(route: { kind: 'prefix'; path: string; handler(req: Request, res: Response): void }): () => void };
   workspaceRegistry: { list(): { id: string; path: string; title: string }[] };
@@ -112,6 +119,13 @@ export interface Sidebar {
   quickReplies: { label?: string; text: string }[];
 }
 
+/** The fields of a persona that the settings section edits. Its other fields stay as they are. */
+export type CardField = 'name' | 'personality' | 'background' | 'style' | 'user_name' | 'system';
+export type Card = { id?: string; version?: number; builtin?: boolean } & { [field in CardField]?: string };
+
+/** A memory. */
+export interface Entry { id: string; content: string }
+
 /** Something that the companion says first. */
 export interface News { id: string; name: string; text: string }
 
@@ -123,7 +137,7 @@ export interface BrowserContext {
     register<P>(place: { name: string; id: string; order: number; label?: () => string }, view: import('react').FC<P>): unknown;
   };
   sessions: {
-    list: Store<{ current?: string; byId: Record<string, { cwd?: string } | undefined> }>;
+    list: Store<{ current?: string; byId: Record<string, { cwd?: string; retainedBy?: { mainView?: number } } | undefined> }>;
     binding(id: string): { session: { prompt(content: Block[], mode: 'queue'): Promise<unknown> } } | undefined;
   };
 }

@@ -3,12 +3,15 @@
 /** @import { IncomingMessage, ServerResponse } from 'node:http' */
 import { json } from 'node:stream/consumers';
 
-const MAX_BODY = 16 << 10;
-const CALL_MS = 5000;
+const MAX_BODY = 1 << 20;
+const CALL_MS = 15_000;
+const API = '/assistant-panel/api';
+/** The part of the management API that the settings section may call. */
+const MANAGED = /^\/(assistants|memory|workspaces)(\/[^/]+)?$/;
 
 /**
- * Serves the browser half: the sidebar's personas, the companion's own messages, and the way
- * into the panel. The sidecar's token never passes through it.
+ * Serves the browser half: the sidebar's personas, the companion's own messages, the settings
+ * section and the way into the panel. The sidecar's token never passes through it.
  * @param {Context} ctx
  * @param {Sidecar} sidecar
  */
@@ -24,11 +27,19 @@ export function serveBrowser(ctx, sidecar) {
       const { path } = await (await sidecar.post('/api/links', {}, CALL_MS)).json();
       return res.writeHead(303, { location: new URL(path, sidecar.url).href, 'cache-control': 'no-store' }).end();
     }
-    const call = /^\/companion\/(sidebar|news)$/.exec(req.url ?? '')?.[1];
+    const call = /^\/companion\/(sidebar|news|manage)$/.exec(req.url ?? '')?.[1];
     if (!call || req.method !== 'POST' || req.headers['content-type'] !== 'application/json' || !(Number(req.headers['content-length']) <= MAX_BODY)) {
       return res.writeHead(400).end();
     }
-    const { data } = await (await sidecar.post(`/dsh/${call}`, /** @type {object} */ (await json(req)), CALL_MS)).json();
+    const asked = /** @type {{ method: string, path: string, body?: object }} */ (await json(req));
+    if (sidecar.missing) return res.writeHead(501).end();
+    if (call === 'manage') {
+      const { pathname, search } = new URL(`${API}${asked.path}`, sidecar.url); // with any dot segments resolved
+      if (!pathname.startsWith(API) || !MANAGED.test(pathname.slice(API.length))) return res.writeHead(400).end();
+      const envelope = await (await sidecar.send(asked.method, pathname + search, asked.body, CALL_MS)).text();
+      return res.writeHead(200, { 'content-type': 'application/json' }).end(envelope);
+    }
+    const { data } = await (await sidecar.post(`/dsh/${call}`, asked, CALL_MS)).json();
     return res.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(data));
   }
 

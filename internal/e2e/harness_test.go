@@ -3,12 +3,11 @@
 package e2e
 
 import (
-	"crypto/rand"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -21,28 +20,34 @@ import (
 
 // A harness is the real DSH with a home and a workspace of its own.
 type harness struct {
-	t               *testing.T
-	home, workspace string
-	env             []string
-	url             string // of the web server, once started
+	release
+	t                       *testing.T
+	home, workspace         string
+	env                     []string
+	defaultModel, providers string // as YAML
+	url, link, cookie       string // of the web server, once started; the link signs in
 }
 
-// newHarness sets up a DSH whose default model is name at an OpenAI-style URL. It also has a model "other" there.
-func newHarness(t *testing.T, url, name, key string) *harness {
-	h := &harness{t: t, home: t.TempDir(), workspace: t.TempDir()}
+// harness sets up a DSH whose default model is name at an OpenAI-style URL. It also has a model "other" there.
+func (r release) harness(t *testing.T, url, name, key string) *harness {
+	h := &harness{release: r, t: t, home: t.TempDir(), workspace: t.TempDir()}
 	h.env = cleanEnv(t, "DSH_HOME="+h.home, "DSH_TELEMETRY_DISABLED=1", "LOCAL_KEY="+key)
-	write(t, filepath.Join(h.home, "settings.yaml"), fmt.Sprintf(`# 我的设置
-ui-onboarding: {welcomeNoticeVersion: 2026-08-13.1}
-agent-default-model: {provider: local, model: %[2]s}
-llm-pi-ai:
-  providers:
-    local: # a comment that must survive
-      api: openai-completions
-      baseURL: %[1]s
-      apiKeyEnv: LOCAL_KEY
-      retryPolicy: {mode: normal, maxRetries: 0}
-      models: [{id: %[2]s}, {id: other}]
-`, url, name))
+	for _, service := range []string{"DEEPSEEK_BASE", "DEEPSEEK_SEARCH_BASE", "DSH_TELEMETRY_OTLP", "DSH_PRODUCT_ANALYTICS_OTLP"} {
+		h.env = append(h.env, service+"_URL="+url) // so that nothing calls out
+	}
+	h.defaultModel = "{provider: local, model: " + name + "}"
+	h.providers = fmt.Sprintf(`    providers:
+      local: # a comment that must survive
+        api: openai-completions
+        baseURL: %s
+        apiKeyEnv: LOCAL_KEY
+        retryPolicy: {mode: normal, maxRetries: 0}
+        models: [{id: %s}, {id: other}]
+`, url, name)
+	if r == oldDSH {
+		write(t, filepath.Join(h.home, "settings.yaml"), "# 我的设置\nui-onboarding: {welcomeNoticeVersion: 2026-08-13.1}\n"+
+			"agent-default-model: "+h.defaultModel+"\nllm-pi-ai:\n"+h.providers)
+	}
 	return h
 }
 
@@ -61,11 +66,15 @@ func module(t *testing.T, name string) string {
 // run runs dsh to its end, in the workspace.
 func (h *harness) run(args ...string) string {
 	h.t.Helper()
-	return output(h.t, h.workspace, h.env, module(h.t, ".bin/dsh"), args...)
+	program, env := h.command()
+	return output(h.t, h.workspace, env, program, args...)
 }
 
 // makeProfile lets DSH create a profile, as its first start would.
-func (h *harness) makeProfile(name string) { h.run("--profile", name, "--dump-config") }
+func (h *harness) makeProfile(name string) {
+	h.run("--profile", name, "--dump-config")
+	h.configure(name)
+}
 
 // headless holds one turn in a new session and returns the reply.
 func (h *harness) headless(text string) string {
@@ -79,20 +88,15 @@ func (h *harness) web() *process {
 	address := freeAddress(h.t)
 	_, port, _ := net.SplitHostPort(address)
 	h.url = "http://" + address
-	p := start(h.t, h.workspace, h.env, module(h.t, ".bin/dsh"), "web", "--no-open", "--port", port)
-	p.await(h.t, func() bool { return strings.Contains(p.said(), "dsh web: http") })
+	program, env := h.command()
+	p := start(h.t, h.workspace, env, program, "web", "--no-open", "--port", port)
+	p.await(h.t, func() bool { return startUpLink.MatchString(p.said()) })
+	h.link = startUpLink.FindStringSubmatch(p.said())[1]
+	h.logIn()
 	return p
 }
 
-// rpc calls the web server and returns the value.
-func (h *harness) rpc(method string, payload object) gjson.Result {
-	h.t.Helper()
-	_, answer, err := send(http.MethodPost, h.url+"/api/"+method, object{"type": "client-request", "rpcId": rand.Text(), "method": method, "payload": payload})
-	if err != nil || !gjson.Get(answer, "result.ok").Bool() {
-		h.t.Fatalf("%s: %v %s", method, err, answer)
-	}
-	return gjson.Get(answer, "result.value")
-}
+var startUpLink = regexp.MustCompile(`dsh web: (http\S+)\s`)
 
 // session creates a session in the folder dir.
 func (h *harness) session(dir string) string {
@@ -104,7 +108,7 @@ func (h *harness) session(dir string) string {
 // events returns the data of a session's events of one type.
 func (h *harness) events(session, kind string) []gjson.Result {
 	h.t.Helper()
-	return h.rpc("session.history", object{"sessionId": session}).Get(`events.#(event.type=="` + kind + `")#.event.data`).Array()
+	return h.history(session).Get(`#(event.type=="` + kind + `")#.event.data`).Array()
 }
 
 // turn sends a message, and returns how its turn ended.

@@ -45,10 +45,11 @@ func (h *harness) addPet() {
 }
 
 // withPet returns a DSH with dsh-pet and a workspace with notes, and a companion that has no model of its own.
-func withPet(t *testing.T, upstream *modeltest.Server) (*harness, *companion) {
-	h, c := newHarness(t, upstream.URL, "main", "key"), newCompanion(t, "")
+func withPet(t *testing.T, r release, upstream *modeltest.Server) (*harness, *companion) {
+	h, c := r.harness(t, upstream.URL, "main", "key"), newCompanion(t, "")
 	h.makeProfile("web")
 	h.addPet()
+	h.allowPet()
 	for name, text := range map[string]string{
 		"AGENTS.md":                         "Call the user captain.",
 		"memories/user/profile.md":          "用户住在青岛。",
@@ -63,7 +64,7 @@ func withPet(t *testing.T, upstream *modeltest.Server) (*harness, *companion) {
 // tellPet types text into the real dsh-pet, and returns what it shows.
 func (h *harness) tellPet(text string) string {
 	h.t.Helper()
-	_, answer, err := send(http.MethodPost, h.url+"/dsh-pet-7340/chat?pet=main", object{"text": text})
+	_, answer, err := send(http.MethodPost, h.url+"/dsh-pet-7340/chat?pet=main", object{"text": text}, "Cookie", h.cookie)
 	if err != nil || !gjson.Get(answer, "ok").Bool() {
 		h.t.Fatalf("the pet said %v %s", err, answer)
 	}
@@ -78,6 +79,14 @@ func (c *companion) findings() map[string]gjson.Result {
 		found[gjson.Get(line, "part").String()] = gjson.Parse(line)
 	}
 	return found
+}
+
+// finding returns what `doctor` says of one part, whatever it finds in the others.
+func (c *companion) finding(part string) gjson.Result {
+	c.t.Helper()
+	doctor := start(c.t, "", c.env, need(c.t, "COMPANION_BIN"), "doctor", "--json")
+	<-doctor.exited
+	return gjson.Get(doctor.said(), `..#(part=="`+part+`")`)
 }
 
 // steps returns a function that runs a subtest on the same DSH and companion.
@@ -95,7 +104,9 @@ func passed(f gjson.Result) bool { return f.Get("ok").Bool() && !f.Get("warning"
 
 func newest(req *model.Request) model.Message { return req.Messages[len(req.Messages)-1] }
 
-func TestPetAnsweredDirectly(t *testing.T) {
+func TestPetAnsweredDirectly(t *testing.T) { inEachDSH(t, petAnsweredDirectly) }
+
+func petAnsweredDirectly(t *testing.T, r release) {
 	upstream, working := newUpstream(t, nil), make(chan struct{})
 	defer close(working)
 	upstream.Respond(func(req *model.Request) modeltest.Reply {
@@ -119,7 +130,7 @@ func TestPetAnsweredDirectly(t *testing.T) {
 		}
 		return &model.Request{}
 	}
-	h, c := withPet(t, upstream)
+	h, c := withPet(t, r, upstream)
 	write(t, filepath.Join(h.home, "dsh-pet/memory.json"), `{"main":{"main":{"messages":[{"role":"user","content":"the pet's own history"},{"role":"assistant","content":"yes"}]}}}`)
 	before := settings(t, h)
 	setUp := []string{"dsh", "pet", "--home", h.home, "--workspace", h.workspace}
@@ -140,7 +151,7 @@ func TestPetAnsweredDirectly(t *testing.T) {
 		h.tellPet("My sister lives in Lisbon.")
 		h.say(h.session(h.workspace), "Where does my sister live?")
 		is.True(holds(lastAgentCall(h.t, upstream), "Lisbon"))
-		is.Equal(h.rpc("host.describe", object{}).Get("provider").String(), "local") // the default model is still the user's
+		is.Equal(lastAgentCall(h.t, upstream).Model, "main") // the default model is still the user's
 	})
 	run("imported notes are recalled", func(is *is.I) {
 		is.True(!holds(lastPet(), "4812"))
@@ -149,7 +160,7 @@ func TestPetAnsweredDirectly(t *testing.T) {
 	})
 	run("a whisper is not the user's", func(is *is.I) {
 		said := c.said("user")
-		_, answer, err := send(http.MethodGet, h.url+"/dsh-pet-7340/whisper/trigger?pet=main", nil)
+		_, answer, err := send(http.MethodGet, h.url+"/dsh-pet-7340/whisper/trigger?pet=main", nil, "Cookie", h.cookie)
 		is.NoErr(err)
 		is.Equal(gjson.Get(answer, "text").String(), "Woof from the bubble.")
 		is.Equal(c.said("user"), said)
@@ -161,7 +172,9 @@ func TestPetAnsweredDirectly(t *testing.T) {
 	run("the reply shows over the work bubble", func(is *is.I) {
 		busy, idle := h.session(h.workspace), h.session(h.workspace)
 		h.rpc("session.prompt", object{"sessionId": busy, "mode": "queue", "content": []object{{"type": "text", "text": "Work for a long time."}}})
-		is.Equal(h.browse("bubble.mjs", h.url, idle, "Woof from the bubble."), `["Woof from the bubble."]`)
+		chat, err := json.Marshal(h.slash(idle, "/chat Are you busy?"))
+		is.NoErr(err)
+		is.Equal(h.browse("bubble.mjs", h.link, string(chat), "Woof from the bubble."), `["Woof from the bubble."]`)
 
 		sprite := filepath.Join(h.home, "profiles/web/node_modules/dsh-pet/runtime/electron-helper/sprite.js")
 		is.Equal(h.browse("sprite.mjs", sprite, sprite+".bak-petllm"), "reply\nwork") // on the desktop too, and only with the patch
@@ -172,7 +185,9 @@ func TestPetAnsweredDirectly(t *testing.T) {
 	is.New(t).Equal(settings(t, h), before)
 }
 
-func TestPetAnsweredBySession(t *testing.T) {
+func TestPetAnsweredBySession(t *testing.T) { inEachDSH(t, petAnsweredBySession) }
+
+func petAnsweredBySession(t *testing.T, r release) {
 	var calls map[string]modeltest.Reply
 	upstream := newUpstream(t, func(req *model.Request) (modeltest.Reply, bool) {
 		if last := newest(req); last.Role == model.ToolResult {
@@ -180,7 +195,7 @@ func TestPetAnsweredBySession(t *testing.T) {
 		}
 		return callOn(calls)(req)
 	})
-	h, c := withPet(t, upstream)
+	h, c := withPet(t, r, upstream)
 	outside := filepath.Join(t.TempDir(), "diary.md")
 	write(t, outside, "private words")
 	write(t, filepath.Join(h.workspace, "other.txt"), "private words")
@@ -214,7 +229,7 @@ func TestPetAnsweredBySession(t *testing.T) {
 	c.awaitDSH()
 	run := steps(t, h, c)
 	sessions := func() []gjson.Result {
-		return h.rpc("session.list", object{}).Get(`items.#(agentPreset=="pet-chat")#`).Array()
+		return h.rpc("session.list", object{}).Get(`items.#(` + r.pick("", "projections.values.") + `agentPreset=="pet-chat")#`).Array()
 	}
 	restart := func() {
 		step := h.t
@@ -257,7 +272,7 @@ func TestPetAnsweredBySession(t *testing.T) {
 	run("it reads the notes and nothing else, and changes nothing", func(is *is.I) {
 		is.True(strings.Contains(h.tellPet("Find the code."), "4812"))
 		// The guard must hold by itself, so the permission is lifted.
-		h.rpc("commands/execute", object{"args": object{"agentId": sessions()[0].Get("sessionId").String(), "line": "/permission workspace-write", "images": []string{}}})
+		h.rpc("commands/execute", h.slash(sessions()[0].Get("sessionId").String(), "/permission workspace-write"))
 		for cue := range refused {
 			is.True(strings.Contains(h.tellPet(cue), "You can only read"))
 		}
@@ -267,7 +282,7 @@ func TestPetAnsweredBySession(t *testing.T) {
 	})
 	run("doctor has it open the canary", func(is *is.I) {
 		found := c.findings()
-		is.True(passed(found["notes"]) && strings.Contains(found["dsh"].Get("detail").String(), "0.1.0"))
+		is.True(passed(found["notes"]) && strings.Contains(found["dsh"].Get("detail").String(), r.pick("0.1.0", "or later")))
 	})
 	run("it outlasts a restart of DSH on another port", func(is *is.I) {
 		dsh.stop(syscall.SIGTERM)

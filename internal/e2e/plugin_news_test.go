@@ -22,7 +22,7 @@ import (
 // The sidecar runs in the test, which so need not wait days for a check-in to come due.
 func TestCheckInShowsInDSH(t *testing.T) {
 	is, owner := is.New(t), memory.Scope{Owner: "owner"}
-	h, c := withPlugin(t, newUpstream(t, nil), "web", "--no-start")
+	h, c := withPlugin(t, oldDSH, newUpstream(t, nil), "web", "--no-start")
 	write(t, filepath.Join(c.data, "token.txt"), "secret")
 	engine := library.New(nil, nil, nil)
 	sidecar := dsh.NewSidecar(func() *library.Engine { return engine }, nil, owner.Owner, nil)

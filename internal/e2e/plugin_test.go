@@ -71,8 +71,8 @@ func callOn(calls map[string]modeltest.Reply) func(*model.Request) (modeltest.Re
 }
 
 // withPlugin returns a DSH with the plugin in one profile, and a companion that has no model of its own.
-func withPlugin(t *testing.T, upstream *modeltest.Server, profile string, flags ...string) (*harness, *companion) {
-	h, c := newHarness(t, upstream.URL, "main", "key"), newCompanion(t, "")
+func withPlugin(t *testing.T, r release, upstream *modeltest.Server, profile string, flags ...string) (*harness, *companion) {
+	h, c := r.harness(t, upstream.URL, "main", "key"), newCompanion(t, "")
 	h.makeProfile(profile)
 	c.run(append([]string{"dsh", "install", "--home", h.home}, flags...)...)
 	return h, c
@@ -87,14 +87,16 @@ func hasTool(req *model.Request, name string) bool {
 	return slices.ContainsFunc(req.Tools, func(t model.Tool) bool { return t.Name == name })
 }
 
-func TestPluginInDSH(t *testing.T) {
+func TestPluginInDSH(t *testing.T) { inEachDSH(t, pluginInDSH) }
+
+func pluginInDSH(t *testing.T, r release) {
 	upstream := newUpstream(t, callOn(map[string]modeltest.Reply{
 		"Read the note.":    {Text: "Let me look.", ToolCalls: []model.ToolCall{{ID: "c1", Name: "read", Arguments: `{"file_path":"note.txt"}`}}},
 		"Search for it.":    modeltest.Call("recall_memory", `{"query":"猫"}`),
 		"Use the skill.":    modeltest.Call("skill", `{"name":"brewing"}`),
 		"I moved to Porto.": modeltest.Fail(400, "no"),
 	}))
-	h, c := withPlugin(t, upstream, "web")
+	h, c := withPlugin(t, r, upstream, "web")
 	write(t, filepath.Join(h.workspace, "AGENTS.md"), "Indent with tabs.")
 	write(t, filepath.Join(h.workspace, "note.txt"), "oolong")
 	for _, name := range []string{"brewing", "baking"} {
@@ -178,8 +180,47 @@ func TestPluginInDSH(t *testing.T) {
 		is.True(strings.Contains(c.api("GET", "/workspaces", nil).Raw, h.workspace))
 	})
 	t.Run("a foreign page cannot use the sidebar's route", func(t *testing.T) {
-		status, _, err := send("POST", h.url+"/companion/sidebar", object{}, "Origin", "http://other.example")
+		status, _, err := send("POST", h.url+"/companion/sidebar", object{}, "Cookie", h.cookie, "Origin", "http://other.example")
 		is.New(t).True(err == nil && status == http.StatusForbidden)
+	})
+	t.Run("the settings section reaches personas and memory only", func(t *testing.T) {
+		for path, want := range map[string]int{"/memory?global=true": 200, "/profile": 400, "/memory/../../../api/state": 400} {
+			status, _, err := send("POST", h.url+"/companion/manage", object{"method": "GET", "path": path}, "Cookie", h.cookie)
+			is.New(t).True(err == nil && status == want)
+		}
+	})
+	t.Run("a lent model gets tool results", func(t *testing.T) {
+		h.t, c.t = t, t
+		call := object{"id": "w1", "type": "function", "function": object{"name": "weather", "arguments": "{}"}}
+		status, _, err := send("POST", c.url+"/v1/chat/completions", object{"model": "companion", "messages": []object{
+			{"role": "user", "content": "How warm is it?"}, {"role": "assistant", "tool_calls": []object{call}},
+			{"role": "tool", "tool_call_id": "w1", "content": "22 degrees"},
+		}, "tools": []object{{"type": "function", "function": object{"name": "weather"}}}}, "Authorization", "Bearer "+c.token())
+		is.New(t).True(err == nil && status == http.StatusOK)
+		is.New(t).True(slices.ContainsFunc(upstream.Requests(), func(req *model.Request) bool {
+			return newest(req).Role == model.ToolResult && newest(req).Content() == "22 degrees"
+		}))
+	})
+	t.Run("the system mode says what becomes of DSH's prompt", func(t *testing.T) {
+		is := is.New(t)
+		system := func(mode string) string {
+			session := open(t, h.workspace)
+			c.api("PUT", "/assistants/"+id, object{"system_mode": mode})
+			h.say(session, "Which mode?")
+			messages := lastAgentCall(t, upstream).Messages
+			is.True(!slices.ContainsFunc(messages[1:], func(m model.Message) bool { return m.Role == model.System }))
+			return messages[0].Content()
+		}
+		own, persona, joined := system("keep"), system("replace"), system("append")
+		is.True(!strings.Contains(own, "teapots") && strings.Contains(persona, "teapots"))
+		is.True(!strings.Contains(persona, own[:40]))
+		is.True(strings.HasPrefix(joined, own[:40]) && strings.HasSuffix(joined, persona))
+	})
+	t.Run("a preset that is chosen late can be excluded", func(t *testing.T) {
+		session := open(t, h.workspace)
+		c.run("config", "set", "dsh.exclude", "minimal")
+		h.selectPreset(session, "minimal")
+		eventually(t, "the setting to apply", func() bool { return h.say(session, "Leave me alone.") == draft })
 	})
 
 	h.t, c.t = t, t
@@ -187,10 +228,32 @@ func TestPluginInDSH(t *testing.T) {
 	eventually(t, "the sidecar to stop with DSH", func() bool { return !c.up() })
 }
 
+func TestImportAfterThePlugin(t *testing.T) { inEachDSH(t, importAfterThePlugin) }
+
+func importAfterThePlugin(t *testing.T, r release) {
+	is := is.New(t)
+	h, c := withPlugin(t, r, newUpstream(t, nil), "web")
+	dsh := h.web()
+	c.awaitDSH()
+	session := h.session(h.workspace)
+	h.say(session, "before the persona")
+	c.choose(session, "companion")
+	h.say(session, "我的猫叫团子。")
+	fork := h.rpc("session.fork", object{"sessionId": session}).Get("sessionId").String()
+	h.say(fork, "in the fork")
+	dsh.stop(syscall.SIGTERM)
+
+	for range 2 {
+		c.run("import", h.home)
+		is.Equal(slices.Sorted(slices.Values(c.said("user"))), []string{"before the persona", "in the fork", "我的猫叫团子。"})
+		is.Equal(len(c.said("assistant")), 3)
+	}
+}
+
 // With no persona, and with the sidecar killed, the model gets exactly what it gets without the plugin.
 func TestPluginLeavesDSHAlone(t *testing.T) {
 	is, upstream := is.New(t), newUpstream(t, nil)
-	h, c := newHarness(t, upstream.URL, "main", "key"), newCompanion(t, "")
+	h, c := oldDSH.harness(t, upstream.URL, "main", "key"), newCompanion(t, "")
 	request := func() string {
 		is.Equal(h.headless("你好"), draft)
 		data, err := json.Marshal(lastAgentCall(t, upstream))
@@ -246,7 +309,7 @@ func TestSidecarKilledInMidTurn(t *testing.T) {
 		return modeltest.Say(draft)
 	})
 	defer close(release)
-	h, c := withPlugin(t, upstream, "web", "--no-start")
+	h, c := withPlugin(t, oldDSH, upstream, "web", "--no-start")
 	sidecar := c.serve()
 	h.web()
 	c.awaitDSH()
@@ -267,7 +330,7 @@ func TestSidecarKilledInMidTurn(t *testing.T) {
 // The tarball is what users of the desktop application add. Here DSH's own command adds it.
 func TestTarball(t *testing.T) {
 	is, upstream := is.New(t), newUpstream(t, nil)
-	h, c := newHarness(t, upstream.URL, "main", "key"), newCompanion(t, "")
+	h, c := oldDSH.harness(t, upstream.URL, "main", "key"), newCompanion(t, "")
 	tarball := c.run("dsh", "install", "--home", h.home) // with no profile yet, it writes one
 	h.run("plugin", "--profile", "headless", "add", "--offline", tarball)
 	c.run("dsh", "workspace", h.workspace, "companion")
@@ -287,16 +350,23 @@ func (h *harness) browse(script string, args ...string) string {
 	return output(h.t, "", env, "node", append([]string{"testdata/" + script}, args...)...)
 }
 
-func TestSidebarInChromium(t *testing.T) {
+func TestSidebarInChromium(t *testing.T) { inEachDSH(t, sidebarInChromium) }
+
+func sidebarInChromium(t *testing.T, r release) {
 	is, upstream := is.New(t), newUpstream(t, nil)
-	h, c := withPlugin(t, upstream, "web")
+	h, c := withPlugin(t, r, upstream, "web")
 	h.web()
 	c.awaitDSH()
-	c.api("POST", "/assistants", object{"name": "<b>小茶</b>", "quick_replies": []object{{"label": "Tea?", "text": "What is in the note?"}}})
+	card := object{"name": "<b>小茶</b>", "quick_replies": []object{{"label": "Tea?", "text": "What is in the note?"}}}
+	id := c.api("POST", "/assistants", card).Get("id").String()
 	h.session(h.workspace)
 
-	is.Equal(h.browse("sidebar.mjs", h.url, "<b>小茶</b>", "Tea?", rewritten), c.url+" 200") // the settings section opens the panel, signed in
-	is.Equal(c.said("user"), []string{"What is in the note?"})
+	is.Equal(h.browse("sidebar.mjs", h.link, "<b>小茶</b>", "Tea?", rewritten), c.url+" 200") // the settings section opens the panel, signed in
+	is.Equal(c.said("user")[0], "What is in the note?")
+	edited := c.api("GET", "/assistants/"+id, nil)
+	is.Equal(edited.Get("personality").String(), "爱喝乌龙茶")
+	is.Equal(edited.Get("quick_replies.0.label").String(), "Tea?") // what the form does not show stays
+	is.Equal(c.api("GET", "/memory?cwd="+h.workspace, nil).Get("entries.#.content").Raw, `["我住在厦门"]`)
 }
 
 // example builds one of the programs in examples.
@@ -307,19 +377,21 @@ func example(t *testing.T, name string) string {
 }
 
 func TestSidecarExample(t *testing.T) {
-	h, c := withPlugin(t, newUpstream(t, nil), "headless", "--no-start")
+	h, c := withPlugin(t, oldDSH, newUpstream(t, nil), "headless", "--no-start")
 	c.run("dsh", "workspace", h.workspace, "companion")
 	start(t, "", cleanEnv(t), example(t, "sidecar"), "-data", c.data, "-listen", strings.TrimPrefix(c.url, "http://")).await(t, c.up)
 	is.New(t).Equal(h.headless("hello"), rewritten)
 }
 
 // Review has no model of its own either. Its job waits while DSH is closed.
-func TestReviewBorrowsDSHsModel(t *testing.T) {
+func TestReviewBorrowsDSHsModel(t *testing.T) { inEachDSH(t, reviewBorrowsDSHsModel) }
+
+func reviewBorrowsDSHsModel(t *testing.T, r release) {
 	upstream := modeltest.NewServer(t)
 	upstream.Respond(func(*model.Request) modeltest.Reply {
 		return modeltest.Say(`{"ops":[{"summary":"用户对花生过敏","quote":"我对花生过敏"}]}`)
 	})
-	h, c := withPlugin(t, upstream, "web", "--no-start")
+	h, c := withPlugin(t, r, upstream, "web", "--no-start")
 	for _, setting := range [][2]string{{"batch", "1"}, {"quiet", "1s"}} {
 		c.run("config", "set", "review."+setting[0], setting[1])
 	}

@@ -30,7 +30,7 @@ func TestDSHRemembersThroughTheProvider(t *testing.T) {
 	})
 	c := newCompanion(t, upstream.URL)
 	server := c.serve()
-	h := newHarness(t, c.url+"/v1", "companion", c.token())
+	h := oldDSH.harness(t, c.url+"/v1", "companion", c.token())
 	write(t, filepath.Join(h.workspace, "AGENTS.md"), "Indent with tabs.")
 	write(t, filepath.Join(h.workspace, "note.txt"), "a tool's result")
 	h.web()

@@ -72,6 +72,8 @@ func projections(ctx context.Context, c *Client, session, field string) (gjson.R
 	case err != nil:
 	case state.Type == gjson.Null:
 		err = fmt.Errorf("%s: %w", r.method, &RefusalError{"session/not-found", "there is no such session"})
+	case state.Get("kind").String() == "migration-required": // an earlier generation made it, and it cannot be followed
+		err = fmt.Errorf("%s: %w", r.method, &RefusalError{"session/not-found", "the session is from an earlier DSH"})
 	case !state.Get(field).Exists():
 		err = fmt.Errorf("%s: %w (the answer has no %s)", r.method, ErrMisfit, field)
 	}

@@ -2,12 +2,12 @@
 // @ts-check
 import { inDSH } from './page.mjs';
 
-const [url, session, reply] = process.argv.slice(2);
+const [url, payload, reply] = process.argv.slice(2);
 await inDSH(url, async (page) => {
   const bubbles = page.locator('.dsh-pet-bubble.is-on');
   await bubbles.first().waitFor();
-  const payload = { args: { agentId: session, line: '/chat Are you busy?', images: [] } };
-  await page.request.post(`${url}/api/commands/execute`, { data: { type: 'client-request', rpcId: 'chat', method: 'commands/execute', payload } });
+  const data = { type: 'client-request', rpcId: 'chat', method: 'commands/execute', payload: JSON.parse(payload) };
+  await page.request.post(new URL('/api/commands/execute', url).href, { data });
   await bubbles.getByText(reply).waitFor();
   console.log(JSON.stringify(await bubbles.allTextContents()));
 });
