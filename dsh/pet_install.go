@@ -236,8 +236,6 @@ func (h Home) addPreset(set *change.Set, profile string) error {
 	dir := filepath.Join(string(h), presetDir)
 	guard := object{"id": "pet-guard", "name": (&url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(dir), guardName)}).String()}
 	plugins := []object{
-		// With these two settings it reads no AGENTS.md from above the workspace or from DSH's home.
-		{"id": "agent-instructions", "name": "@deepseek-ai/dsh-agent-instructions", "config": object{"maxBytes": 65536, "projectRootMarkers": []string{}, "dshHome": dir}},
 		{"id": "tool-fs", "name": "@deepseek-ai/dsh-tool-fs"},
 		{"id": "tool-fs-search", "name": "@deepseek-ai/dsh-tool-fs-search", "config": object{"sampleOverCapGlobResults": false}},
 		{"id": "compaction", "name": "cordis:group", "group": true, "isolate": object{"compaction": true}, "config": []object{

@@ -123,8 +123,8 @@ func (p *Pet) openSession(ctx context.Context) (*rpc.Client, *petSession, error)
 		return nil, nil, err
 	}
 	client, err := p.dial(ctx)
-	// A DSH that has just started tells the port of its web server only with a later heartbeat.
-	for until := time.Now().Add(startGrace); errors.Is(err, rpc.ErrDown) && p.opts.Link.Connected() && time.Now().Before(until); {
+	// A DSH that has just started tells its web server's port and login only with a later heartbeat.
+	for until := time.Now().Add(startGrace); isAny(err, rpc.ErrDown, rpc.ErrLogin) && p.opts.Link.Connected() && time.Now().Before(until); {
 		if err = wait.For(ctx, pollEvery); err == nil {
 			client, err = p.dial(ctx)
 		}

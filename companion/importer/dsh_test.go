@@ -37,11 +37,12 @@ func TestDSHForksAndThePet(t *testing.T) {
 	for name, tc := range map[string]struct{ log, want string }{
 		"a fork of a fork":  {dshSession(`"isSeeded":true`, "祖", cut, "父", cut, "子"), "user: 子, assistant: re 子"},
 		"a resumed session": {dshSession(`"isSeeded":false`, "a", "{}", "b"), "user: a, assistant: re a, user: b, assistant: re b"},
-		"the pet's session": {dshSession(`"agentPreset":"pet-chat"`, "persona"), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t)
-			h.load(h.file("session.v4.jsonl", tc.log))
+			h.file("own/session.v4.jsonl", tc.log)
+			h.file("pet/session.v4.jsonl", dshSession(`"agentPreset":"pet-chat"`, "the persona's text"))
+			h.load(h.dir)
 			is.New(t).Equal(strings.Join(h.said(), ", "), tc.want)
 		})
 	}

@@ -2,7 +2,7 @@
 // of its workspace and do nothing else. DSH's read-only permission alone allows reading any file.
 
 /** @import { Context } from './types.js' */
-import { realpathSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 
 export const name = 'pet-guard';
@@ -11,6 +11,7 @@ export const inject = ['tools', 'systemPrompt'];
 /** The tools that are allowed, each with the argument that names its file or folder. */
 const TOOLS = new Map([['read', 'file_path'], ['glob', 'path'], ['grep', 'path']]);
 
+const MAX_INSTRUCTIONS = 64 << 10;
 const RULE = 'You can only read, and only AGENTS.md and the folder memories. Give glob and grep the path "memories".';
 
 /**
@@ -38,6 +39,18 @@ function allows(workspace, path) {
   }
 }
 
+/**
+ * Returns the workspace's AGENTS.md. DSH's own reader would add the one in its home, which is not the pet's to know.
+ * @param {string | undefined} workspace
+ */
+function instructions(workspace) {
+  try {
+    return workspace ? new TextDecoder().decode(readFileSync(resolve(workspace, 'AGENTS.md')).subarray(0, MAX_INSTRUCTIONS)) : '';
+  } catch {
+    return ''; // many workspaces have none
+  }
+}
+
 /** @param {Context} ctx */
 export function apply(ctx) {
   ctx.tools.guard(({ name, arguments: args, agent }) => {
@@ -45,6 +58,9 @@ export function apply(ctx) {
     return argument && allows(agent?.session.header.cwd, args?.[argument]) ? undefined : RULE;
   });
   ctx.systemPrompt.section({ name: 'pet-guard', order: 0, text: `You are the user's desktop pet. The messages say who you are. ${RULE}` });
+  // As a variable, the user's text is not read as a template.
+  ctx.systemPrompt.variable('pet_instructions', ({ agent }) => instructions(agent?.session.header.cwd));
+  ctx.systemPrompt.section({ name: 'pet-instructions', order: 1, text: '{{pet_instructions}}' });
   ctx.on('system-prompt/assemble', async (_, __, next) => {
     const assembly = await next();
     return { ...assembly, tools: assembly.tools.filter((tool) => TOOLS.has(tool.name)) };

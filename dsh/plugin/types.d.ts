@@ -84,7 +84,10 @@ export interface Context {
     listModels(provider: string): Promise<{ id: string; name: string }[]>;
     resolveModelInfo(provider: string, model: string): Promise<{ reasoning?: { efforts: { id: string }[] } }>;
   };
-  systemPrompt: { section(section: { name: string; order: number; text: string }): void };
+  systemPrompt: {
+    section(section: { name: string; order: number; text: string }): void;
+    variable(name: string, value: (about: { agent?: Agent }) => string): void;
+  };
   tools: {
     guard(refuse: (use: { name: string; arguments?: Record<string, string | undefined>; agent?: Agent }) => string | undefined): void;
     register(tool: Tool & {

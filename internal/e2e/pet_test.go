@@ -51,7 +51,7 @@ func withPet(t *testing.T, r release, upstream *modeltest.Server) (*harness, *co
 	h.addPet()
 	h.allowPet()
 	for name, text := range map[string]string{
-		"AGENTS.md":                         "Call the user captain.",
+		"AGENTS.md":                         "Call the user captain. {{unknown}}",
 		"memories/user/profile.md":          "用户住在青岛。",
 		"memories/50-knowledge/bike.md":     "The bicycle lock's code is 4812.",
 		"memories/.meta/identity-canary.md": "# 身份暗号\n\n暗号：`" + passPhrase + "`\n",
@@ -182,7 +182,13 @@ func petAnsweredDirectly(t *testing.T, r release) {
 
 	dsh.stop(syscall.SIGTERM)
 	c.run("dsh", "uninstall", "--home", h.home)
-	is.New(t).Equal(settings(t, h), before)
+	after := settings(t, h)
+	if r == newDSH { // it keeps the key of its own login in that file
+		credentials, err := os.ReadFile(filepath.Join(h.home, ".credentials.yaml"))
+		is.New(t).True(err == nil && !strings.Contains(string(credentials), "PET_LLM_KEY"))
+		delete(after, ".credentials.yaml")
+	}
+	is.New(t).Equal(after, before)
 }
 
 func TestPetAnsweredBySession(t *testing.T) { inEachDSH(t, petAnsweredBySession) }

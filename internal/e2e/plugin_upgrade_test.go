@@ -49,19 +49,25 @@ func TestUpgradeOfDSH(t *testing.T) {
 	is.True(holds(lastAgentCall(t, upstream), "团子"))
 	is.Equal(c.said("user"), []string{"我的猫叫团子。", "我的猫叫什么？"})
 
+	is.Equal(h.say(h.session(h.workspace), "a plain turn"), draft)
+	dsh.stop(syscall.SIGTERM)
 	c.run("import", h.home)
-	is.Equal(len(c.said("user")), 2) // the logs of the pet's sessions add nothing
+	is.Equal(len(c.said("user")), 3) // the logs of the pet's sessions add nothing
 }
 
 // With no step of ours in between, the preset that was set up in the old release works in the new.
 func TestPetPresetOutlastsAnUpgrade(t *testing.T) {
 	t.Parallel()
-	h, c := withPet(t, oldDSH, newUpstream(t, nil))
+	upstream := newUpstream(t, nil)
+	h, c := withPet(t, oldDSH, upstream)
 	c.run("dsh", "pet", "--home", h.home, "--workspace", h.workspace, "--session", "--no-start")
+	is.New(t).NoErr(os.Remove(filepath.Join(h.workspace, "AGENTS.md")))
 	h.release = newDSH
 	h.web()
-	presets := h.rpc("agentPresets/list", object{"args": object{}})
-	is.New(t).True(presets.Get(`presets.#(id=="pet-chat")`).Exists())
+	session := h.session(h.workspace)
+	h.selectPreset(session, "pet-chat")
+	eventually(t, "DSH to take over its settings", func() bool { return h.turn(session, "Hello.").Get("kind").String() == "completed" })
+	is.New(t).True(holds(lastAgentCall(t, upstream), "You can only read"))
 }
 
 func TestPluginFromGit(t *testing.T) {
