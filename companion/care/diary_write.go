@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/tokens"
@@ -107,18 +108,24 @@ func (s *Scheduler) dayOf(ctx context.Context, scope memory.Scope, d talk.Day) (
 	return fullest(said, min(dayTokens, cmp.Or(s.opts.Context/3, dayTokens))), unread, nil
 }
 
+func lineCost(m memory.Message) int {
+	const frame = 10 // the time and the quotation marks
+	return min(tokens.Count(prompt.Stored(m)), lineTokens) + frame
+}
+
 // fullest keeps the longest messages that fit in budget, in their order: short ones are mostly "ok" and "haha".
 func fullest(said []memory.Message, budget int) (kept []memory.Message) {
-	const frame = 10 // the time and the quotation marks
-	cost := func(m memory.Message) int { return min(tokens.Count(prompt.Stored(m)), lineTokens) + frame }
-	for _, m := range slices.SortedStableFunc(slices.Values(said), func(a, b memory.Message) int { return cost(b) - cost(a) }) {
-		if c := cost(m); c <= budget || kept == nil {
+	for _, m := range slices.SortedStableFunc(slices.Values(said), func(a, b memory.Message) int { return lineCost(b) - lineCost(a) }) {
+		if c := lineCost(m); c <= budget || kept == nil {
 			kept, budget = append(kept, m), budget-c
 		}
 	}
 	slices.SortFunc(kept, func(a, b memory.Message) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Num, b.Num)) })
 	return kept
 }
+
+// maxCuts is how often a day is halved for a provider that refuses it, perhaps for its length.
+const maxCuts = 3
 
 var errForgot = errors.New("something was forgotten while it was written")
 
@@ -130,10 +137,21 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 		return err
 	}
 	var p page
-	err = s.ask(ctx, u, diaryRequest(who, said, l), tr, func(answer string) (err error) {
-		p, err = readPage(answer, said, l)
-		return err
-	})
+	for cuts := 0; ; cuts++ {
+		err = s.ask(ctx, u, diaryRequest(who, said, l), tr, func(answer string) (err error) {
+			p, err = readPage(answer, said, l)
+			return err
+		})
+		if !errors.Is(err, refusal.ErrContent) || len(said) == 1 || cuts == maxCuts {
+			break
+		}
+		tr.Stages[len(tr.Stages)-1].Status = degraded
+		half := 0
+		for _, m := range said {
+			half += lineCost(m) / 2
+		}
+		said = fullest(said, half)
+	}
 	if errors.Is(err, errUnusable) && d.Strikes == maxStrikes-1 {
 		p, err = plainPage(said, l), nil
 		last := &tr.Stages[len(tr.Stages)-1]
