@@ -113,6 +113,22 @@ func TestAHistoryThatEndsInOurReplyIsContinued(t *testing.T) {
 	}
 }
 
+func TestAGroupChatWithNamedRepliesStaysOneConversation(t *testing.T) {
+	w := newWorld(t, companion.Options{})
+	first, second := assistant("小雨: 早呀"), assistant("阿杰: 吃了吗")
+	w.chat(request(user("大家好"), system("[Write the next reply only as 小雨.]")), modeltest.Say("早呀"))
+	w.chat(request(user("大家好"), first, system("[Write the next reply only as 阿杰.]")), modeltest.Say("吃了吗"))
+	w.chat(request(user("大家好"), first, second, user("吃了")), modeltest.Say("真早"))
+	w.chat(request(user("大家好"), first, second, user("吃了")), modeltest.Say("吃的什么")) // a swipe
+	w.is.Equal(w.texts(lin), []string{"大家好", "早呀", "吃了吗", "吃了", "吃的什么"})
+	previous := ""
+	for m, err := range w.store.Messages(t.Context(), lin.View(), memory.MessageQuery{}) {
+		w.is.NoErr(err)
+		w.is.Equal(m.Parent, previous) // each follows the one before
+		previous = m.ID
+	}
+}
+
 func TestAPrefillIsNoContinuation(t *testing.T) {
 	w := newWorld(t, companion.Options{})
 	w.chat(request(user("你好"), assistant("（微笑）")), modeltest.Say("早"))

@@ -126,7 +126,6 @@ func (p placer) place() Exchange {
 }
 
 // continued returns the stored message that Replied answers, and the last stored reply that Replied holds.
-// A client may have joined several replies into one, or put a name before each.
 func (p placer) continued() (said, reply *messageRow) {
 	if len(p.Replied) == 0 {
 		return nil, nil
@@ -136,7 +135,13 @@ func (p placer) continued() (said, reply *messageRow) {
 		lines = append(lines, Line{User, m.Text})
 	}
 	said, _ = p.match(lines)
-	rest := plain.OneLine(strings.Join(p.Replied, " "))
+	return said, p.lastReply(said, p.Replied)
+}
+
+// lastReply returns the last stored reply to said that the client's replies hold, or nil.
+// A client may have joined several replies into one, or put a name before each.
+func (p placer) lastReply(said *messageRow, replied []string) (reply *messageRow) {
+	rest := plain.OneLine(strings.Join(replied, " "))
 	for last := said; last != nil; {
 		replies := p.repliesTo(last)
 		last = nil
@@ -153,10 +158,10 @@ func (p placer) continued() (said, reply *messageRow) {
 	}
 	if said != nil && reply == nil { // the user has edited the reply, or the client has reformatted it
 		reply = first(slices.DeleteFunc(p.repliesTo(said), func(m messageRow) bool {
-			return notLive(m) || !resemble(m.Text, p.Replied[0])
+			return notLive(m) || !resemble(m.Text, replied[0])
 		}))
 	}
-	return said, reply
+	return reply
 }
 
 // alike returns the newest messages with the given digest that were said in the same place as this turn.
@@ -176,8 +181,16 @@ func (p placer) anchor() (parent *messageRow, sure bool) {
 		if m, agrees := p.match(p.Before); m != nil {
 			return m, agrees
 		}
-		// Some clients alter the reply, so try the message that it answered.
-		if m, _ := p.match(p.Before[:len(p.Before)-1]); m != nil {
+		// Some clients alter the replies, so try the message that they answered.
+		n := len(p.Before) - 1
+		replied := []string{p.Before[n].Text}
+		for ; n > 0 && p.Before[n].Role == Assistant && p.Before[n-1].Role == Assistant; n-- {
+			replied = slices.Insert(replied, 0, p.Before[n-1].Text)
+		}
+		if m, _ := p.match(p.Before[:n]); m != nil {
+			if reply := p.lastReply(m, replied); reply != nil && reply.State == Live {
+				return reply, false
+			}
 			if reply := first(slices.DeleteFunc(p.repliesTo(m), notLive)); reply != nil {
 				return reply, false
 			}

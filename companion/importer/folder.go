@@ -97,7 +97,7 @@ func (s *sources) addArchive(f folder, name string, size int64) error {
 // findLayout recognises a program's folder by its files. It may lie below the top, as in an archive.
 func findLayout(names []string) layout {
 	exports := []string{"conversations.json", "conversations-[0-9]*.json", // ChatGPT, DeepSeek and Claude
-		"myactivity.json", "my activity.json", "takeout/*/*gemini*/*.json", "messages/*[0-9]/messages.json"}
+		"myactivity.json", "my activity.json", "我的活动记录.json", "takeout/*/*gemini*/*.json", "messages/*[0-9]/messages.json"}
 	for _, known := range []struct {
 		marks  []string
 		layout func(root string) layout

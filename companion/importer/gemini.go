@@ -23,7 +23,7 @@ type exchange struct {
 
 var (
 	geminiProduct = regexp.MustCompile(`(?i)gemini|bard`)
-	geminiChat    = regexp.MustCompile(`gemini\.google\.com\\?/app\\?/(\w+)`)
+	geminiChat    = regexp.MustCompile(`gemini\.google\.com\\?/app\\?/(?:c/)?(\w+)`)
 	// activityLabel matches the start of a title: a verb in English, and words up to a colon in other languages.
 	activityLabel = regexp.MustCompile(`^(?:(?:Prompted|Asked|Said):?[\s\x{a0}]|[^:：\n]{1,30}[:：][\s\x{a0}]?)`)
 
