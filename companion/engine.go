@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -13,6 +14,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/companion/internal/writeback"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/refusal"
@@ -31,6 +33,11 @@ type Options struct {
 	Hub      Hub              // a memory shared with other programs, used beside the store or in its place
 	Hosts    []Host           // further client programs whose side calls and injected text are known
 	Wordings []Wording        // what clients write, besides the default prompts of the well-known ones
+
+	Tools     []Tool       // Go functions that the model may call, beside the memory tools
+	Notes     []NoteSource // add to the prompt
+	AfterTurn []Hook
+	Recaller  Recaller // if not nil, it recalls in place of Ranker, for each turn and for recall_memory
 
 	// Context is the model's context size in tokens, to which prompts are trimmed. If it is 0, a client's
 	// request is trimmed only once the provider refuses it, and loaded history is kept within 16,000 tokens.
@@ -60,9 +67,13 @@ type Engine struct {
 	usage    *usage.Ledger
 	wordings client.Table
 
+	sources []NoteSource // most needed first
+	hooks   []Hook
+
 	sessions sessionLocks
-	unsaved  queue[*exchange]
-	chores   [choreLanes]queue[*chore]
+	hosted   hostedReplies
+	unsaved  *writeback.Queue[*outcome]
+	writes   *writeback.Writes
 	unshared unshared
 	lost     atomic.Int64
 	swept    atomic.Int64 // when old records were last removed, in Unix seconds
@@ -70,13 +81,13 @@ type Engine struct {
 	tag   string // sets this engine's trace ids apart from another's
 	turns atomic.Uint32
 
-	snapshots *lru.Cache[[32]byte, *snapshot]
-	states    *lru.Cache[string, cachedState]
+	briefs    *lru.Cache[[32]byte, *brief]
+	states    *lru.Cache[string, sessionState]
 	feelings  *lru.Cache[string, cachedFeeling]
 	renderers *lru.Cache[*persona.Card, *persona.Renderer]
-	counted   *lru.Cache[string, []Stage]       // by trace id: the prepared turns whose calls are in the ledger
-	consulted *lru.Cache[string, memory.Labels] // by reply: the labels of what the memory tools found
-	traced    *lru.Cache[string, int]           // by view: the traces written since old ones were removed
+	counted   *lru.Cache[string, []Stage] // by trace id: the prepared turns whose calls are in the ledger
+	hooked    *lru.Cache[string, bool]    // the turns whose hooks have run
+	traced    *lru.Cache[string, int]     // by view: the traces written since old ones were removed
 }
 
 // New returns an engine that answers with m and remembers in store.
@@ -84,17 +95,14 @@ type Engine struct {
 func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 	e := &Engine{
 		store: store, usage: usage.New(store), tag: strings.ToLower(rand.Text()[:4]),
-		snapshots: cache[[32]byte, *snapshot](256),
-		states:    cache[string, cachedState](4096),
+		unsaved: writeback.NewQueue[*outcome](maxUnsaved), writes: writeback.New(),
+		briefs:    cache[[32]byte, *brief](256),
+		states:    cache[string, sessionState](4096),
 		feelings:  cache[string, cachedFeeling](4096),
 		renderers: cache[*persona.Card, *persona.Renderer](64),
 		counted:   cache[string, []Stage](4096),
-		consulted: cache[string, memory.Labels](4096),
+		hooked:    cache[string, bool](4096),
 		traced:    cache[string, int](4096),
-	}
-	e.unsaved.init(maxUnsaved)
-	for i := range e.chores {
-		e.chores[i].init(maxChores)
 	}
 	if opts != nil {
 		e.opts = *opts
@@ -123,6 +131,11 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 	if o.Ranker == nil && store != nil {
 		o.Ranker, _ = recall.New(store, &recall.Options{Logger: o.Logger, Now: o.Now}) // these options are valid
 	}
+	e.sources = slices.Concat(
+		[]NoteSource{{Name: "group-rules", Stable: true, Note: groupRules}, {Name: "group", Note: groupNote}, {Name: "hub", Note: e.hubNote}},
+		o.Notes,
+		[]NoteSource{{Name: moodSource, Note: e.moodNote}, {Name: "care", Note: e.checkInNote}, {Name: "continuity", Note: e.continuityNote}})
+	e.hooks = append([]Hook{e.moodHook, e.hubHook}, o.AfterTurn...)
 	return e
 }
 
@@ -133,7 +146,7 @@ func cache[K comparable, V any](size int) *lru.Cache[K, V] {
 
 // Health reports what is missing or failing. It asks the store, and calls no model.
 func (e *Engine) Health(ctx context.Context) Health {
-	h := Health{Model: e.model != nil, Unsaved: e.unsaved.len(), Lost: int(e.lost.Load())}
+	h := Health{Model: e.model != nil, Unsaved: e.unsaved.Len(), Lost: int(e.lost.Load())}
 	var problems []string
 	if !h.Model {
 		problems = append(problems, ErrNoModel.Error())
@@ -152,6 +165,9 @@ func (e *Engine) Health(ctx context.Context) Health {
 	}
 	if h.Lost > 0 {
 		problems = append(problems, fmt.Sprintf("exchanges that could not be saved: %d", h.Lost))
+	}
+	if n := e.writes.Dropped(); n > 0 {
+		problems = append(problems, fmt.Sprintf("bookkeeping writes that were dropped: %d", n))
 	}
 	if problem := e.unshared.problem(); problem != "" {
 		problems = append(problems, problem)

@@ -32,11 +32,11 @@ func (g *Group) narrow(v memory.View) (memory.View, error) {
 }
 
 // spoken shows m as the speaker's line, in a group.
-func (t *turn) spoken(m model.Message) model.Message {
-	if t.in.Group == nil {
+func (in Input) spoken(m model.Message) model.Message {
+	if in.Group == nil {
 		return m
 	}
-	line := prompt.Spoken(t.in.Speaker.ID, t.in.Speaker.Name, m.Content())
+	line := prompt.Spoken(in.Speaker.ID, in.Speaker.Name, m.Content())
 	if m.Parts == nil {
 		m.Text = line
 		return m
@@ -46,10 +46,19 @@ func (t *turn) spoken(m model.Message) model.Message {
 	return m
 }
 
-func (t *turn) audience(w prompt.Writer) string {
-	g := t.in.Group
+// groupRules is the stable note that explains a group's lines.
+func groupRules(_ context.Context, q NoteQuery) (Note, error) {
+	if q.Group == nil {
+		return Note{}, nil
+	}
+	return Note{Text: q.writer().GroupRules()}, nil
+}
+
+// groupNote words who is present, and the newest fetched messages that the prompt lacks.
+func groupNote(_ context.Context, q NoteQuery) (Note, error) {
+	g := q.Group
 	if g == nil {
-		return ""
+		return Note{}, nil
 	}
 	labels := func(people []Speaker) (who []string) {
 		for _, p := range people[:min(len(people), shownMembers)] {
@@ -59,15 +68,15 @@ func (t *turn) audience(w prompt.Writer) string {
 	}
 	members := slices.Clone(g.Members)
 	slices.SortStableFunc(members, func(a, b Speaker) int { return min(len(a.ID), 1) - min(len(b.ID), 1) }) // the owner first
-	return w.Audience(prompt.Audience{Name: g.Name, Present: labels(members), More: len(members) - shownMembers,
-		Mentions: labels(g.Mentions), Quote: g.Quote})
+	audience := prompt.Audience{Name: g.Name, Present: labels(members), More: len(members) - shownMembers,
+		Mentions: labels(g.Mentions), Quote: g.Quote}
+	backlog := newBacklog(g.Backlog, q.History)
+	return Note{Text: plain.Paragraphs(q.writer().Audience(audience), q.writer().Backlog(backlog)),
+		Detail: fmt.Sprintf("members: %d; backlog shown: %d of %d", len(g.Members), len(backlog), len(g.Backlog))}, nil
 }
 
-// backlog words the newest fetched messages that the live window lacks.
-func (t *turn) backlog(w prompt.Writer, live []memory.Message) string {
-	if t.in.Group == nil {
-		return ""
-	}
+// newBacklog returns the newest of the fetched messages that are not among the live ones, oldest first.
+func newBacklog(fetched, live []memory.Message) (shown []memory.Message) {
 	ids, lines := map[string]bool{}, map[[3]string]bool{}
 	fresh := func(m memory.Message) bool {
 		line := [3]string{string(memory.User), m.SpeakerID, strings.TrimSpace(m.Text)}
@@ -78,19 +87,16 @@ func (t *turn) backlog(w prompt.Writer, live []memory.Message) string {
 		ids[m.ID], lines[line] = true, true
 		return !seen
 	}
-	for _, m := range slices.Concat(live[min(t.start, len(live)):], t.keep.History.Said) {
+	for _, m := range live {
 		fresh(m)
 	}
-	var shown []memory.Message
-	for _, m := range slices.Backward(t.in.Group.Backlog) {
+	for _, m := range slices.Backward(fetched) {
 		if len(shown) < shownBacklog && fresh(m) {
 			shown = append(shown, m)
 		}
 	}
 	slices.Reverse(shown)
-	t.trace.add(Stage{Name: "group", Status: OK,
-		Reason: fmt.Sprintf("members: %d; backlog shown: %d of %d", len(t.in.Group.Members), len(shown), len(t.in.Group.Backlog))})
-	return w.Backlog(shown)
+	return shown
 }
 
 // Observe remembers a message that needs no answer, such as a group's talk among its members.
@@ -99,33 +105,30 @@ func (e *Engine) Observe(ctx context.Context, in Input) error {
 	if in.Request != nil {
 		return invalid("only text can be observed")
 	}
-	if err := in.check(); err != nil {
-		return err
-	}
-	t, err := e.begin(ctx, in)
-	if err != nil || t.passive {
+	s, err := e.resolveMessage(ctx, in)
+	if err != nil || s.passive {
 		return err
 	}
 	if e.store == nil {
 		return errNoStore
 	}
-	unlock, err := e.sessions.lock(ctx, t.view.Scope, t.session)
+	unlock, err := e.sessions.lock(ctx, s.view.Scope, s.session)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	t.talk.Said = []model.Message{t.newest()}
-	t.snapshot = &snapshot{keep: exchange{View: t.view, Time: t.now, Forgets: t.owner.Forgets}}
-	if err := t.place(ctx); err != nil {
+	x, err := e.place(ctx, s, conversation{Conversation: prompt.Conversation{Said: []model.Message{s.in.message()}}}, nil)
+	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, saveTimeout)
-	defer cancel()
-	saved, err := e.saveInOrder(ctx, &t.keep)
+	x.Personal = false
+	o := &outcome{exchange: x}
+	saved, err := e.saveInOrder(ctx, o)
 	switch {
-	case err == nil:
-		e.storePictures(&t.keep, saved)
-	case refused(err) || !e.unsaved.push(&t.keep):
+	case err == nil && len(x.Pictures) > 0:
+		e.storePictures(o.exchange, saved)
+		e.flushBriefly(ctx)
+	case err != nil && (refused(err) || !e.unsaved.Push(o)):
 		return fmt.Errorf("observe: %w", err)
 	}
 	return nil

@@ -2,6 +2,7 @@ package companion
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,45 +38,40 @@ type unshared struct {
 	retryAt  time.Time
 }
 
-// shares reports whether a turn in v may use the hub, which knows nothing of v's limits.
-func (e *Engine) shares(v memory.View, fiction bool) bool {
-	return e.opts.Hub != nil && !fiction && v.Deny == 0 && len(v.Scenes) == 0 && !strings.HasSuffix(v.Scope.Pool, memory.PersonaPool(v.Persona))
+// shares reports whether a turn may use the hub, which knows nothing of its view's limits.
+func (e *Engine) shares(turn TurnInfo) bool {
+	v := turn.View
+	return e.opts.Hub != nil && !turn.Fiction && v.Deny == 0 && len(v.Scenes) == 0 &&
+		!strings.HasSuffix(v.Scope.Pool, memory.PersonaPool(v.Persona))
 }
 
-// recallHub returns what the hub holds on the message.
-func (t *turn) recallHub(ctx context.Context, said string) string {
-	if !t.e.shares(t.view, t.card.Fiction) || plain.Blank(said) {
-		return ""
+// hubNote returns what the hub holds on the message.
+func (e *Engine) hubNote(ctx context.Context, q NoteQuery) (Note, error) {
+	if !e.shares(q.TurnInfo) || plain.Blank(q.Text) {
+		return Note{}, nil
 	}
-	began := t.e.opts.Now()
-	text, err := t.e.opts.Hub.Recall(ctx, t.view.Scope.Owner, said)
-	t.note("hub", began, err, "")
-	return text
+	text, err := e.opts.Hub.Recall(ctx, q.View.Scope.Owner, q.Text)
+	return Note{Text: text, Detail: "asked"}, err
 }
 
-// share queues an exchange for the hub. saved is empty if there is no store.
-func (e *Engine) share(x *exchange, saved []memory.Message) {
-	if len(x.History.Said) == 0 || !e.shares(x.View, x.History.Said[0].Fiction) {
-		return
-	}
-	if e.store == nil && x.reply != nil {
-		saved = append(slices.Clone(x.History.Said), *x.reply)
-		for i := range saved {
-			saved[i].ID, saved[i].Session = fmt.Sprint(x.trace.ID, "-", i), x.session()
-		}
+// hubHook queues an exchange for the hub.
+func (e *Engine) hubHook(_ context.Context, x Exchange) error {
+	saved := x.Messages
+	if len(saved) == 0 || !e.shares(x.TurnInfo) {
+		return nil
 	}
 	u := &e.unshared
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.count+len(saved) > maxUnshared {
-		e.opts.Logger.Warn("an exchange is not sent to the hub, for too many wait already")
-		return
+		return errors.New("the exchange is not sent to the hub, for too many wait already")
 	}
 	if u.messages == nil {
 		u.messages = map[string][]memory.Message{}
 	}
 	owner := x.View.Scope.Owner
 	u.messages[owner], u.count = append(u.messages[owner], saved...), u.count+len(saved)
+	return nil
 }
 
 // flushHub sends what is queued. A hub that is down is no error: [Engine.Health] shows it, and the messages wait.
@@ -152,7 +148,7 @@ func (e *Engine) stillStored(ctx context.Context, owner string, messages []memor
 	for _, num := range nums {
 		if m, ok := stored[num]; ok {
 			current = append(current, m)
-			delete(stored, num) // each tool step queues the user's message again
+			delete(stored, num) // a regenerated turn queues the user's message again
 		}
 	}
 	return current, err

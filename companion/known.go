@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 )
@@ -23,70 +24,56 @@ type known struct {
 	conflicts   [][2]memory.Memory
 	expressions []string
 	hidden      map[int64]bool // the messages that the user asked to have forgotten
+	quotes      []Quote
 }
 
-func usable(m memory.Memory) bool { return m.Status == memory.Active && !m.Forgetting && !m.Frozen }
-
-// memories passes each memory that q selects to fn, until it returns false.
-func (t *turn) memories(ctx context.Context, q memory.MemoryQuery, fn func(memory.Memory) bool) error {
-	for m, err := range t.e.store.Memories(ctx, t.view, q) {
-		if err != nil || !fn(m) {
-			return err
-		}
-	}
-	return nil
-}
-
-func active(kind memory.Kind, newest bool) memory.MemoryQuery {
-	return memory.MemoryQuery{Kinds: []memory.Kind{kind}, Statuses: []memory.Status{memory.Active}, Newest: newest}
-}
-
-func (t *turn) loadKnown(ctx context.Context) (k known, err error) {
+func (e *Engine) loadKnown(ctx context.Context, s setting) (k known, err error) {
 	k.hidden = map[int64]bool{}
-	err = t.read(ctx, func(ctx context.Context) error {
-		if err := t.loadWaiting(ctx, &k); err != nil || t.card.MemoryOnly {
+	err = s.reads.do(ctx, func(ctx context.Context) error {
+		if err := e.loadWaiting(ctx, s, &k); err != nil || s.card.MemoryOnly {
 			return err
 		}
-		if err := t.memories(ctx, active(memory.Profile, false), func(m memory.Memory) bool {
-			if usable(m) && m.SpeakerID == t.in.Speaker.ID && m.Fiction == t.card.Fiction {
-				k.profile, t.keep.Shown = append(k.profile, m), append(t.keep.Shown, m.Num)
-				t.keep.shows(m.Labels, m.Summary)
+		q := memory.MemoryQuery{Kinds: []memory.Kind{memory.Profile, memory.Expression}, Statuses: []memory.Status{memory.Active}}
+		for m, err := range e.store.Memories(ctx, s.view, q) {
+			switch {
+			case err != nil:
+				return err
+			case sight.Of(m) != sight.Current || m.Frozen:
+			case m.Kind == memory.Profile && m.SpeakerID == s.in.Speaker.ID && m.Fiction == s.card.Fiction:
+				k.profile, k.quotes = append(k.profile, m), append(k.quotes, Quote{m.Num, m.Labels, m.Summary})
+			case m.Kind == memory.Expression && m.SpeakerID == "":
+				k.expressions = append([]string{prompt.Expression(m)}, k.expressions[:min(len(k.expressions), maxExpressions-1)]...)
 			}
-			return true
-		}); err != nil {
-			return err
 		}
 		k.loaded = true
-		return t.memories(ctx, active(memory.Expression, true), func(m memory.Memory) bool {
-			if usable(m) && m.SpeakerID == "" {
-				k.expressions = append(k.expressions, prompt.Expression(m))
-			}
-			return len(k.expressions) < maxExpressions
-		})
+		return nil
 	})
 	return k, err
 }
 
 // loadWaiting reads what waits for the user: conflicts to show, and erasures to honour already.
-func (t *turn) loadWaiting(ctx context.Context, k *known) error {
-	return t.memories(ctx, memory.MemoryQuery{NeedsAnswer: true, Newest: true, Limit: maxWaiting}, func(m memory.Memory) bool {
-		if m.Forgetting {
+func (e *Engine) loadWaiting(ctx context.Context, s setting, k *known) error {
+	for m, err := range e.store.Memories(ctx, s.view, memory.MemoryQuery{NeedsAnswer: true, Newest: true, Limit: maxWaiting}) {
+		if err != nil {
+			return err
+		}
+		if sight.Of(m) == sight.Hidden {
 			for _, e := range m.Evidence {
 				k.hidden[e.Num] = e.Num != 0
 			}
-			return true
+			continue
 		}
 		for _, id := range m.Conflicts {
-			if len(k.conflicts) == maxConflicts || m.SpeakerID != t.in.Speaker.ID || t.card.MemoryOnly {
+			if len(k.conflicts) == maxConflicts || m.SpeakerID != s.in.Speaker.ID || s.card.MemoryOnly {
 				break
 			}
-			if other, err := t.e.store.Memory(ctx, t.view, id); err == nil && other.Status == memory.Active && !other.Forgetting {
+			if other, err := e.store.Memory(ctx, s.view, id); err == nil && sight.Of(other) == sight.Current {
 				k.conflicts = append(k.conflicts, [2]memory.Memory{other, m})
-				t.keep.shows(other.Labels|m.Labels, other.Summary+"\n"+m.Summary)
+				k.quotes = append(k.quotes, Quote{other.Num, other.Labels, other.Summary}, Quote{m.Num, m.Labels, m.Summary})
 			}
 		}
-		return true
-	})
+	}
+	return nil
 }
 
 // shown lists the memories that recall need not repeat.
@@ -100,14 +87,22 @@ func (k known) shown() (ids []string) {
 	return ids
 }
 
-// profileChanges is how the profile differs from the one in the system message.
-type profileChanges struct{ added, outdated []string }
+type pinnedLine struct {
+	Num  int64  `json:"num"`
+	Text string `json:"text"`
+}
+
+// pinned is the profile in the system message, and how the profile now differs from it.
+type pinned struct {
+	text            string
+	added, outdated []string
+}
 
 // pin puts the session's profile in the system message. It stays as it was first sent, unless
 // a line of it may no longer be shown. In a group the speaker changes, so nothing is pinned.
-func (t *turn) pin(ctx context.Context, state *cachedState, k known, budget int) (c profileChanges, err error) {
+func (e *Engine) pin(ctx context.Context, s setting, state sessionState, k known, budget int) (c pinned, _ sessionState, err error) {
 	if !k.loaded {
-		return c, nil // what cannot be checked is not shown
+		return c, state, nil // what cannot be checked is not shown
 	}
 	var current []pinnedLine
 	for _, m := range k.profile {
@@ -120,22 +115,23 @@ func (t *turn) pin(ctx context.Context, state *cachedState, k known, budget int)
 		}
 	}
 	if state.Pinned && len(gone) > 0 {
-		c.outdated, state.Pinned, err = t.outdated(ctx, gone)
+		c.outdated, state.Pinned, err = e.outdated(ctx, s, gone)
 	}
 	if !state.Pinned {
-		state.Pinned, state.unsaved, state.Profile, c.outdated = true, true, nil, nil
+		state = state.changed()
+		state.Pinned, state.Profile, c.outdated = true, nil, nil
 		left := budget
 		for _, line := range current {
-			if left -= tokens.Count(line.Text) + 2; left >= 0 && t.in.Group == nil {
+			if left -= tokens.Count(line.Text) + 2; left >= 0 && s.in.Group == nil {
 				state.Profile = append(state.Profile, line)
 			}
 		}
 	}
-	var pinned []string
+	var texts []string
 	for _, line := range state.Profile {
-		pinned = append(pinned, line.Text)
+		texts = append(texts, line.Text)
 	}
-	t.layout.Pinned = prompt.Profile(pinned)
+	c.text = prompt.Profile(texts)
 	for _, line := range slices.Backward(current) {
 		if !slices.Contains(state.Profile, line) {
 			if budget -= tokens.Count(line.Text) + 2; budget >= 0 {
@@ -143,26 +139,25 @@ func (t *turn) pin(ctx context.Context, state *cachedState, k known, budget int)
 			}
 		}
 	}
-	return c, err
+	return c, state, err
 }
 
 // outdated returns the texts of pinned lines that have changed, and whether they may stay in the prompt.
-func (t *turn) outdated(ctx context.Context, gone []pinnedLine) (texts []string, stay bool, err error) {
+func (e *Engine) outdated(ctx context.Context, s setting, gone []pinnedLine) (texts []string, stay bool, err error) {
 	var nums []int64
 	for _, line := range gone {
 		nums = append(nums, line.Num)
 	}
 	var found map[int64]memory.Memory
-	err = t.read(ctx, func(ctx context.Context) (err error) {
-		_, found, err = t.e.store.Fetch(ctx, t.view, nums)
+	err = s.reads.do(ctx, func(ctx context.Context) (err error) {
+		_, found, err = e.store.Fetch(ctx, s.view, nums)
 		return err
 	})
 	for _, line := range gone {
-		switch m := found[line.Num]; {
-		case m.Forgetting, m.Status != memory.Active && m.Status != memory.Superseded:
-			return nil, false, err
-		case m.Status == memory.Superseded:
+		if level := sight.Of(found[line.Num]); level == sight.Past {
 			texts = append(texts, line.Text)
+		} else if level != sight.Current {
+			return nil, false, err
 		}
 	}
 	return texts, true, err

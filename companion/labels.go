@@ -1,9 +1,11 @@
 package companion
 
 import (
-	"fmt"
+	"context"
 	"slices"
+	"time"
 
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/terms"
 	"github.com/companion-go/companion/memory"
 )
@@ -12,37 +14,31 @@ import (
 // those labels. So it takes the labels of each text in its prompt that it shares a word
 // with, and of all that the memory tools found for it.
 
-// A guarded is a text with labels that the model was shown.
-type guarded struct {
-	Labels memory.Labels `json:"labels"`
-	Text   string        `json:"text"`
-}
+// labelRecords holds, for each reply in progress, the labels of what the memory tools found. They are in the store,
+// so that a [Turn] can be recorded by another engine than the one that ran its tools.
+const (
+	labelRecords record.Kind[memory.Labels] = "reply-labels"
+	labelLife                               = 7 * 24 * time.Hour
+)
 
-// shows notes that a text is in the prompt.
-func (x *exchange) shows(labels memory.Labels, text string) {
-	if labels != 0 {
-		x.Guarded = append(x.Guarded, guarded{labels, text})
+// noteLabels notes that a tool found something with labels.
+func (e *Engine) noteLabels(ctx context.Context, x exchange, labels memory.Labels) error {
+	if labels == 0 {
+		return nil
 	}
-}
-
-// replyKey is the same over all tool steps that lead to one reply.
-func (x *exchange) replyKey() string {
-	return fmt.Sprintf("%s %q %d", x.View.Key(), x.session(), x.Time.UnixNano())
-}
-
-// consult notes that a tool found something with labels.
-func (e *Engine) consult(x *exchange, labels memory.Labels) {
-	if labels != 0 {
-		earlier, _ := e.consulted.Get(x.replyKey())
-		e.consulted.Add(x.replyKey(), earlier|labels)
-	}
+	_, err := labelRecords.Update(ctx, e.store, x.View, x.replyKey(), func(it *record.Item[memory.Labels]) error {
+		it.Value, it.Due = it.Value|labels, e.opts.Now().Add(labelLife)
+		return nil
+	})
+	return err
 }
 
 // replyLabels returns the labels that a reply takes from what it drew on.
-func (e *Engine) replyLabels(x *exchange, reply string) memory.Labels {
-	labels, _ := e.consulted.Get(x.replyKey())
-	if len(x.Guarded) == 0 {
-		return labels
+func (e *Engine) replyLabels(ctx context.Context, x exchange, reply string) (memory.Labels, error) {
+	found, err := labelRecords.Find(ctx, e.store, x.View, x.replyKey())
+	labels := found.Value
+	if err != nil || len(x.Guarded) == 0 {
+		return labels, err
 	}
 	said := map[string]bool{}
 	for _, word := range words(reply) {
@@ -53,7 +49,7 @@ func (e *Engine) replyLabels(x *exchange, reply string) memory.Labels {
 			labels |= g.Labels
 		}
 	}
-	return labels
+	return labels, nil
 }
 
 // words returns the stems and character pairs of a text, without function words.

@@ -3,6 +3,7 @@ package companion
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/companion-go/companion/memory"
 )
@@ -53,5 +54,33 @@ func (s *sessionLocks) lock(ctx context.Context, scope memory.Scope, session str
 	case <-ctx.Done():
 		leave()
 		return nil, ctx.Err()
+	}
+}
+
+// hostedLease is the longest that review gives way to a turn that was prepared and not recorded.
+const hostedLease = time.Minute
+
+// hostedReplies tells the store of the replies that hosts are writing. The zero value is ready for use.
+type hostedReplies struct {
+	ends sync.Map // by sessionKey: a *func() that ends the reply
+}
+
+func (h *hostedReplies) begin(store *memory.Store, key sessionKey) {
+	if store == nil {
+		return
+	}
+	end := store.BeginReply(key.scope.Owner)
+	if earlier, ok := h.ends.Swap(key, &end); ok {
+		(*earlier.(*func()))()
+	}
+	time.AfterFunc(hostedLease, func() {
+		h.ends.CompareAndDelete(key, &end)
+		end()
+	})
+}
+
+func (h *hostedReplies) end(key sessionKey) {
+	if end, ok := h.ends.LoadAndDelete(key); ok {
+		(*end.(*func()))()
 	}
 }

@@ -3,21 +3,21 @@ package companion
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
 
 const (
-	moodKind       = "mood"
-	moodChangeKind = "mood-change"
-	moodChangeLife = 365 * 24 * time.Hour
-	shownChanges   = 200
+	moodSource                             = "mood"
+	moodRecords    record.Kind[feltAt]     = "mood"
+	moodChanges    record.Kind[MoodChange] = "mood-change"
+	moodChangeLife                         = 365 * 24 * time.Hour
+	shownChanges                           = 200
 )
 
 // A MoodState is how a persona feels now, overall and toward one person.
@@ -55,123 +55,122 @@ type moodMove struct {
 }
 
 // moodKeys names the records. All who read the main scene share a mood. A group has its own, so that no private talk colours it.
-func (t *turn) moodKeys() [2]string {
-	place := ""
-	if v := t.view; len(v.Scenes) > 0 && sceneOf(v) != memory.MainScene && !slices.Contains(v.Scenes, memory.MainScene) {
-		place = t.view.Scene
+func moodKeys(turn TurnInfo) [2]string {
+	v, place := turn.View, ""
+	if len(v.Scenes) > 0 && sceneOf(v) != memory.MainScene && !slices.Contains(v.Scenes, memory.MainScene) {
+		place = v.Scene
 	}
-	overall := fmt.Sprintf("%q %q", t.view.Persona, place)
-	return [2]string{overall, fmt.Sprintf("%s %q", overall, t.in.Speaker.ID)}
+	overall := fmt.Sprintf("%q %q", v.Persona, place)
+	return [2]string{overall, fmt.Sprintf("%s %q", overall, turn.Speaker.ID)}
 }
 
-func feelingKey(scope memory.Scope, key string) string { return scope.View().Key() + key }
-
-func (t *turn) moodOff() bool { return t.e.opts.NoMood || t.card.NoMood || t.card.MemoryOnly }
+func (e *Engine) moodOff(card *persona.Card) bool {
+	return e.opts.NoMood || card.NoMood || card.MemoryOnly
+}
 
 // feeling returns the feeling now, before this turn's message moves it.
-func (t *turn) feeling(ctx context.Context) (now persona.Feeling, err error) {
-	baseline := t.card.Baseline.Add(persona.Feeling{}) // within bounds
+func (e *Engine) feeling(ctx context.Context, q NoteQuery) (persona.Feeling, error) {
+	if q.MemoryErr != nil {
+		return persona.Feeling{}, q.MemoryErr
+	}
+	baseline, v := q.Persona.Baseline.Add(persona.Feeling{}), q.View.Scope.View() // Add keeps it within bounds
 	var felt [2]feltAt
-	for i, key := range t.moodKeys() {
-		readErr := t.read(ctx, func(ctx context.Context) error {
-			r, err := t.e.store.Record(ctx, t.view.Scope.View(), moodKind, key)
-			if err != nil {
-				return err
-			}
-			return json.Unmarshal(r.Data, &felt[i])
-		})
-		if readErr != nil && !errors.Is(readErr, memory.ErrNotFound) {
-			err = readErr
+	for i, key := range moodKeys(q.TurnInfo) {
+		stored, err := moodRecords.Find(ctx, e.store, v, key)
+		if err != nil {
+			return persona.Feeling{}, err
 		}
-		if c, ok := t.e.feelings.Get(feelingKey(t.view.Scope, key)); ok && c.forgets == t.owner.Forgets && !c.At.Before(felt[i].At) {
+		felt[i] = stored.Value
+		if c, ok := e.feelings.Get(v.Key() + key); ok && c.forgets == q.Forgets && !c.At.Before(felt[i].At) {
 			felt[i] = c.feltAt
 		}
 		if felt[i].At.IsZero() {
-			felt[i] = feltAt{baseline, t.now}
+			felt[i] = feltAt{baseline, q.Time}
 		}
 	}
-	return persona.Feeling{Mood: felt[0].Mood.After(t.now.Sub(felt[0].At), baseline.Mood),
-		Bond: felt[1].Bond.After(t.now.Sub(felt[1].At), baseline.Bond)}, err
+	return persona.Feeling{Mood: felt[0].Mood.After(q.Time.Sub(felt[0].At), baseline.Mood),
+		Bond: felt[1].Bond.After(q.Time.Sub(felt[1].At), baseline.Bond)}, nil
 }
 
-// feel lets the message move the mood, and words the result.
-func (t *turn) feel(ctx context.Context, said string, l lang.Lang) string {
-	began := t.e.opts.Now()
-	if t.moodOff() {
-		t.note("mood", began, errOff, "")
-		return ""
+// moodNote lets the message move the mood, and words the result. [Engine.moodHook] stores the move.
+func (e *Engine) moodNote(ctx context.Context, q NoteQuery) (note Note, err error) {
+	if q.Persona.MemoryOnly {
+		return note, nil
+	} else if e.moodOff(q.Persona) {
+		return note, errOff
 	}
-	now, err := t.feeling(ctx)
-	if t.card.NoTime || len(t.talk.Said) == 0 {
+	now, err := e.feeling(ctx, q)
+	if err != nil {
+		return note, err
+	}
+	if q.Persona.NoTime || q.Text == "" {
 		now.Bond.Longing = 0 // it would tell of a gap, or of a return that has not happened
 	}
-	// Neither the host's words nor a regenerated turn move it.
-	repeated := t.keep.Placed != nil && t.keep.Placed.Said[len(t.keep.Placed.Said)-1].Num != 0
-	if len(t.talk.Said) > 0 && !repeated && err == nil {
-		shift, cause := persona.React(said, t.now)
+	if q.Text != "" && !q.Repeated { // neither the host's words nor a regenerated turn move it
+		shift, cause := persona.React(q.Text, q.Time)
 		now = now.Add(shift)
-		t.keep.Mood = &moodMove{Keys: t.moodKeys(), After: feltAt{now, t.now}, Cause: cause}
-		t.keep.Mood.After.Bond.Longing = 0
+		move := moodMove{Keys: moodKeys(q.TurnInfo), After: feltAt{now, q.Time}, Cause: cause}
+		if move.After.Bond.Longing = 0; cause != "" {
+			note.Detail = "moved by " + cause
+		}
+		note.Keep, err = json.Marshal(move)
 	}
-	detail := ""
-	if t.keep.Mood != nil && t.keep.Mood.Cause != "" {
-		detail = "moved by " + t.keep.Mood.Cause
-	}
-	t.note("mood", began, err, detail)
-	return now.Words(string(l))
+	note.Text = now.Words(q.Language)
+	return note, err
 }
 
-func (e *Engine) storeMood(x *exchange, saved []memory.Message) {
-	move := x.Mood
-	if move == nil || len(saved) == 0 {
-		return
+func (e *Engine) moodHook(_ context.Context, x Exchange) error {
+	var move moodMove
+	if x.Kept[moodSource] == nil || len(x.Messages) == 0 {
+		return nil
+	} else if err := json.Unmarshal(x.Kept[moodSource], &move); err != nil {
+		return err
 	}
 	v := x.View.Scope.View()
 	for _, key := range move.Keys {
-		cacheKey := feelingKey(v.Scope, key)
-		if c, ok := e.feelings.Get(cacheKey); ok && c.At.After(move.After.At) {
-			continue // a later turn has finished first
+		if c, ok := e.feelings.Get(v.Key() + key); !ok || !c.At.After(move.After.At) {
+			e.feelings.Add(v.Key()+key, cachedFeeling{move.After, x.Forgets})
 		}
-		e.feelings.Add(cacheKey, cachedFeeling{move.After, x.Forgets})
-		e.later(v, func(ctx context.Context) error {
-			return e.put(ctx, v, x.Forgets, memory.Record{Kind: moodKind, Key: key}, move.After)
+		updateLater(e, moodRecords, v, x.Forgets, key, func(it *record.Item[feltAt]) error {
+			if it.Value.At.After(move.After.At) {
+				return record.ErrUnchanged // a later turn has finished first
+			}
+			it.Value = move.After
+			return nil
 		})
 	}
-	if move.Cause == "" {
-		return
+	if num := x.Messages[0].Num; move.Cause != "" {
+		updateLater(e, moodChanges, v, x.Forgets, fmt.Sprintf("%s %020d", move.Keys[1], num), func(it *record.Item[MoodChange]) error {
+			it.Value = MoodChange{Time: x.Time, Cause: move.Cause, Message: num, After: move.After.Feeling}
+			it.Sources, it.Due = []int64{num}, x.Time.Add(moodChangeLife)
+			return nil
+		})
 	}
-	change := MoodChange{Time: x.Time, Cause: move.Cause, Message: saved[0].Num, After: move.After.Feeling}
-	r := memory.Record{Kind: moodChangeKind, Key: fmt.Sprintf("%s %020d", move.Keys[1], change.Message),
-		Sources: []int64{change.Message}, Due: x.Time.Add(moodChangeLife)}
-	e.later(v, func(ctx context.Context) error { return e.put(ctx, v, x.Forgets, r, change) })
+	return nil
 }
 
 // Mood returns how the persona that would answer in feels toward its speaker. It needs no Text, and changes nothing.
 func (e *Engine) Mood(ctx context.Context, in Input) (MoodState, error) {
 	in.Request = nil
 	state := MoodState{Changes: []MoodChange{}}
-	t, err := e.begin(ctx, in)
+	s, err := e.resolve(ctx, in)
 	if err != nil {
 		return state, err
 	}
-	if state.Off = t.passive || t.moodOff(); state.Off {
+	if state.Off = s.passive || e.moodOff(s.card); state.Off {
 		return state, nil
 	}
-	if state.Feeling, err = t.feeling(ctx); err != nil {
+	if state.Feeling, err = e.feeling(ctx, NoteQuery{TurnInfo: s.info(), Persona: s.card, MemoryErr: s.reads.down}); err != nil {
 		return state, fmt.Errorf("read the mood: %w", err)
 	}
-	state.Words = state.Feeling.Words(t.setLanguage())
-	v := t.view
-	v.Pools = nil
-	for r, err := range e.store.Records(ctx, v, memory.RecordQuery{Kind: moodChangeKind, Prefix: t.moodKeys()[1] + " ", Descending: true, Limit: shownChanges}) {
-		var change MoodChange
-		if err == nil {
-			err = json.Unmarshal(r.Data, &change)
-		}
+	state.Words = state.Feeling.Words(s.language)
+	s.view.Pools = nil
+	q := memory.RecordQuery{Prefix: moodKeys(s.info())[1] + " ", Descending: true, Limit: shownChanges}
+	for change, err := range moodChanges.List(ctx, e.store, s.view, q) {
 		if err != nil {
 			return state, fmt.Errorf("read the mood: %w", err)
 		}
-		state.Changes = append(state.Changes, change)
+		state.Changes = append(state.Changes, change.Value)
 	}
 	return state, nil
 }

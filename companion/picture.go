@@ -15,6 +15,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/internal/usage"
@@ -25,7 +26,8 @@ import (
 const MaxPicture = 10 << 20
 
 const (
-	pictureKind       = "image"
+	pictureRecords record.Kind[[]byte] = "image"
+
 	describeBatch     = 4
 	describeTokens    = 300
 	describeTimeout   = 2 * time.Minute
@@ -41,8 +43,7 @@ type picture struct {
 }
 
 // attachments notes what came with the turn's message of that index, and sets aside the pictures to keep.
-func (t *turn) attachments(index int, m model.Message) (all []memory.Attachment) {
-	before := len(t.keep.Pictures)
+func (e *Engine) attachments(trace *tracer, index int, m model.Message) (all []memory.Attachment, kept []picture) {
 	for _, p := range m.Parts {
 		var a memory.Attachment
 		switch {
@@ -58,16 +59,16 @@ func (t *turn) attachments(index int, m model.Message) (all []memory.Attachment)
 		if data := pictureData(p.ImageURL); data != nil {
 			sum := sha256.Sum256(data)
 			a.Hash = hex.EncodeToString(sum[:])
-			if t.e.opts.Vision != nil && !t.e.opts.NoPictures {
-				t.keep.Pictures = append(t.keep.Pictures, picture{index, a.Hash, data})
+			if e.opts.Vision != nil && !e.opts.NoPictures {
+				kept = append(kept, picture{index, a.Hash, data})
 			}
 		}
 		all = append(all, a)
 	}
 	if len(all) > 0 {
-		t.trace.add(pictureStage(len(all), len(t.keep.Pictures)-before))
+		trace.add(pictureStage(len(all), len(kept)))
 	}
-	return all
+	return all, kept
 }
 
 func pictureStage(sent, kept int) Stage {
@@ -96,7 +97,7 @@ func pictureData(url string) []byte {
 
 // storePictures writes an exchange's pictures later. Each is due until it has a description,
 // and is seen and forgotten with its message.
-func (e *Engine) storePictures(x *exchange, saved []memory.Message) {
+func (e *Engine) storePictures(x exchange, saved []memory.Message) {
 	for _, p := range x.Pictures {
 		if p.Said < 0 || p.Said >= len(x.Placed.Said) {
 			continue
@@ -105,14 +106,13 @@ func (e *Engine) storePictures(x *exchange, saved []memory.Message) {
 		if i < 0 {
 			continue
 		}
-		r := memory.Record{Kind: pictureKind, Key: fmt.Sprintf("%s/%d", p.Hash, saved[i].Num), Data: p.Data,
-			Sources: []int64{saved[i].Num}, Due: e.opts.Now()}
-		e.later(x.View, func(ctx context.Context) error {
-			_, err := e.store.PutRecord(ctx, x.View, r)
-			if errors.Is(err, memory.ErrStale) || errors.Is(err, memory.ErrNotFound) {
-				return nil // stored already, or forgotten already
+		num := saved[i].Num
+		updateLater(e, pictureRecords, x.View, x.Forgets, fmt.Sprintf("%s/%d", p.Hash, num), func(it *record.Item[[]byte]) error {
+			if it.Version != 0 {
+				return record.ErrUnchanged
 			}
-			return err
+			it.Value, it.Sources, it.Due = p.Data, []int64{num}, e.opts.Now()
+			return nil
 		})
 	}
 }
@@ -123,7 +123,7 @@ func (e *Engine) Picture(ctx context.Context, v memory.View, hash string) (data 
 	if e.store == nil {
 		return nil, "", errNoStore
 	}
-	for r, err := range e.store.Records(ctx, v, memory.RecordQuery{Kind: pictureKind, Prefix: hash + "/", Limit: 1}) {
+	for r, err := range pictureRecords.List(ctx, e.store, v, memory.RecordQuery{Prefix: hash + "/", Limit: 1}) {
 		return r.Data, http.DetectContentType(r.Data), err
 	}
 	return nil, "", fmt.Errorf("picture %.64q: %w", hash, memory.ErrNotFound)
@@ -136,11 +136,11 @@ func (e *Engine) DescribePictures(ctx context.Context) (described int, err error
 	if e.store == nil || e.opts.Vision == nil || e.opts.NoPictures {
 		return 0, nil
 	}
-	due, err := e.store.DueRecords(ctx, pictureKind, e.opts.Now(), describeBatch)
+	due, err := pictureRecords.Due(ctx, e.store, e.opts.Now(), describeBatch)
 	for _, r := range due {
 		// Moving the due time first claims the picture, among several processes too.
 		r.Due = e.opts.Now().Add(describeRetry)
-		r, failure := e.store.PutRecord(ctx, r.Scope.View(), r)
+		r, failure := pictureRecords.Put(ctx, e.store, r.Scope.View(), r)
 		if failure == nil {
 			failure = e.describe(ctx, r)
 		}
@@ -153,7 +153,7 @@ func (e *Engine) DescribePictures(ctx context.Context) (described int, err error
 	return described, err
 }
 
-func (e *Engine) describe(ctx context.Context, r memory.Record) error {
+func (e *Engine) describe(ctx context.Context, r record.Item[[]byte]) error {
 	v := r.Scope.View()
 	messages, _, err := e.store.Fetch(ctx, v, r.Sources)
 	if err != nil {
@@ -167,14 +167,14 @@ func (e *Engine) describe(ctx context.Context, r memory.Record) error {
 		}
 	}
 	r.Due = time.Time{}
-	if _, err := e.store.PutRecord(ctx, v, r); err != nil {
+	if _, err := pictureRecords.Put(ctx, e.store, v, r); err != nil {
 		return err
 	}
 	return failure
 }
 
 // describeIn adds the picture's description to its message.
-func (e *Engine) describeIn(ctx context.Context, v memory.View, m memory.Message, r memory.Record) error {
+func (e *Engine) describeIn(ctx context.Context, v memory.View, m memory.Message, r record.Item[[]byte]) error {
 	owner, err := e.store.Owner(ctx, v)
 	if err != nil {
 		return err

@@ -38,7 +38,7 @@ type Trace struct {
 }
 
 // A Stage is one step of a turn: persona, pictures, input, plan, recall, mood, care, continuity, group, prompt,
-// model, tools, replyer, delivery, save or review. Some come more than once. The trace
+// model, tools, replyer, delivery, save, hook, review, or the name of a [NoteSource]. Some come more than once. The trace
 // of a diary entry starts with the stage diary, and that of a check-in with care.
 type Stage struct {
 	Name       string        `json:"name"`
@@ -74,10 +74,29 @@ const (
 // errOff marks a stage that did not run.
 var errOff = errors.New("switched off")
 
-func (e *Engine) newTrace() *Trace {
-	now := e.opts.Now()
-	return &Trace{ID: fmt.Sprintf("%s-%04x%s", now.UTC().Format("20060102-150405.000"), e.turns.Add(1)&0xffff, e.tag), Time: now}
+// A tracer collects the stages of one turn. One goroutine uses it.
+type tracer struct {
+	*Trace
+	now    func() time.Time
+	noText bool
+	words  string // of the user's, as sent to the provider, whose errors may quote them
 }
+
+func (e *Engine) newTrace() *tracer {
+	now := e.opts.Now()
+	id := fmt.Sprintf("%s-%04x%s", now.UTC().Format("20060102-150405.000"), e.turns.Add(1)&0xffff, e.tag)
+	return e.resumeTrace(&Trace{ID: id, Time: now})
+}
+
+// resumeTrace returns a tracer that adds to a copy of trace.
+func (e *Engine) resumeTrace(trace *Trace) *tracer {
+	own := *trace
+	own.Stages = slices.Clone(own.Stages)
+	return &tracer{Trace: &own, now: e.opts.Now, noText: e.opts.NoTraceText}
+}
+
+// sent notes texts that no stage's reason may repeat.
+func (t *tracer) sent(texts ...string) { t.words += strings.Join(texts, "\n") + "\n" }
 
 // add appends a stage and returns it, to be filled in before the next is added.
 func (tr *Trace) add(s Stage) *Stage {
@@ -107,43 +126,34 @@ func (tr *Trace) close(now time.Time) {
 }
 
 // note adds a stage that began then and ended with err. The turn goes on whatever err is.
-func (t *turn) note(name string, began time.Time, err error, detail string) *Stage {
-	s := Stage{Name: name, Status: OK, Reason: detail, Took: t.e.opts.Now().Sub(began)}
+func (t *tracer) note(name string, began time.Time, err error, detail string) *Stage {
+	s := Stage{Name: name, Status: OK, Reason: detail, Took: t.now().Sub(began)}
 	switch {
 	case errors.Is(err, errOff):
 		s.Status = Skipped
 	case err != nil:
-		s.Status, s.Reason = Degraded, t.reason(err)
+		s.Status, s.Reason = Degraded, reason(err, t.words, t.noText)
 	}
-	return t.trace.add(s)
+	return t.add(s)
 }
 
-// fail ends the turn with err, and keeps its trace.
-func (t *turn) fail(name string, err error) error {
-	if !slices.ContainsFunc(t.trace.Stages, func(s Stage) bool { return s.Status == Failed }) {
-		t.trace.add(Stage{Name: name, Status: Failed, Reason: t.reason(err)})
+// fail ends a turn with err, and keeps its trace.
+func (e *Engine) fail(s setting, name string, err error) error {
+	if t := s.trace; !slices.ContainsFunc(t.Stages, func(s Stage) bool { return s.Status == Failed }) {
+		t.add(Stage{Name: name, Status: Failed, Reason: reason(err, t.words, t.noText)})
 	}
-	t.trace.Session = t.session
-	t.trace.close(t.e.opts.Now())
-	t.e.storeTrace(t.view, t.owner.Forgets, t.trace, nil)
+	s.trace.close(e.opts.Now())
+	e.storeTrace(s.view, s.owner.Forgets, s.trace, nil)
 	return err
 }
 
-func (t *turn) reason(err error) string {
-	said, _ := t.userTexts()
-	if t.snapshot != nil {
-		said = strings.Join(append([]string{said, t.layout.Pinned}, t.style.Memories...), "\n")
-	}
-	return t.e.reason(err, said)
-}
-
 // reason words err for a trace. A provider may quote the request back, and then its words are left out.
-func (e *Engine) reason(err error, sent string) string {
+func reason(err error, sent string, noText bool) string {
 	status, ok := errors.AsType[*model.StatusError](err)
 	switch {
 	case errors.Is(err, context.Canceled):
 		return "cancelled"
-	case ok && (e.opts.NoTraceText || echoes(status.Message, sent)):
+	case ok && (noText || echoes(status.Message, sent)):
 		return strings.TrimSpace(fmt.Sprintf("the provider answered %d %s", status.Status, status.Code))
 	}
 	return secret.Mask(err.Error())

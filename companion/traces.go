@@ -1,13 +1,12 @@
 package companion
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/tokens"
@@ -15,29 +14,27 @@ import (
 )
 
 const (
+	traceRecords record.Kind[Trace] = talk.TraceKind
+
 	keptTraces    = 500 // of a scope
 	pruneInterval = 50  // traces written between two looks at how many there are
 	shownTokens   = 200 // of each text in a trace
 )
 
 // storeTrace writes a trace later. It goes when one of the turn's messages is forgotten.
-func (e *Engine) storeTrace(v memory.View, forgets int64, trace *Trace, saved []memory.Message) {
+func (e *Engine) storeTrace(v memory.View, forgets int64, trace *tracer, saved []memory.Message) {
 	if e.opts.NoTrace || trace == nil {
 		return
 	}
-	r := memory.Record{Kind: talk.TraceKind, Key: trace.ID, Scene: sceneOf(v), Due: trace.Time.Add(talk.TraceLife)}
-	for _, m := range saved {
-		r.Sources = append(r.Sources, m.Num)
-	}
-	e.later(v, func(ctx context.Context) error {
-		if err := e.put(ctx, v, forgets, r, trace); err != nil {
-			return err
+	updateLater(e, traceRecords, v, forgets, trace.ID, func(it *record.Item[Trace]) error {
+		it.Value, it.Scene, it.Due = *trace.Trace, sceneOf(v), trace.Time.Add(talk.TraceLife)
+		for _, m := range saved {
+			it.Sources = append(it.Sources, m.Num)
 		}
-		return e.prune(ctx, v.Scope)
+		return nil
 	})
+	e.later(v, func(ctx context.Context) error { return e.prune(ctx, v.Scope) })
 }
-
-func sceneOf(v memory.View) string { return cmp.Or(v.Scene, memory.MainScene) }
 
 // prune keeps a scope's newest traces.
 func (e *Engine) prune(ctx context.Context, scope memory.Scope) error {
@@ -47,10 +44,10 @@ func (e *Engine) prune(ctx context.Context, scope memory.Scope) error {
 		return nil
 	}
 	kept := 0
-	for r, err := range e.store.Records(ctx, scope.Everything(), memory.RecordQuery{Kind: talk.TraceKind, Descending: true}) {
+	for r, err := range traceRecords.List(ctx, e.store, scope.Everything(), memory.RecordQuery{Descending: true}) {
 		if err == nil && r.Scope == scope {
 			if kept++; kept > keptTraces {
-				err = e.remove(ctx, r)
+				err = record.Discard(ctx, e.store, r.Record)
 			}
 		}
 		if err != nil {
@@ -64,7 +61,7 @@ func (e *Engine) prune(ctx context.Context, scope memory.Scope) error {
 // Traces returns the newest stored traces that v may see, newest first, at most limit if that is positive.
 // A scope keeps about 500, for 30 days. The newest turns appear after [Engine.Flush].
 func (e *Engine) Traces(ctx context.Context, v memory.View, limit int) ([]Trace, error) {
-	records, err := e.traceRecords(ctx, v, "")
+	records, err := e.storedTraces(ctx, v, "")
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +79,7 @@ func (e *Engine) Traces(ctx context.Context, v memory.View, limit int) ([]Trace,
 
 // Trace returns one stored trace. One that v may not see gives [memory.ErrNotFound], as an unknown one does.
 func (e *Engine) Trace(ctx context.Context, v memory.View, id string) (Trace, error) {
-	records, err := e.traceRecords(ctx, v, id)
+	records, err := e.storedTraces(ctx, v, id)
 	if err != nil {
 		return Trace{}, err
 	}
@@ -94,36 +91,34 @@ func (e *Engine) Trace(ctx context.Context, v memory.View, id string) (Trace, er
 
 // TraceOf returns the trace of the newest turn that stored the message with the given Num, or [memory.ErrNotFound].
 func (e *Engine) TraceOf(ctx context.Context, v memory.View, message int64) (Trace, error) {
-	records, err := e.traceRecords(ctx, v, "")
+	records, err := e.storedTraces(ctx, v, "")
 	if err != nil {
 		return Trace{}, err
 	}
-	i := slices.IndexFunc(records, func(r memory.Record) bool { return slices.Contains(r.Sources, message) })
+	i := slices.IndexFunc(records, func(r record.Item[Trace]) bool { return slices.Contains(r.Sources, message) })
 	if i < 0 {
 		return Trace{}, fmt.Errorf("trace of message %d: %w", message, memory.ErrNotFound)
 	}
 	return e.show(ctx, v, records[i])
 }
 
-func (e *Engine) traceRecords(ctx context.Context, v memory.View, prefix string) (records []memory.Record, err error) {
+func (e *Engine) storedTraces(ctx context.Context, v memory.View, prefix string) (records []record.Item[Trace], err error) {
 	if e.store == nil {
 		return nil, errNoStore
 	}
-	for r, err := range e.store.Records(ctx, v, memory.RecordQuery{Kind: talk.TraceKind, Prefix: prefix}) {
+	for r, err := range traceRecords.List(ctx, e.store, v, memory.RecordQuery{Prefix: prefix}) {
 		if err != nil {
 			return nil, err
 		}
 		records = append(records, r)
 	}
-	slices.SortFunc(records, func(a, b memory.Record) int { return strings.Compare(b.Key, a.Key) })
+	slices.SortFunc(records, func(a, b record.Item[Trace]) int { return strings.Compare(b.Key, a.Key) })
 	return records, nil
 }
 
 // show fills a stored trace in with what v may see now.
-func (e *Engine) show(ctx context.Context, v memory.View, r memory.Record) (tr Trace, err error) {
-	if err := json.Unmarshal(r.Data, &tr); err != nil {
-		return tr, fmt.Errorf("trace %.60q: %w", r.Key, err)
-	}
+func (e *Engine) show(ctx context.Context, v memory.View, r record.Item[Trace]) (tr Trace, err error) {
+	tr = r.Value
 	nums := slices.Clone(r.Sources)
 	for _, s := range tr.Stages {
 		for _, c := range s.Candidates {

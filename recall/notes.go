@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/terms"
 	"github.com/companion-go/companion/memory"
 )
@@ -51,17 +52,14 @@ func entityKey(name, speakerID string) string {
 }
 
 // standingOfMemory returns what m itself says of its standing.
+var levelFlags = [sight.Current + 1]flags{
+	sight.Hidden: rejected, sight.Proposed: pending, sight.Disputed: disputed, sight.Past: outdated,
+}
+
 func standingOfMemory(m *memory.Memory) (f flags) {
-	switch {
-	case m.Status == memory.Superseded:
-		f = outdated
-	case m.Status == memory.Rejected:
-		f = rejected
-	case m.Status == memory.Pending && len(m.Conflicts) > 0:
-		f = disputed
-	case m.Status == memory.Pending:
-		f = pending
-	}
+	shown := *m
+	shown.Forgetting = false // a mark of its own, beside what it was before
+	f = levelFlags[sight.Of(shown)]
 	if m.Frozen {
 		f |= frozen
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/refusal"
-	"github.com/companion-go/companion/internal/standing"
+	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -95,7 +95,7 @@ func (s *Scheduler) dayOf(ctx context.Context, scope memory.Scope, d talk.Day) (
 			continue
 		}
 		unread = unread || m.Review == memory.Waiting
-		if ok, err := standing.Clear(ctx, s.store, scope.View(), m); err != nil {
+		if ok, err := sight.Plain(ctx, s.store, scope.View(), m); err != nil {
 			return nil, false, err
 		} else if ok {
 			m.Text = tokens.Head(m.Text, 3*lineTokens)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/companion-go/companion/internal/standing"
+	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
@@ -83,7 +83,7 @@ func (s *Scheduler) usable(ctx context.Context, v memory.View, kind memory.Kind)
 			return nil, err
 		case m.Status == memory.Pending:
 			disputed = append(disputed, m.Conflicts...)
-		case !m.Closed && !m.Frozen && !m.Forgetting && !m.Fiction && m.SpeakerID == "":
+		case sight.Of(m) == sight.Current && !m.Closed && !m.Frozen && !m.Fiction && m.SpeakerID == "":
 			found = append(found, m)
 		}
 	}
@@ -201,7 +201,7 @@ func (x search) hear(ctx context.Context, t *topic) (last time.Time, err error) 
 		if m.Review != memory.Reviewed || len(t.recent) == recentShown || asksToStop(m.Text) {
 			continue
 		}
-		if ok, err := standing.Clear(ctx, x.store, v, m); err != nil {
+		if ok, err := sight.Plain(ctx, x.store, v, m); err != nil {
 			return last, err
 		} else if ok {
 			t.recent = append(t.recent, m)
@@ -266,7 +266,7 @@ func (x search) clearEntry(ctx context.Context, v memory.View, key string) (*Ent
 		return nil, err
 	}
 	for _, m := range e.sources {
-		if ok, err := standing.Clear(ctx, x.store, v, m); !ok || m.Review != memory.Reviewed {
+		if ok, err := sight.Plain(ctx, x.store, v, m); !ok || m.Review != memory.Reviewed {
 			return nil, err
 		}
 	}

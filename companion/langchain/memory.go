@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/schema"
 
@@ -21,8 +22,8 @@ import (
 	"github.com/companion-go/companion/recall"
 )
 
-// flushTimeout bounds the writes that follow a reply.
-const flushTimeout = 2 * time.Second
+// maxLoaded bounds the turns that have been loaded and not saved.
+const maxLoaded = 64
 
 // Options configures a [Memory]. A nil *Options means all defaults.
 type Options struct {
@@ -50,6 +51,7 @@ type Memory struct {
 	kit    tools.Kit
 	engine *companion.Engine
 	card   *persona.Card
+	loaded *lru.Cache[string, *companion.Turn] // by input: the turns that wait for SaveContext
 }
 
 var (
@@ -64,7 +66,8 @@ func New(store *memory.Store, v memory.View, opts *Options) *Memory {
 	kit := tools.Kit{Store: store, Ranker: o.Ranker, Zone: o.Zone, Logger: o.Logger, Now: o.Now}.Fill()
 	card := persona.Memory()
 	card.ID = cmp.Or(v.Persona, card.ID)
-	return &Memory{view: v, opts: o, kit: kit, card: card, engine: companion.New(nil, store, &companion.Options{
+	loaded, _ := lru.New[string, *companion.Turn](maxLoaded) // fails only for a size below 1
+	return &Memory{view: v, loaded: loaded, opts: o, kit: kit, card: card, engine: companion.New(nil, store, &companion.Options{
 		Ranker: kit.Ranker, Zone: o.Zone, Logger: kit.Logger, Now: kit.Now, NoTools: true, NoPictures: true, NoTrace: true})}
 }
 
@@ -88,7 +91,7 @@ func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any)
 	if !asks {
 		said = "." // the engine prepares no turn without text
 	}
-	turn, err := m.engine.Prepare(ctx, companion.Input{View: &m.view, Persona: m.card, Session: m.opts.Session, Text: said})
+	turn, err := m.prepare(ctx, said)
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +107,7 @@ func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any)
 	notes := ""
 	if asks {
 		notes = turn.Context
+		m.loaded.Add(said, turn)
 	}
 	if !m.opts.ReturnMessages {
 		text, err := llms.GetBufferString(history, "Human", "AI")
@@ -125,18 +129,25 @@ func (m *Memory) SaveContext(ctx context.Context, inputs, outputs map[string]any
 	if err != nil {
 		return err
 	}
-	now := m.kit.Now()
-	x, err := m.kit.Store.Place(ctx, m.view, memory.History{Session: m.opts.Session,
-		Said: []memory.Message{{Text: said, Time: now, Persona: m.card.ID}}})
-	if err != nil {
-		return err
+	turn, ok := m.loaded.Get(said)
+	if m.loaded.Remove(said); !ok {
+		if turn, err = m.prepare(ctx, said); err != nil {
+			return err
+		}
 	}
-	reply := &memory.Message{Text: answer, Time: now}
-	if plain.Blank(answer) {
-		reply = nil
+	var seen *model.Response
+	if !plain.Blank(answer) {
+		seen = &model.Response{Message: model.Message{Role: model.Assistant, Text: answer}}
 	}
-	_, err = m.kit.Store.SaveExchange(ctx, m.view, x, reply)
+	reply, err := m.engine.Record(ctx, turn, seen)
+	if err == nil && reply.Unsaved {
+		return m.engine.Flush(ctx)
+	}
 	return err
+}
+
+func (m *Memory) prepare(ctx context.Context, said string) (*companion.Turn, error) {
+	return m.engine.Prepare(ctx, companion.Input{View: &m.view, Persona: m.card, Session: m.opts.Session, Text: said})
 }
 
 // Clear erases the session's messages for good, with the memories that rest on them alone. Other sessions stay.

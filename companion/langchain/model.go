@@ -82,13 +82,7 @@ func (m *Memory) record(ctx context.Context, turn *companion.Turn, response *llm
 			seen.Message.ToolCalls = []model.ToolCall{{}} // it only matters that the turn goes on
 		}
 	}
-	_, err := m.engine.Record(ctx, turn, seen)
-	if err == nil {
-		ctx, cancel := context.WithTimeout(ctx, flushTimeout)
-		defer cancel()
-		err = m.engine.Flush(ctx)
-	}
-	if err != nil {
+	if _, err := m.engine.Record(ctx, turn, seen); err != nil {
 		m.kit.Logger.WarnContext(ctx, "the exchange may not be stored", "error", err)
 	}
 }

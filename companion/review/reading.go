@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -44,10 +45,10 @@ func (s *session) gather(ctx context.Context, b batch) (r *reading, err error) {
 		return nil, err
 	}
 	for _, m := range s.withDraft(stored) {
-		switch {
-		case m.Forgetting:
+		switch level := sight.Of(m); {
+		case m.Forgetting: // not shown, but kept from being learned again
 			r.hidden = append(r.hidden, &m)
-		case m.Status != memory.Active && m.Status != memory.Pending, m.Kind == memory.Diary, !v.Allows(m.Access()):
+		case level == sight.Hidden, level == sight.Past, m.Kind == memory.Diary, !v.Allows(m.Access()):
 		case m.Fiction == b.fiction && (!m.Fiction || m.Persona == b.persona):
 			r.all = append(r.all, &m)
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/secret"
-	"github.com/companion-go/companion/internal/standing"
+	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -167,7 +167,7 @@ func (s *Server) live(ctx context.Context, store *memory.Store, v memory.View, q
 		if !wanted || m.Origin != memory.Human || m.SpeakerID != "" || m.Fiction || m.Text == "" || s.options.ReviewedOnly && m.Review != memory.Reviewed {
 			continue
 		}
-		if ok, err := standing.Clear(ctx, store, v, m); err != nil {
+		if ok, err := sight.Plain(ctx, store, v, m); err != nil {
 			return nil, err
 		} else if !ok {
 			continue

@@ -100,6 +100,11 @@ func (w Writer) Expressions(items []string) string {
 		"你从用户那里学来的说法，合适时才用："), items)
 }
 
+// Found words texts that a search has found.
+func (w Writer) Found(texts []string) string {
+	return list(w.Language.Pick("Found for this message:", "为这条消息找到的资料："), excerpts(texts))
+}
+
 // Elsewhere words the user's last messages in other conversations.
 func (w Writer) Elsewhere(messages []memory.Message) string {
 	var items []string

@@ -15,6 +15,7 @@ import (
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
 )
@@ -101,7 +102,7 @@ func (k Kit) Run(ctx context.Context, v memory.View, name, arguments string) (st
 	case name == Remember && !k.ReadOnly:
 		return k.remember(ctx, v, lang.FromTag(q.Language), memory.Note{Text: args.Text, Labels: args.Labels, Pending: k.Confirm})
 	}
-	result, err := Box{Store: k.Store, Ranker: k.Ranker, View: v, Query: q}.Run(ctx, name, cmp.Or(arguments, "{}"))
+	result, err := Box{Store: k.Store, Recall: k.Ranker.Recall, View: v, Query: q}.Run(ctx, name, cmp.Or(arguments, "{}"))
 	if err == nil && !k.ReadOnly {
 		ctx, cancel := context.WithTimeout(ctx, touchTimeout)
 		defer cancel()
@@ -120,7 +121,7 @@ func (k Kit) profile(ctx context.Context, v memory.View, l lang.Lang) (string, e
 			if err != nil {
 				return "", err
 			}
-			if !m.Forgetting && !m.Frozen && !m.Fiction && m.SpeakerID == "" && !shown[m.ID] && len(lines) < maxProfileLines {
+			if sight.Of(m) == sight.Current && !m.Frozen && !m.Fiction && m.SpeakerID == "" && !shown[m.ID] && len(lines) < maxProfileLines {
 				shown[m.ID], lines = true, append(lines, m.Summary)
 			}
 		}

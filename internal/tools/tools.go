@@ -14,6 +14,7 @@ import (
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -47,7 +48,7 @@ func Has(name string) bool { return name == Recall || name == Read }
 // A Box runs the tools for one caller.
 type Box struct {
 	Store  *memory.Store
-	Ranker *recall.Ranker
+	Recall func(context.Context, memory.View, recall.Query) (recall.Result, error)
 	View   memory.View
 	// Query holds the rules of each search. Its Now, in the user's zone, and its Language also word the results.
 	Query recall.Query
@@ -85,11 +86,11 @@ func (b Box) Run(ctx context.Context, name, arguments string) (Result, error) {
 func (b Box) recall(ctx context.Context, w prompt.Writer, query string) (Result, error) {
 	q := b.Query
 	q.Text, q.Asked = query, true
-	found, err := b.Ranker.Recall(ctx, b.View, q)
+	found, err := b.Recall(ctx, b.View, q)
 	if err != nil {
 		return Result{}, err
 	}
-	if len(found.Hits) == 0 {
+	if found.Text == "" {
 		return Result{Text: w.Language.Pick("Nothing was found. Say that you do not remember; do not guess.", "没有找到。直说不记得，不要猜。")}, nil
 	}
 	r := Result{Text: found.Text}
@@ -112,8 +113,8 @@ func (b Box) read(ctx context.Context, w prompt.Writer, id string, original bool
 	if err != nil && !errors.Is(err, memory.ErrNotFound) && !errors.Is(err, memory.ErrInvalid) {
 		return Result{}, err
 	}
-	disputed := m.Status == memory.Pending && len(m.Conflicts) > 0
-	if err != nil || m.Forgetting || !disputed && m.Status != memory.Active && m.Status != memory.Superseded {
+	level := sight.Of(m)
+	if !level.InChat() {
 		return Result{}, fmt.Errorf("%w: no memory has that id; get one from %s", ErrCall, Recall)
 	}
 	pick, part := w.Language.Pick, b.Query.Tokens/3
@@ -124,8 +125,8 @@ func (b Box) read(ctx context.Context, w prompt.Writer, id string, original bool
 			lines = append(lines, pick(english, chinese)+value)
 		}
 	}
-	add(m.Status == memory.Superseded, "Outdated: it no longer holds.", "已过时，现在不是这样了。", "")
-	add(disputed, "Disputed: the user has not confirmed it.", "有矛盾，用户还没确认。", "")
+	add(level == sight.Past, "Outdated: it no longer holds.", "已过时，现在不是这样了。", "")
+	add(level == sight.Disputed, "Disputed: the user has not confirmed it.", "有矛盾，用户还没确认。", "")
 	add(m.Fiction, "Part of a story, not of real life.", "这是故事里的事，不是现实。", "")
 	add(m.SpeakerID != "", "Said by: ", "说话人：", prompt.Who(m.SpeakerID, ""))
 	add(true, "Mentioned: ", "提到于：", w.Date(m.Mentioned))

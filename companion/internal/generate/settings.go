@@ -14,13 +14,15 @@ import (
 // Settings are a turn's request without its messages.
 type Settings struct {
 	model.Request
-	Ours     refusal.Fields // the settings that the client did not send
-	OwnTools int            // how many of the last tools are the memory tools
+	Ours        refusal.Fields // the settings that the client did not send
+	MemoryTools int            // how many of the last tools are the memory tools
+
+	run []string // the names of the tools that we run
 }
 
 // Choose decides a turn's settings. Those of the client's request, which may be nil, win over the persona's.
-// If memoryTools is set, they are added wherever they can do no harm.
-func Choose(client *model.Request, card *persona.Card, memoryTools bool) Settings {
+// The bot's tools, and the memory tools if that is set, are added wherever they can do no harm.
+func Choose(client *model.Request, card *persona.Card, botTools []model.Tool, memoryTools bool) Settings {
 	var q model.Request
 	if client != nil {
 		q = *client
@@ -34,11 +36,31 @@ func Choose(client *model.Request, card *persona.Card, memoryTools bool) Setting
 		q.Effort = cmp.Or(model.Effort(strings.ToLower(own.Effort)), model.EffortNone)
 	}
 	s := Settings{Request: q, Ours: ours}
-	if memoryTools && takesTools(&q) {
-		s.Tools, s.OwnTools = slices.Concat(q.Tools, tools.Definitions()), len(tools.Definitions())
+	choice := string(q.Extra["tool_choice"])
+	if q.JSON != nil || q.Extra["functions"] != nil || choice != "" && choice != `"auto"` && choice != "null" {
+		return s
+	}
+	add := func(tool model.Tool) {
+		if !slices.ContainsFunc(s.Tools, func(t model.Tool) bool { return t.Name == tool.Name }) {
+			s.Tools, s.run = append(slices.Clip(s.Tools), tool), append(s.run, tool.Name)
+		}
+	}
+	for _, tool := range botTools {
+		add(tool)
+	}
+	// With tools, DeepSeek wants the reasoning of every earlier reply, and only a client that has tools keeps it.
+	harmless := q.Effort == model.EffortNone || len(s.Tools) > 0
+	if memoryTools && harmless && !slices.ContainsFunc(q.Tools, func(t model.Tool) bool { return tools.Has(t.Name) }) {
+		for _, tool := range tools.Definitions() {
+			add(tool)
+			s.MemoryTools++
+		}
 	}
 	return s
 }
+
+// Runs reports whether a call to the named tool is ours to answer.
+func (s Settings) Runs(tool string) bool { return slices.Contains(s.run, tool) }
 
 // Passive returns a client's request as the model gets it with no persona. A side call, such as for a title,
 // is made without thinking, which would use up its few tokens.
@@ -51,9 +73,14 @@ func Passive(client *model.Request, side bool) *model.Request {
 	return &q
 }
 
-// WithoutOwnTools returns s without the memory tools.
-func (s Settings) WithoutOwnTools() Settings {
-	s.Tools, s.OwnTools = slices.Clip(s.Tools[:len(s.Tools)-s.OwnTools]), 0
+// WithoutMemoryTools returns s without the memory tools.
+func (s Settings) WithoutMemoryTools() Settings {
+	s.Tools, s.MemoryTools = slices.Clip(s.Tools[:len(s.Tools)-s.MemoryTools]), 0
+	return s
+}
+
+func (s Settings) withoutOurTools() Settings {
+	s.Tools, s.MemoryTools = slices.DeleteFunc(slices.Clone(s.Tools), func(t model.Tool) bool { return s.Runs(t.Name) }), 0
 	return s
 }
 
@@ -62,16 +89,4 @@ func setsThinking(q *model.Request) bool {
 	has := func(key string) bool { return q.Extra[key] != nil }
 	return q.Effort != "" || strings.Contains(string(q.Extra["chat_template_kwargs"]), "thinking") ||
 		slices.ContainsFunc([]string{"thinking", "enable_thinking", "reasoning", "think"}, has)
-}
-
-func takesTools(q *model.Request) bool {
-	choice := string(q.Extra["tool_choice"])
-	switch {
-	case q.JSON != nil, q.Extra["functions"] != nil, choice != "" && choice != `"auto"` && choice != "null":
-		return false
-	case slices.ContainsFunc(q.Tools, func(tool model.Tool) bool { return tools.Has(tool.Name) }):
-		return false
-	}
-	// With tools, DeepSeek wants the reasoning of every earlier reply, and only a client that has tools keeps it.
-	return q.Effort == model.EffortNone || len(q.Tools) > 0
 }

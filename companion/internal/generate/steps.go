@@ -3,6 +3,7 @@ package generate
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/companion-go/companion/companion/model"
 )
@@ -14,17 +15,34 @@ type Steps struct {
 	results []model.Message // of our calls in that step
 }
 
-// Splice returns a client's newest turn with our steps put back. They are keyed by how many steps of the
-// client's came before them. A step that called both our tools and the client's goes back as the one message
-// that it was, since a provider may have signed it.
-func Splice(turn []model.Message, steps map[int]Steps) (all []model.Message) {
+// A History holds our steps over the steps of one turn of a client's. It is safe for concurrent use.
+type History struct {
+	mu    sync.Mutex
+	steps map[int]Steps
+}
+
+// Keep notes the steps that came after n steps of the client's.
+func (h *History) Keep(n int, steps Steps) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.steps == nil {
+		h.steps = map[int]Steps{}
+	}
+	h.steps[n] = steps
+}
+
+// Splice returns a client's newest turn with our steps put back. A step that called both our tools and
+// the client's goes back as the one message that it was, since a provider may have signed it.
+func (h *History) Splice(turn []model.Message) (all []model.Message) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	for i, n := 0, 0; i < len(turn); i++ {
 		m := turn[i]
 		if m.Role != model.Assistant {
 			all = append(all, m)
 			continue
 		}
-		s := steps[n]
+		s := h.steps[n]
 		all, n = append(all, s.before...), n+1
 		if s.results == nil {
 			all = append(all, m)

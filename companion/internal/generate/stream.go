@@ -1,31 +1,31 @@
-package companion
+package generate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/plain"
-	"github.com/companion-go/companion/internal/tools"
+	"github.com/companion-go/companion/internal/prompt"
 )
 
-// A stream passes the pieces of one or more model calls on as a single answer, without the calls to our own tools.
-type stream struct {
-	emit func(model.Delta) error
-	ours func(name string) bool
-	hold bool // keep text and tool calls back until end
-	// unwatched says that nothing would go out early. The model is then asked for a whole answer, which it can retry.
-	unwatched bool
+// A Stream passes the pieces of one or more model calls on as a single answer, without the calls to the tools
+// that we run, and without any copy of the private notes.
+type Stream struct {
+	Emit     func(model.Delta) error // may be nil
+	Settings Settings
+	Hold     bool // keep text and tool calls back until End
 
+	echo    prompt.EchoFilter
 	written bool   // some call has written text
 	shown   bool   // text has been emitted
 	space   string // white space that waits for text, so that a blank reply shows nothing
 	sent    int    // the client's tool calls that have been emitted
 
 	// These are about the current call.
-	started bool
-	wrote   bool
-	lead    string // what parts its text from an earlier call's
-	calls   map[int]*streamedCall
+	wrote bool
+	lead  string // what parts its text from an earlier call's
+	calls map[int]*streamedCall
 }
 
 type streamedCall struct {
@@ -35,17 +35,17 @@ type streamedCall struct {
 }
 
 // begin starts a model call, and returns the function that takes its pieces.
-func (s *stream) begin() func(model.Delta) error {
-	s.started, s.wrote, s.lead, s.calls = false, false, "", map[int]*streamedCall{}
-	if s.unwatched {
+func (s *Stream) begin() func(model.Delta) error {
+	s.wrote, s.lead, s.calls = false, "", map[int]*streamedCall{}
+	// If nothing would go out early, the model is asked for a whole answer, which it can retry.
+	if s.Emit == nil || s.Hold && s.Settings.Effort == model.EffortNone {
 		return nil
 	}
 	return s.pass
 }
 
 // pass takes one piece from the model.
-func (s *stream) pass(d model.Delta) error {
-	s.started = true
+func (s *Stream) pass(d model.Delta) error {
 	if d.Text != "" && !s.wrote {
 		if s.wrote = true; s.written {
 			s.lead = "\n\n"
@@ -53,17 +53,14 @@ func (s *stream) pass(d model.Delta) error {
 		}
 	}
 	s.written = s.written || !plain.Blank(d.Text)
-	if s.hold {
+	if s.Hold {
 		d.Text, d.ToolCalls = "", nil // reasoning still goes out: it tells a client that the turn is alive
 	}
-	d.Text, d.ToolCalls = s.visible(d.Text), s.theirs(d.ToolCalls)
-	if d.IsZero() {
-		return nil
-	}
-	return s.emit(d)
+	d.Text, d.ToolCalls = s.visible(s.echo.Write(d.Text)), s.theirs(d.ToolCalls)
+	return s.send(d)
 }
 
-func (s *stream) visible(text string) string {
+func (s *Stream) visible(text string) string {
 	if !s.shown && plain.Blank(text) {
 		s.space += text
 		return ""
@@ -73,7 +70,7 @@ func (s *stream) visible(text string) string {
 }
 
 // theirs returns the pieces of calls to the client's tools, numbered without ours.
-func (s *stream) theirs(pieces []model.ToolCallDelta) (out []model.ToolCallDelta) {
+func (s *Stream) theirs(pieces []model.ToolCallDelta) (out []model.ToolCallDelta) {
 	for _, piece := range pieces {
 		call := s.calls[piece.Index]
 		if call == nil {
@@ -85,7 +82,8 @@ func (s *stream) theirs(pieces []model.ToolCallDelta) (out []model.ToolCallDelta
 		}
 		call.waiting = append(call.waiting, piece)
 		if call.index < 0 {
-			if s.ours(call.name) || piece.Arguments == "" && (strings.HasPrefix(tools.Recall, call.name) || strings.HasPrefix(tools.Read, call.name)) {
+			begins := func(name string) bool { return strings.HasPrefix(name, call.name) }
+			if s.Settings.Runs(call.name) || piece.Arguments == "" && slices.ContainsFunc(s.Settings.run, begins) {
 				continue
 			}
 			call.index, s.sent = s.sent, s.sent+1
@@ -100,33 +98,37 @@ func (s *stream) theirs(pieces []model.ToolCallDelta) (out []model.ToolCallDelta
 }
 
 // rest passes on the text of a model that returned it without streaming.
-func (s *stream) rest(answer *model.Response) error {
+func (s *Stream) rest(answer *model.Response) error {
 	if s.wrote {
 		return nil
 	}
 	return s.pass(model.Delta{Text: answer.Message.Content()})
 }
 
-// rewritten takes a piece from the replyer.
-func (s *stream) rewritten(text string) error {
-	if s.hold || text == "" {
+// Rewritten takes a piece from the replyer.
+func (s *Stream) Rewritten(text string) error {
+	if s.Hold || text == "" {
 		return nil
 	}
 	s.shown = true
-	return s.emit(model.Delta{Text: text})
+	return s.send(model.Delta{Text: text})
 }
 
-// end emits whatever of the final answer the caller has not had.
-func (s *stream) end(answer *model.Response) error {
-	var d model.Delta
+// End emits whatever of the final answer the caller has not had.
+func (s *Stream) End(answer *model.Response) error {
+	d := model.Delta{Text: s.echo.Flush()}
 	if !s.shown {
 		d.Text = answer.Message.Content()
 	}
 	for i := s.sent; i < len(answer.Message.ToolCalls); i++ {
 		d.ToolCalls = append(d.ToolCalls, model.ToolCallDelta{Index: i, ToolCall: answer.Message.ToolCalls[i]})
 	}
-	if d.IsZero() {
+	return s.send(d)
+}
+
+func (s *Stream) send(d model.Delta) error {
+	if s.Emit == nil || d.IsZero() {
 		return nil
 	}
-	return s.emit(d)
+	return s.Emit(d)
 }

@@ -1,0 +1,163 @@
+package companion
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/companion-go/companion/companion/internal/generate"
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/planner"
+	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/refusal"
+	"github.com/companion-go/companion/internal/tokens"
+	"github.com/companion-go/companion/persona"
+)
+
+// A brief is the worded prompt without the conversation. It is made once for a user's message, and
+// reused over a client's tool steps.
+type brief struct {
+	layout prompt.Layout
+	start  int    // the first earlier message that is sent
+	system string // layout's system text without the client's
+	state  turnState
+	steps  *generate.History // our own tool calls, which a client never sees and so cannot resend
+}
+
+// An opening is the start of the prompt, whose size decides the budget for the rest.
+type opening struct {
+	layout prompt.Layout
+	system string // without the client's text
+	notes  []sourcedNote
+}
+
+// open words the persona and the stable notes.
+func (e *Engine) open(ctx context.Context, s setting, c conversation, q NoteQuery) (o opening) {
+	stable := s.renderer.Stable(s.env(), c.System)
+	if o.system = stable.System; c.System != "" {
+		o.system = s.renderer.Stable(s.env(), "").System
+	}
+	o.layout = prompt.Layout{System: stable.System, Merge: s.in.Request == nil}
+	for _, m := range stable.Opening {
+		o.layout.Opening = append(o.layout.Opening, model.Message{Role: model.Role(m.Role), Text: m.Text})
+	}
+	q.Language = string(lang.Of(stable.System)) // users write in any language, and the system message must not follow
+	o.notes = e.askSources(ctx, s.trace, true, q)
+	for _, note := range o.notes {
+		o.system, o.layout.System = plain.Paragraphs(o.system, note.Text), plain.Paragraphs(o.layout.System, note.Text)
+	}
+	return o
+}
+
+// compose words what was gathered, and notes in the exchange what the model is shown.
+func compose(k knowledge, x exchange) *brief {
+	w, env := k.writer, k.env()
+	seed := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", k.session, k.now.UnixNano(), x.Text))
+	env.Seed = binary.LittleEndian.Uint64(seed[:])
+	part := k.renderer.Turn(env, k.lines())
+
+	l := k.opening.layout
+	l.Language, l.Pinned, l.Before, l.Replace, l.After = w.Language, k.pinned.text, part.Before, part.Replace, part.After
+	if !k.card.NoTime {
+		l.Notes = append(l.Notes, w.Clock(k.last))
+	}
+	l.Notes = append(l.Notes, k.found.Text, w.ProfileChanges(k.pinned.added, k.pinned.outdated),
+		w.Conflicts(k.known.conflicts), k.plan.Hint(w.Language))
+	for _, note := range k.notes {
+		l.Notes = append(l.Notes, note.Text)
+	}
+	l.Notes = append(l.Notes, w.Expressions(k.known.expressions))
+
+	x.Language, x.Kept = string(w.Language), map[string]json.RawMessage{}
+	quotes := k.known.quotes
+	for _, hit := range slices.Concat(k.found.Hits, k.found.Background) {
+		quotes = append(quotes, Quote{hit.Num, hit.Labels, hit.Text + "\n" + hit.Quote})
+	}
+	for _, hit := range k.found.Hits {
+		if hit.Memory != "" {
+			x.Used = append(x.Used, hit.Memory)
+		}
+	}
+	for _, note := range slices.Concat(k.opening.notes, k.notes) {
+		if quotes = append(quotes, note.Quotes...); json.Valid(note.Keep) {
+			x.Kept[note.source] = note.Keep
+		}
+	}
+	for _, quote := range quotes {
+		if quote.Num != 0 {
+			x.Shown = append(x.Shown, quote.Num)
+		}
+		if quote.Labels != 0 {
+			x.Guarded = append(x.Guarded, quote)
+		}
+	}
+
+	s := style{Message: x.Text, Recent: k.recent(), Expressions: k.known.expressions, Tone: part.Tone, Task: k.plan.Intent == planner.Task}
+	if k.found.Text != "" {
+		s.Memories = []string{k.found.Text}
+	}
+	if k.card.UsesReplyer(k.in.Agent) && !k.card.MemoryOnly {
+		s.Voice, s.Model = k.renderer.Voice(env), k.card.Model.Name
+	}
+	return &brief{layout: l, start: k.start, system: k.opening.system, steps: &generate.History{},
+		state: turnState{Version: stateVersion, Keep: x, Style: s, Search: k.search}}
+}
+
+// lines returns the conversation as the persona's world book scans it.
+func (k knowledge) lines() (lines []persona.Message) {
+	for _, m := range slices.Concat(k.Earlier, k.newest()) {
+		lines = append(lines, persona.Message{Role: persona.Role(m.Role), Text: m.Content()})
+	}
+	if len(k.newest()) > 0 { // a template may copy it into the prompt
+		last := &lines[len(lines)-1]
+		last.Text = prompt.Defuse(k.in.spoken(model.Message{Text: last.Text}).Text)
+	}
+	return lines
+}
+
+// budget shares out the context that the opening and the tools leave.
+func (e *Engine) budget(s setting, l prompt.Layout) prompt.Budget {
+	fixed := tokens.Count(l.System) + prompt.Cost(l.Opening...) + prompt.ToolCost(s.settings.Tools)
+	b := prompt.Divide(e.opts.Context, s.settings.MaxTokens, fixed)
+	if b.History == 0 && s.in.Request == nil {
+		b.History = historyTokens
+	}
+	return b
+}
+
+// fit returns the call that fits the context, with our own tool steps at its end.
+func (e *Engine) fit(p prepared, s generate.Settings, steps []model.Message) (refusal.Call, prompt.Layout, error) {
+	began, limit := e.opts.Now(), e.budget(p.setting, p.layout).Input
+	l := p.layout
+	l.Past, l.Turn, l.Carrier = p.Past[p.start:], append(p.steps.Splice(p.Turn), steps...), p.Carrier
+	l, shed := l.Fit(limit - prompt.ToolCost(s.Tools))
+	s.Messages = l.Messages()
+	size := prompt.Cost(s.Messages...)
+	if size+prompt.ToolCost(s.Tools) > limit && s.MemoryTools > 0 && len(steps) == 0 {
+		s, shed = s.WithoutMemoryTools(), append(shed, "memory tools")
+	}
+	size += prompt.ToolCost(s.Tools)
+	if context := e.opts.Context; context > 0 && size > context {
+		err := fmt.Errorf("%w: the persona, the tools and the newest turn take about %d tokens of %d", ErrTooLong, size, context)
+		p.trace.note("prompt", began, err, "").Status = Failed
+		return refusal.Call{}, l, err
+	}
+	var err error
+	if len(shed) > 0 {
+		err = fmt.Errorf("cut to fit the context: %s", strings.Join(shed, ", "))
+	}
+	if err != nil || len(steps) == 0 {
+		p.trace.note("prompt", began, err, fmt.Sprintf("about %d tokens; earlier messages: %d of %d", size, len(l.Past), len(p.Past)))
+	}
+	call := refusal.Call{Request: &s.Request, Ours: s.Ours, OwnTools: s.MemoryTools}
+	if !p.hasClientTools() {
+		call.Conversation = viewKey(p.view, p.session)
+	}
+	return call, l, nil
+}

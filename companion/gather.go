@@ -1,0 +1,255 @@
+package companion
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/planner"
+	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/tokens"
+	"github.com/companion-go/companion/internal/usage"
+	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/recall"
+)
+
+const (
+	recentMessages = 8   // the earlier messages that the planner and the replyer see
+	recentTokens   = 400 // the most of each
+	recentScan     = 48  // the newest messages that are read to find the speaker's last
+)
+
+// knowledge is all that the model is to know in a turn, before it is worded.
+type knowledge struct {
+	setting
+	conversation
+	writer  prompt.Writer
+	opening opening
+	start   int // the first earlier message that is sent
+	known   known
+	pinned  pinned
+	last    time.Time // when the speaker last wrote
+	search  search
+	plan    planner.Result
+	found   recall.Result
+	notes   []sourcedNote // those that ride with the newest message
+}
+
+// gather reads what the model is to know. Only a persona that cannot be found is an error; the trace has the others.
+func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchange) (knowledge, error) {
+	began := e.opts.Now()
+	state, stateErr := e.loadSession(ctx, s)
+	known, knownErr := e.loadKnown(ctx, s)
+	last, lastErr := e.lastWrote(ctx, s)
+	var historyErr, err error
+	if s.in.Request == nil {
+		c, historyErr = e.withHistory(ctx, s, c, state, known.hidden)
+	}
+	if s.builtin && s.language == "" {
+		// The built-in persona speaks the language of the session's first message.
+		if state = state.withLanguage(c); state.Language == string(lang.Chinese) {
+			if s.voice, err = e.choosePersona(ctx, s, state.Language); err != nil || s.card == nil {
+				return knowledge{}, cmp.Or(err, invalid("the session's persona changed during the turn"))
+			}
+		}
+	}
+	k := knowledge{setting: s, conversation: c, known: known, last: last,
+		writer: prompt.Writer{Language: c.notesLanguage(s.language), Now: s.now}}
+	q := NoteQuery{TurnInfo: x.info(), Persona: s.card, Group: s.in.Group, Turns: len(c.userTexts()), Last: last,
+		Repeated: x.Placed != nil && x.Placed.Said[len(x.Placed.Said)-1].Num != 0, MemoryErr: s.reads.down}
+
+	k.opening = e.open(ctx, s, c, q)
+	budget := e.budget(s, k.opening.layout)
+	k.start = prompt.Window(c.Past, budget.History, s.historyLimit())
+	if s.in.Request == nil && k.start > 0 && historyErr == nil {
+		state = state.startingAt(c.stored[min(k.start, len(c.stored)-1)].Num)
+	}
+	pinned, state, pinErr := e.pin(ctx, s, state, known, budget.Pinned)
+	k.pinned = pinned
+	e.cacheSession(s, state)
+	detail := ""
+	if len(c.Said) == 0 {
+		detail = "written by the host: not remembered"
+	}
+	s.trace.sent(x.Text, pinned.text)
+	s.trace.note("input", began, cmp.Or(stateErr, knownErr, lastErr, historyErr, pinErr), detail)
+
+	q.Language = string(k.writer.Language)
+	k.search = search{Session: s.session, SpeakerID: s.in.Speaker.ID, NoMessages: s.card.NoRawRecall,
+		Tokens: budget.Recall, Language: q.Language}
+	k.plan = e.plan(ctx, k)
+	k.found = e.recallFor(ctx, k, x)
+	for _, hit := range k.found.Hits {
+		q.Recalled = append(q.Recalled, hit.Num)
+	}
+	q.History, q.MemoryErr = slices.Concat(c.stored[min(k.start, len(c.stored)):], x.History.Said), s.reads.down
+	k.notes = e.askSources(ctx, s.trace, false, q)
+	return k, nil
+}
+
+// lastWrote returns when the speaker last wrote in any session of the view, or the zero time.
+func (e *Engine) lastWrote(ctx context.Context, s setting) (last time.Time, err error) {
+	if s.card.MemoryOnly {
+		return last, nil
+	}
+	q := memory.MessageQuery{ByTime: true, Newest: true, Until: s.now.Add(time.Microsecond), Limit: recentScan}
+	if s.in.Group != nil {
+		q.Session = s.session
+	}
+	err = s.reads.do(ctx, func(ctx context.Context) error {
+		for m, err := range e.store.Messages(ctx, s.view, q) {
+			if err != nil || m.Origin == memory.Human && m.SpeakerID == s.in.Speaker.ID {
+				last = m.Time
+				return err
+			}
+		}
+		return nil
+	})
+	return last, err
+}
+
+// recent returns the last few real messages before this turn, as plain text.
+func (k knowledge) recent() (recent []model.Message) {
+	earlier := k.Earlier
+	if k.in.Request == nil {
+		earlier = k.Past // with their speakers and attachments
+	}
+	for _, m := range earlier[max(len(earlier)-recentMessages, 0):] {
+		recent = append(recent, model.Message{Role: m.Role, Text: tokens.Head(m.Content(), recentTokens)})
+	}
+	return recent
+}
+
+// plan asks the planner what kind of message this is, and what to search for.
+func (e *Engine) plan(ctx context.Context, k knowledge) (plan planner.Result) {
+	began := e.opts.Now()
+	if !k.card.UsesPlanner(k.in.Agent) || k.card.MemoryOnly || e.opts.Aux == nil || plain.Blank(k.said()) {
+		k.trace.note("plan", began, errOff, "")
+		return plan
+	}
+	plan = planner.Plan(ctx, e.opts.Aux, planner.Input{Message: k.said(), Recent: k.recent()})
+	e.usage.Add(k.view.Scope.Owner, k.now, usage.Planner, plan.Usage)
+	var err error
+	if plan.Failure != "" {
+		err = errors.New(plan.Failure)
+	}
+	k.trace.note("plan", began, err, fmt.Sprintf("%s; queries: %d", plan.Intent, len(plan.Queries))).Usage = plan.Usage
+	return plan
+}
+
+func (e *Engine) query(s search, now time.Time) recall.Query {
+	return recall.Query{Now: now, Session: s.Session, SpeakerID: s.SpeakerID, NoMessages: s.NoMessages,
+		ReviewedOnly: e.opts.ReviewedOnly, Tokens: s.Tokens, Language: s.Language}
+}
+
+// recallFor returns what memory holds on the message, apart from what the prompt shows anyway.
+func (e *Engine) recallFor(ctx context.Context, k knowledge, x exchange) recall.Result {
+	began := e.opts.Now()
+	if k.reads.down != nil && e.opts.Recaller == nil {
+		k.trace.note("recall", began, k.reads.down, "")
+		return recall.Result{}
+	}
+	q := e.query(k.search, k.now)
+	q.Text, q.Also, q.Shown = x.Text, k.plan.Queries, k.known.shown()
+	// A replaced turn stays in the store until this one is saved, and must not be recalled into its own edit.
+	if x.Placed != nil {
+		if from := slices.DeleteFunc(append([]int64{x.Placed.Said[0].Num}, x.Placed.Replaces...), isZero); len(from) > 0 {
+			replaced, _ := e.sessionMessages(ctx, k.setting, slices.Min(from), historyMessages) // recall reports a failing store
+			for _, m := range replaced {
+				q.History = append(q.History, m.Text)
+			}
+		}
+	}
+	for i, m := range k.Past[k.start:] {
+		if k.in.Request == nil {
+			q.History = append(q.History, k.stored[k.start+i].Text)
+		} else if own, human := e.wordings.Own(m, e.injected); human || m.Role == model.Assistant {
+			q.History = append(q.History, own.Content())
+		}
+	}
+	found, err := e.recall(ctx, k.view, q)
+	if err == nil && len(found.Degraded) > 0 {
+		err = errors.New(strings.Join(found.Degraded, "; "))
+	}
+	k.trace.sent(found.Text)
+	stage := k.trace.note("recall", began, err, fmt.Sprintf("hits: %d; core facts: %d", len(found.Hits), len(found.Background)))
+	for _, hit := range found.Hits {
+		stage.Candidates = append(stage.Candidates, Candidate{Num: hit.Num, Memory: hit.Memory, Score: hit.Score, Why: hit.Why})
+	}
+	for _, hit := range found.Background {
+		stage.Candidates = append(stage.Candidates, Candidate{Num: hit.Num, Memory: hit.Memory})
+	}
+	return found
+}
+
+func isZero(num int64) bool { return num == 0 }
+
+// recall asks the caller's recaller, or else the ranker.
+func (e *Engine) recall(ctx context.Context, v memory.View, q recall.Query) (found recall.Result, err error) {
+	recaller := e.opts.Recaller
+	if recaller == nil {
+		recaller = e.opts.Ranker
+	}
+	err = guard(ctx, recallTimeout, func(ctx context.Context) (err error) {
+		found, err = recaller.Recall(ctx, v, q)
+		return err
+	})
+	var texts []string
+	for _, hit := range slices.Concat(found.Background, found.Hits) {
+		if texts = append(texts, hit.Text); hit.Labels&v.Deny != 0 {
+			return recall.Result{}, errDenied
+		}
+	}
+	if found.Text == "" {
+		found.Text = tokens.Head(prompt.Writer{Language: lang.FromTag(q.Language)}.Found(texts), q.Tokens)
+	}
+	return found, err
+}
+
+var errDenied = errors.New("it holds something with a label that the view denies")
+
+// A sourcedNote is a note with the name of its source.
+type sourcedNote struct {
+	source string
+	Note
+}
+
+// askSources returns the stable notes, or the others, in the order of their sources.
+func (e *Engine) askSources(ctx context.Context, trace *tracer, stable bool, q NoteQuery) (notes []sourcedNote) {
+	began := e.opts.Now()
+	all, errs, ended := make([]Note, len(e.sources)), make([]error, len(e.sources)), make([]time.Time, len(e.sources))
+	var running sync.WaitGroup
+	for i, source := range e.sources {
+		if source.Stable == stable {
+			running.Go(func() {
+				errs[i] = guard(ctx, readTimeout, func(ctx context.Context) (err error) {
+					all[i], err = source.Note(ctx, q)
+					return err
+				})
+				ended[i] = e.opts.Now()
+			})
+		}
+	}
+	running.Wait()
+	for i, note := range all {
+		name, err := cmp.Or(e.sources[i].Name, "note"), errs[i]
+		if slices.ContainsFunc(note.Quotes, func(quote Quote) bool { return quote.Labels&q.View.Deny != 0 }) {
+			err = errDenied
+		}
+		if err != nil || note.Text != "" || note.Detail != "" || note.Keep != nil {
+			trace.note(name, began, err, note.Detail).Took = ended[i].Sub(began)
+			if err == nil {
+				notes = append(notes, sourcedNote{name, note})
+			}
+		}
+	}
+	return notes
+}
