@@ -61,6 +61,10 @@ func compose(k knowledge, x exchange) *brief {
 	seed := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", k.session, k.now.UnixNano(), x.Text))
 	env.Seed = binary.LittleEndian.Uint64(seed[:])
 	part := k.renderer.Turn(env, k.lines())
+	if part.LoreDropped > 0 {
+		k.trace.add(Stage{Name: "lore", Status: Degraded,
+			Reason: fmt.Sprintf("world book entries left out for the persona's lore budget: %d", part.LoreDropped)})
+	}
 
 	l := k.opening.layout
 	l.Language, l.Pinned, l.Before, l.Replace, l.After = w.Language, k.pinned.text, part.Before, part.Replace, part.After
