@@ -87,6 +87,18 @@ func hasTool(req *model.Request, name string) bool {
 	return slices.ContainsFunc(req.Tools, func(t model.Tool) bool { return t.Name == name })
 }
 
+// lendsToolResults reports whether the result of a client's own tool reaches the model that DSH lends.
+func lendsToolResults(c *companion, upstream *modeltest.Server) bool {
+	call := object{"id": "w1", "type": "function", "function": object{"name": "weather", "arguments": "{}"}}
+	status, _, err := send("POST", c.url+"/v1/chat/completions", object{"model": "companion", "messages": []object{
+		{"role": "user", "content": "How warm is it?"}, {"role": "assistant", "tool_calls": []object{call}},
+		{"role": "tool", "tool_call_id": "w1", "content": "22 degrees"},
+	}, "tools": []object{{"type": "function", "function": object{"name": "weather"}}}}, "Authorization", "Bearer "+c.token())
+	return err == nil && status == http.StatusOK && slices.ContainsFunc(upstream.Requests(), func(req *model.Request) bool {
+		return newest(req).Role == model.ToolResult && newest(req).Content() == "22 degrees"
+	})
+}
+
 func TestPluginInDSH(t *testing.T) { inEachDSH(t, pluginInDSH) }
 
 func pluginInDSH(t *testing.T, r release) {
@@ -191,15 +203,7 @@ func pluginInDSH(t *testing.T, r release) {
 	})
 	t.Run("a lent model gets tool results", func(t *testing.T) {
 		h.t, c.t = t, t
-		call := object{"id": "w1", "type": "function", "function": object{"name": "weather", "arguments": "{}"}}
-		status, _, err := send("POST", c.url+"/v1/chat/completions", object{"model": "companion", "messages": []object{
-			{"role": "user", "content": "How warm is it?"}, {"role": "assistant", "tool_calls": []object{call}},
-			{"role": "tool", "tool_call_id": "w1", "content": "22 degrees"},
-		}, "tools": []object{{"type": "function", "function": object{"name": "weather"}}}}, "Authorization", "Bearer "+c.token())
-		is.New(t).True(err == nil && status == http.StatusOK)
-		is.New(t).True(slices.ContainsFunc(upstream.Requests(), func(req *model.Request) bool {
-			return newest(req).Role == model.ToolResult && newest(req).Content() == "22 degrees"
-		}))
+		is.New(t).True(lendsToolResults(c, upstream))
 	})
 	t.Run("the system mode says what becomes of DSH's prompt", func(t *testing.T) {
 		is := is.New(t)

@@ -50,9 +50,10 @@ func TestUpgradeOfDSH(t *testing.T) {
 	is.Equal(c.said("user"), []string{"我的猫叫团子。", "我的猫叫什么？"})
 
 	is.Equal(h.say(h.session(h.workspace), "a plain turn"), draft)
+	is.True(lendsToolResults(c, upstream)) // the old installation's packages do not mislead the plugin
 	dsh.stop(syscall.SIGTERM)
 	c.run("import", h.home)
-	is.Equal(len(c.said("user")), 3) // the logs of the pet's sessions add nothing
+	is.Equal(len(c.said("user")), 4) // the logs of the pet's sessions add nothing
 }
 
 // With no step of ours in between, the preset that was set up in the old release works in the new.

@@ -12,7 +12,7 @@ await inDSH(url, async (page) => {
   await page.getByLabel('Persona').selectOption({ label: persona });
   await click(page, quickReply);
   await page.getByText(reply).waitFor();
-  if (!(await page.getByRole('button', { name: 'Settings' }).count())) await click(page, 'More');
+  if (!(await page.getByRole('button', { name: 'Settings' }).count())) await click(page, 'Account menu');
   await page.getByText('Settings', { exact: true }).click();
   await click(page, 'Companion');
 
