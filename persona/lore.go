@@ -55,7 +55,8 @@ func (e *loreEntry) fixed() bool {
 
 // always reports whether the entry fires on every turn.
 func (e *loreEntry) always() bool {
-	return e.Constant && valueOr(e.Probability, 100) >= 100 && e.Group == "" && e.Cooldown <= 0 && e.Delay <= 0 && !e.OnlyRecursion
+	return e.Constant && valueOr(e.Probability, 100) >= 100 && e.Group == "" &&
+		e.Cooldown <= 0 && e.Delay <= 0 && !e.OnlyRecursion
 }
 
 func valueOr[T any](p *T, fallback T) T {

@@ -61,11 +61,12 @@ func (s *sources) addFolder(f folder) error {
 	before := len(s.list)
 	s.list = slices.Concat(s.list, stages[0], stages[1], stages[2])
 	inner := conversationArchives
-	if len(s.list) == before && !slices.ContainsFunc(names, func(name string) bool { _, ok := endsIn(name, inner); return ok }) {
+	isInner := func(name string) bool { _, ok := endsIn(name, inner); return ok }
+	if len(s.list) == before && !slices.ContainsFunc(names, isInner) {
 		inner = "*.zip"
 	}
 	for _, name := range names {
-		if _, ok := endsIn(name, inner); ok && s.depth < maxArchiveDepth {
+		if isInner(name) && s.depth < maxArchiveDepth {
 			if err := s.addArchive(f, name, sizes[name]); err != nil && !errors.Is(err, ErrNothing) {
 				return err
 			}
@@ -73,7 +74,7 @@ func (s *sources) addFolder(f folder) error {
 	}
 	if len(s.list) == before {
 		return &LineError{File: f.title, Err: fmt.Errorf(
-			"%w: it has no .json, .jsonl or .jsonl.zstd file. If the export is HTML or CSV, export again as JSON", ErrNothing)}
+			"%w: it has no .json or .jsonl file. If the export is HTML or CSV, export again as JSON", ErrNothing)}
 	}
 	return nil
 }
@@ -82,7 +83,8 @@ func (s *sources) addFolder(f folder) error {
 func (s *sources) addArchive(f folder, name string, size int64) error {
 	title := filepath.Join(f.title, filepath.FromSlash(name))
 	if s.unpacked += size; size < 0 || s.unpacked > maxUnpacked {
-		return &LineError{File: title, Err: fmt.Errorf("inner archives are over the limit of %d GiB: unpack them first", maxUnpacked>>30)}
+		return &LineError{File: title,
+			Err: fmt.Errorf("inner archives are over the limit of %d GiB: unpack them first", maxUnpacked>>30)}
 	}
 	r, err := f.Open(name)
 	if err != nil {
@@ -97,7 +99,8 @@ func (s *sources) addArchive(f folder, name string, size int64) error {
 // findLayout recognises a program's folder by its files. It may lie below the top, as in an archive.
 func findLayout(names []string) layout {
 	exports := []string{"conversations.json", "conversations-[0-9]*.json", // ChatGPT, DeepSeek and Claude
-		"myactivity.json", "my activity.json", "我的活动记录.json", "takeout/*/*gemini*/*.json", "messages/*[0-9]/messages.json"}
+		"myactivity.json", "my activity.json", "我的活动记录.json", // Gemini
+		"takeout/*/*gemini*/*.json", "messages/*[0-9]/messages.json"} // Gemini in any language, and Discord
 	for _, known := range []struct {
 		marks  []string
 		layout func(root string) layout

@@ -146,7 +146,8 @@ func (b *book) writeChats(ctx context.Context, store *memory.Store, v memory.Vie
 		// Some programs stamp a reply a moment before its question, which must still come first.
 		chain := []memory.Message{m}
 		for last := m; last.Parent != "" && (last.Parent != previous.ID || last.Session != previous.Session); {
-			parent, err := store.Message(ctx, memory.Scope{Owner: v.Scope.Owner, Pool: m.Pool}.View(), m.Session, last.Parent)
+			pool := memory.Scope{Owner: v.Scope.Owner, Pool: m.Pool}
+			parent, err := store.Message(ctx, pool.View(), m.Session, last.Parent)
 			if err != nil && !errors.Is(err, memory.ErrNotFound) {
 				return err
 			}

@@ -23,7 +23,7 @@ func isTelegram(o object) bool {
 func (f *chatFile) readTelegram(ctx context.Context, chat object) error {
 	id := chat["id"].String()
 	session := "telegram-" + cmp.Or(id, chat["name"].Str)
-	return f.readMessenger(ctx, session, chat["messages"], func(o object, raw gjson.Result) (m memory.Message, err error) {
+	read := func(o object, raw gjson.Result) (m memory.Message, err error) {
 		if cmp.Or(o.word("type"), "message") != "message" {
 			return m, nil // a call, a pin, someone joining
 		}
@@ -51,7 +51,8 @@ func (f *chatFile) readTelegram(ctx context.Context, chat object) error {
 		}
 		m.Time, err = o.time(f.Zone, f.Dates, "date_unixtime", "date")
 		return m, err
-	})
+	}
+	return f.readMessenger(ctx, session, chat["messages"], read)
 }
 
 // readDiscord reads a channel as DiscordChatExporter writes it.

@@ -94,7 +94,7 @@ func (p *pass) conclude(paths []string) error {
 	}
 	err := ErrNothing
 	if p.firstBad != nil {
-		err = fmt.Errorf("%w: %d lines are bad, such as %v", err, p.report.Bad, p.firstBad)
+		err = fmt.Errorf("%w: %d lines are bad, such as %w", err, p.report.Bad, p.firstBad)
 	} else if p.report.Skipped > 0 {
 		err = fmt.Errorf("%w: %d entries are empty, or no part of a conversation", err, p.report.Skipped)
 	} else if p.line == 0 {

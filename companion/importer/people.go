@@ -82,7 +82,8 @@ func (p *people) check() error {
 			fault = "give your name or id with --me"
 		}
 		if fault != "" {
-			return &LineError{File: all[0].file, Err: fmt.Errorf("%w: %s. The people are %s", ErrWho, fault, listPeople(all))}
+			return &LineError{File: all[0].file,
+				Err: fmt.Errorf("%w: %s. The people are %s", ErrWho, fault, listPeople(all))}
 		}
 	}
 	return nil
