@@ -13,6 +13,11 @@
 // The prompt runs from stable to volatile, so that the provider's prefix cache hits. One system message holds the
 // persona and a profile that is pinned for the session. All else rides with the user's newest message.
 //
+// # Extending a turn
+//
+// [Options] takes the bot's own tools ([NewTool]), notes for the prompt ([NoteSource]), hooks that run after each
+// turn ([Hook]) and a [Recaller].
+//
 // # Afterwards
 //
 // A reply waits for one write, that of the exchange. [Engine.Flush] does the others; call it before closing the
