@@ -37,7 +37,8 @@ type Options struct {
 	Tools     []Tool       // Go functions that the model may call, beside the memory tools
 	Notes     []NoteSource // add to the prompt
 	AfterTurn []Hook
-	Recaller  Recaller // if not nil, it recalls in place of Ranker, for each turn and for recall_memory
+	Recaller  Recaller   // if not nil, it recalls in place of Ranker, for each turn and for recall_memory
+	Sources   []Recaller // searched besides, such as a collection of documents
 
 	// Context is the model's context size in tokens, to which prompts are trimmed. If it is 0, a client's
 	// request is trimmed only once the provider refuses it, and loaded history is kept within 16,000 tokens.

@@ -153,7 +153,7 @@ func (e *Engine) query(s search, now time.Time) recall.Query {
 // recallFor returns what memory holds on the message, apart from what the prompt shows anyway.
 func (e *Engine) recallFor(ctx context.Context, k knowledge, x exchange) recall.Result {
 	began := e.opts.Now()
-	if k.reads.down != nil && e.opts.Recaller == nil {
+	if e.opts.Recaller == nil && k.reads.down != nil && (e.store != nil || e.opts.Sources == nil) {
 		k.trace.note("recall", began, k.reads.down, "")
 		return recall.Result{}
 	}
@@ -192,16 +192,30 @@ func (e *Engine) recallFor(ctx context.Context, k knowledge, x exchange) recall.
 
 func isZero(num int64) bool { return num == 0 }
 
-// recall asks the caller's recaller, or else the ranker.
+// recall asks the caller's recaller or else the ranker, and then the further sources.
 func (e *Engine) recall(ctx context.Context, v memory.View, q recall.Query) (found recall.Result, err error) {
-	recaller := e.opts.Recaller
-	if recaller == nil {
-		recaller = e.opts.Ranker
+	if e.opts.Recaller != nil {
+		found, err = recallFrom(ctx, e.opts.Recaller, v, q)
+	} else if e.store != nil {
+		found, err = recallFrom(ctx, e.opts.Ranker, v, q)
 	}
-	err = guard(ctx, recallTimeout, func(ctx context.Context) (err error) {
+	for i, source := range e.opts.Sources {
+		more, err := recallFrom(ctx, source, v, q)
+		if err != nil {
+			found.Degraded = append(found.Degraded, fmt.Sprintf("source %d: %v", i+1, err))
+		}
+		found.Hits, found.Text = slices.Concat(found.Hits, more.Hits), plain.Paragraphs(found.Text, more.Text)
+	}
+	return found, err
+}
+
+func recallFrom(ctx context.Context, recaller Recaller, v memory.View, q recall.Query) (found recall.Result, err error) {
+	if err := guard(ctx, recallTimeout, func(ctx context.Context) (err error) {
 		found, err = recaller.Recall(ctx, v, q)
 		return err
-	})
+	}); err != nil {
+		return recall.Result{}, err
+	}
 	var texts []string
 	for _, hit := range slices.Concat(found.Background, found.Hits) {
 		if texts = append(texts, hit.Text); hit.Labels&v.Deny != 0 {
@@ -209,9 +223,9 @@ func (e *Engine) recall(ctx context.Context, v memory.View, q recall.Query) (fou
 		}
 	}
 	if found.Text == "" {
-		found.Text = tokens.Head(prompt.Writer{Language: lang.FromTag(q.Language)}.Found(texts), q.Tokens)
+		found.Text = prompt.Writer{Language: lang.FromTag(q.Language)}.Found(texts, q.Tokens)
 	}
-	return found, err
+	return found, nil
 }
 
 var errDenied = errors.New("it holds something with a label that the view denies")

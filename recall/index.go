@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/companion-go/companion/internal/terms"
-	"github.com/companion-go/companion/internal/vector"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -82,7 +81,7 @@ type index struct {
 	feeding   chan struct{} // held while changes are read; guards the cursors
 	cursor    memory.Cursor
 	vectorsAt memory.Cursor
-	vectors   *vector.Index
+	vectors   vectorTable
 
 	mu sync.RWMutex // guards the rest; a writer holds it for one item at a time
 	postings
@@ -117,8 +116,8 @@ func (in *interned[T]) id(value T) int32 {
 	return id
 }
 
-func newIndex(owner string) *index {
-	ix := &index{owner: owner, feeding: make(chan struct{}, 1), vectors: vector.New(),
+func (r *Ranker) newIndex(owner string) *index {
+	ix := &index{owner: owner, feeding: make(chan struct{}, 1), vectors: r.newVectors(owner),
 		postings: newPostings(), slots: map[int64]slot{}, notebook: newNotebook()}
 	ix.sessions.id(sessionKey{pool: "\n"}) // keeps 0 for memories
 	ix.turns = [][]slot{nil}

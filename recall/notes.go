@@ -51,11 +51,11 @@ func entityKey(name, speakerID string) string {
 	return strings.Join(terms.Of(name), " ")
 }
 
-// standingOfMemory returns what m itself says of its standing.
 var levelFlags = [sight.Current + 1]flags{
 	sight.Hidden: rejected, sight.Proposed: pending, sight.Disputed: disputed, sight.Past: outdated,
 }
 
+// standingOfMemory returns what m itself says of its standing.
 func standingOfMemory(m *memory.Memory) (f flags) {
 	shown := *m
 	shown.Forgetting = false // a mark of its own, beside what it was before

@@ -13,6 +13,7 @@ type Options struct {
 	Embedder      Embedder      // if nil, there is no vector search
 	EmbedModel    string        // names the embedder's model; required with one, so that two models' vectors never mix
 	MinSimilarity float64       // the least cosine at which [Ranker.Recall] takes a hit on its vector alone; if 0, 0.55
+	VectorIndex   VectorIndex   // if nil, one in memory
 	Reranker      Reranker      // if nil, the fused order stands
 	Deadline      time.Duration // the wait for a query's vector, the reranker or an added signal; if 0, 1.5 s
 

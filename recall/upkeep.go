@@ -34,14 +34,17 @@ func (r *Ranker) index(ctx context.Context, owner string) (*index, error) {
 		r.mu.Lock()
 		ix := r.indexes[owner]
 		if ix == nil {
-			ix = newIndex(owner)
+			ix = r.newIndex(owner)
 			ix.used.Store(now.Unix())
 			r.indexes[owner] = ix
 		}
 		r.mu.Unlock()
 		r.sweep(now, ix)
-		if ok, err := ix.catchUp(ctx, r.store); err != nil || ok {
+		if ok, err := ix.catchUp(ctx, r.store); err != nil {
 			return ix, err
+		} else if ok {
+			_ = ix.vectors.settle(ctx) // loadVectors tries again, and reports a failure
+			return ix, nil
 		}
 		r.replace(ix, nil)
 	}
@@ -53,6 +56,11 @@ func (r *Ranker) replace(old, fresh *index) {
 	defer r.mu.Unlock()
 	if r.indexes[old.owner] != old {
 		return
+	}
+	if index := r.opts.VectorIndex; index != nil { // nothing would tell it of a forget from now on
+		if err := index.Remove(context.Background(), old.owner); err != nil {
+			r.opts.Logger.Warn("an idle owner's vectors are still in the index", "error", err)
+		}
 	}
 	if delete(r.indexes, old.owner); fresh != nil {
 		fresh.used.Store(old.used.Load())
@@ -175,12 +183,15 @@ func (r *Ranker) refresh(ctx context.Context, ix *index) error {
 		return err
 	}
 	if !ok || ix.wasteful() {
-		fresh := newIndex(ix.owner)
+		fresh := r.newIndex(ix.owner)
 		if _, err := fresh.catchUp(ctx, r.store); err != nil {
 			return err
 		}
 		r.replace(ix, fresh)
 		ix = fresh
+	}
+	if err := ix.vectors.settle(ctx); err != nil {
+		return err
 	}
 	if r.opts.Embedder == nil || r.store.Replying(ix.owner) {
 		return nil

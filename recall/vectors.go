@@ -48,13 +48,13 @@ func (r *Ranker) loadVectors(ctx context.Context, ix *index) error {
 			}
 		}
 		for _, v := range page.Vectors {
-			if err := ix.vectors.Put(v.Num, v.Values); err != nil {
+			if err := ix.vectors.put(ctx, v.Num, v.Values); err != nil {
 				return err
 			}
 		}
 		ix.vectorsAt, more = page.Next, page.More
 	}
-	return nil
+	return ix.vectors.settle(ctx)
 }
 
 // nearest finds the items nearest in meaning to the query.
@@ -74,13 +74,15 @@ func (r *Ranker) nearest(ctx context.Context, s *search, out *outside) error {
 		if err != nil {
 			return nil, err
 		}
-		_, err = s.vectors.Similarity(vectors[0], nil) // a vector of the wrong width is the embedder's failure
+		if own, ok := s.vectors.(ownVectors); ok {
+			_, err = own.Similarity(vectors[0], nil) // a vector of the wrong width is the embedder's failure
+		}
 		return vectors[0], err
 	})
 	if err != nil {
 		return err
 	}
-	hits, err := s.vectors.Search(ctx, query, vector.Query{
+	hits, similarity, err := s.vectors.compare(ctx, query, vector.Query{
 		K: max(nearestCount, s.Limit),
 		Keep: func(num int64) bool {
 			s.mu.RLock()
@@ -100,10 +102,7 @@ func (r *Ranker) nearest(ctx context.Context, s *search, out *outside) error {
 	for _, hit := range hits {
 		out.similar[hit.Num] = hit.Score
 	}
-	out.similarity = func(nums []int64) map[int64]float32 {
-		cosines, _ := s.vectors.Similarity(query, nums) // the query has passed this check above
-		return cosines
-	}
+	out.similarity = similarity
 	return nil
 }
 

@@ -100,9 +100,13 @@ func (w Writer) Expressions(items []string) string {
 		"你从用户那里学来的说法，合适时才用："), items)
 }
 
-// Found words texts that a search has found.
-func (w Writer) Found(texts []string) string {
-	return list(w.Language.Pick("Found for this message:", "为这条消息找到的资料："), excerpts(texts))
+// Found words texts that a search has found, in about that many tokens.
+func (w Writer) Found(texts []string, budget int) string {
+	var items []string
+	for _, text := range texts[:min(len(texts), budget/20+1)] {
+		items = append(items, Excerpt(text, max(budget/len(texts), 20)))
+	}
+	return list(w.Language.Pick("Found for this message:", "为这条消息找到的资料："), items)
 }
 
 // Elsewhere words the user's last messages in other conversations.

@@ -1,7 +1,6 @@
 // Package vector finds the nearest vectors of one scope, by cosine similarity.
 //
-// A small index is a chromem-go collection and is exact. Past [ScanFrom] vectors
-// it becomes a scan over one byte per dimension, whose best candidates are scored
+// An index is a scan over one byte per dimension, whose best candidates are scored
 // again from floats that the caller fetches. Nothing here is persistent: the
 // store is the truth, and an index is filled from it.
 package vector
@@ -17,12 +16,8 @@ import (
 	"sync/atomic"
 )
 
-const (
-	// ScanFrom is the number of vectors at which an index changes to the int8 scan.
-	ScanFrom = 1024
-	// MaxWidth is the most dimensions that a vector may have.
-	MaxWidth = 16384
-)
+// MaxWidth is the most dimensions that a vector may have.
+const MaxWidth = 16384
 
 var (
 	// ErrWidth is returned for a vector that is too wide, or not as wide as the others.
@@ -38,8 +33,8 @@ type Query struct {
 	// Keep, if not nil, is asked before the best K are chosen. It runs on the
 	// searching goroutine, with no lock of the index held.
 	Keep func(num int64) bool
-	// Fetch gives the original vectors of a large index's best candidates. One that
-	// it leaves out is dropped. If nil, the scores are the scan's close estimates.
+	// Fetch gives the original vectors of the best candidates. One that
+	// it leaves out keeps its estimate. If nil, the scores are the scan's close estimates.
 	Fetch func(ctx context.Context, nums []int64) (map[int64][]float32, error)
 }
 
@@ -62,15 +57,6 @@ func best(hits []Hit, k int) []Hit {
 	return hits[:min(k, len(hits))]
 }
 
-// A table holds unit vectors of one width. Calls of put and remove come one at a time.
-type table interface {
-	put(num int64, unit []float32) error
-	remove(num int64)
-	len() int
-	search(ctx context.Context, unit []float32, q Query) ([]Hit, error)
-	similarity(unit []float32, nums []int64, scores map[int64]float32)
-}
-
 // An Index holds one vector per number. It is safe for concurrent use, and a
 // search never waits for more than the change of a single vector.
 type Index struct {
@@ -79,7 +65,7 @@ type Index struct {
 }
 
 type state struct {
-	table
+	*scan
 	width int
 }
 
@@ -96,22 +82,13 @@ func (ix *Index) Put(num int64, values []float32) error {
 	defer ix.writing.Unlock()
 	s := ix.current.Load()
 	if s == nil {
-		small, err := newCollection()
-		if err != nil {
-			return err
-		}
-		s = &state{small, len(unit)}
+		s = &state{newScan(len(unit)), len(unit)}
 		ix.current.Store(s)
 	}
 	if err := s.fits(unit); err != nil {
 		return err
 	}
-	if err := s.put(num, unit); err != nil {
-		return err
-	}
-	if small, ok := s.table.(*collection); ok && small.len() >= ScanFrom {
-		ix.current.Store(&state{small.toScan(s.width), s.width}) // searches go on in the collection meanwhile
-	}
+	s.set(num, unit)
 	return nil
 }
 
@@ -150,7 +127,7 @@ func (ix *Index) Search(ctx context.Context, query []float32, q Query) ([]Hit, e
 	return s.search(ctx, unit, q)
 }
 
-// Similarity scores query against those of nums that have a vector. A large index gives close estimates.
+// Similarity scores query against those of nums that have a vector. The scores are close estimates.
 func (ix *Index) Similarity(query []float32, nums []int64) (map[int64]float32, error) {
 	unit, err := normalize(query)
 	s := ix.current.Load()

@@ -75,9 +75,9 @@ func chromemOf(tb testing.TB, vectors [][]float32) *chromem.Collection {
 	return c
 }
 
-// bothSizes runs test on a chromem-go index and on a scan, at a width that needs padding.
+// bothSizes runs test on a small index and a large one, at a width that needs padding.
 func bothSizes(t *testing.T, test func(t *testing.T, ix *vector.Index, vectors [][]float32)) {
-	for _, count := range []int{300, 2*vector.ScanFrom + 1} {
+	for _, count := range []int{300, 2*1024 + 1} {
 		t.Run(fmt.Sprint(count), func(t *testing.T) {
 			vectors := synthetic(count, 100)
 			test(t, indexOf(t, vectors), vectors)
@@ -180,8 +180,8 @@ func TestBadVectorsAreRefusedAndHarmNothing(t *testing.T) {
 	})
 }
 
-func TestRescoringReportsFailureAndDropsWhatIsGone(t *testing.T) {
-	is, vectors := is.New(t), synthetic(vector.ScanFrom, 32)
+func TestRescoringReportsFailureAndKeepsAnEstimate(t *testing.T) {
+	is, vectors := is.New(t), synthetic(1024, 32)
 	ix, broken := indexOf(t, vectors), errors.New("store is down")
 	_, err := ix.Search(t.Context(), vectors[0], vector.Query{K: 1,
 		Fetch: func(context.Context, []int64) (map[int64][]float32, error) { return nil, broken }})
@@ -190,19 +190,19 @@ func TestRescoringReportsFailureAndDropsWhatIsGone(t *testing.T) {
 	vectors[0] = nil
 	hits, err := ix.Search(t.Context(), query, vector.Query{K: 1, Fetch: fetchFrom(vectors)})
 	is.NoErr(err)
-	is.True(hits[0].Num != 0)
+	is.Equal(hits[0].Num, int64(0)) // its floats are being made anew
 }
 
 func TestWidestVectorsDoNotOverflow(t *testing.T) {
 	is, flat := is.New(t), slices.Repeat([]float32{1}, vector.MaxWidth)
-	ix := indexOf(t, slices.Repeat([][]float32{flat}, vector.ScanFrom))
+	ix := indexOf(t, slices.Repeat([][]float32{flat}, 1024))
 	hits, err := ix.Search(t.Context(), flat, vector.Query{K: 1})
 	is.NoErr(err)
 	is.True(math.Abs(float64(hits[0].Score-1)) < 0.001)
 }
 
 func TestSearchesRunWhileTheIndexGrows(t *testing.T) {
-	is, vectors := is.New(t), synthetic(2*vector.ScanFrom, 32)
+	is, vectors := is.New(t), synthetic(2*1024, 32)
 	ix := indexOf(t, vectors[:1])
 	var writer sync.WaitGroup
 	defer writer.Wait()

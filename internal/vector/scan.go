@@ -19,7 +19,7 @@ const (
 	slack = 0.02
 )
 
-// A scan is the table for large scopes. Reading memory bounds a search, so it
+// A scan holds the vectors of an index. Reading memory bounds a search, so it
 // holds one byte per dimension and a scale per vector, in blocks that never move.
 type scan struct {
 	stride int
@@ -41,11 +41,6 @@ func newScan(width int) *scan {
 	s := &scan{stride: (width + lanes - 1) / lanes * lanes, slots: map[int64]int32{}}
 	s.blocks.Store(new([]*block))
 	return s
-}
-
-func (s *scan) put(num int64, unit []float32) error {
-	s.set(num, unit)
-	return nil
 }
 
 func (s *scan) set(num int64, unit []float32) {
@@ -158,11 +153,12 @@ func (s *scan) search(ctx context.Context, unit []float32, q Query) ([]Hit, erro
 		return nil, fmt.Errorf("fetch vectors: %w", err)
 	}
 	hits := candidates[:0]
-	for _, num := range nums {
-		if values := originals[num]; len(values) == len(unit) {
-			if score := float32(dot(unit, values) / math.Sqrt(dot(values, values))); score >= q.Min {
-				hits = append(hits, Hit{num, score})
-			}
+	for _, hit := range candidates {
+		if values := originals[hit.Num]; len(values) == len(unit) {
+			hit.Score = float32(dot(unit, values) / math.Sqrt(dot(values, values)))
+		}
+		if hit.Score >= q.Min {
+			hits = append(hits, hit)
 		}
 	}
 	return best(hits, q.K), nil

@@ -1,0 +1,171 @@
+// Package bot opens a whole companion with one call and closes it with another: the store, the engine, and the
+// background work of learning, indexing, the diary and check-ins.
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/care"
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/persona"
+	"github.com/companion-go/companion/recall"
+)
+
+const (
+	flushInterval = time.Second
+	closeTimeout  = 10 * time.Second
+)
+
+// Options configures a [Bot]. A nil *Options means all defaults.
+type Options struct {
+	Persona *persona.Card // who answers; if nil, each user's stored choice, or the built-in persona
+	Tools   []companion.Tool
+
+	// These configure the parts. The engine's Logger, Now, Zone, Language and Context serve the others too,
+	// and its Aux model does the reviewing.
+	Engine companion.Options
+	Store  memory.Options
+	Recall recall.Options
+	Review review.Options
+	Care   care.Options
+}
+
+// A Bot is a companion at work, for any number of users. It is safe for concurrent use.
+type Bot struct {
+	Engine   *companion.Engine
+	Store    *memory.Store
+	Ranker   *recall.Ranker
+	Reviewer *review.Reviewer
+	Care     *care.Scheduler
+
+	persona *persona.Card
+	close   func() error
+}
+
+// Open opens the SQLite file at path, or makes it, and starts the background work. Ctx bounds only the opening.
+func Open(ctx context.Context, path string, m model.Model, opts *Options) (*Bot, error) {
+	if m == nil {
+		return nil, companion.ErrNoModel
+	}
+	o := cmp.Or(opts, &Options{}).shared()
+	if o.Persona != nil {
+		if err := o.Persona.Validate(); err != nil {
+			return nil, fmt.Errorf("open the bot: %w", err)
+		}
+	}
+	store, err := memory.Open(ctx, path, &o.Store)
+	if err != nil {
+		return nil, err
+	}
+	ranker, err := recall.New(store, &o.Recall)
+	if err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	o.Engine.Ranker, o.Review.Ranker = ranker, ranker
+	reviewing := m
+	if o.Engine.Aux != nil {
+		reviewing = o.Engine.Aux
+	}
+	b := &Bot{Engine: companion.New(m, store, &o.Engine), Store: store, Ranker: ranker, persona: o.Persona,
+		Reviewer: review.New(store, reviewing, &o.Review), Care: care.New(store, m, &o.Care)}
+	b.start(context.WithoutCancel(ctx), o.Engine.Logger)
+	return b, nil
+}
+
+// shared returns o with the settings that its parts have in common filled in.
+func (o Options) shared() Options {
+	e := &o.Engine
+	e.Logger = cmp.Or(e.Logger, slog.New(slog.DiscardHandler))
+	e.Tools = append(o.Tools[:len(o.Tools):len(o.Tools)], e.Tools...)
+	e.ReviewedOnly = e.ReviewedOnly || o.Review.Confirm == review.ConfirmAll
+	for _, now := range []*func() time.Time{&o.Store.Now, &o.Recall.Now, &o.Review.Now, &o.Care.Now} {
+		if *now == nil {
+			*now = e.Now
+		}
+	}
+	for _, logger := range []**slog.Logger{&o.Recall.Logger, &o.Review.Logger, &o.Care.Logger} {
+		*logger = cmp.Or(*logger, e.Logger)
+	}
+	o.Review.Zone, o.Review.Context = cmp.Or(o.Review.Zone, e.Zone), cmp.Or(o.Review.Context, e.Context)
+	c := &o.Care
+	c.Zone, c.Context, c.Language = cmp.Or(c.Zone, e.Zone), cmp.Or(c.Context, e.Context), cmp.Or(c.Language, e.Language)
+	c.Personas, c.ReviewedOnly = cmp.Or(c.Personas, e.Personas), c.ReviewedOnly || e.ReviewedOnly
+	c.Retention, c.NoTrace = cmp.Or(c.Retention, o.Review.Retention), c.NoTrace || e.NoTrace
+	if o.Persona != nil {
+		c.Cards = append([]*persona.Card{o.Persona}, c.Cards...)
+	}
+	return o
+}
+
+func (b *Bot) start(ctx context.Context, log *slog.Logger) {
+	working, stop := context.WithCancel(ctx)
+	var workers sync.WaitGroup
+	pictures := func(ctx context.Context) error {
+		_, err := b.Engine.DescribePictures(ctx)
+		return err
+	}
+	for _, work := range []func(context.Context) error{
+		b.Ranker.Run, b.Reviewer.Run, b.Care.Run, repeat(b.Engine.Flush, log), repeat(pictures, log),
+	} {
+		workers.Go(func() {
+			if err := work(working); err != nil && working.Err() == nil {
+				log.Error("background work has stopped", "error", err)
+			}
+		})
+	}
+	b.close = sync.OnceValue(func() error {
+		stop()
+		workers.Wait()
+		ctx, cancel := context.WithTimeout(ctx, closeTimeout)
+		defer cancel()
+		return errors.Join(b.Engine.Flush(ctx), b.Store.Close())
+	})
+}
+
+// repeat returns work that calls step every second, and logs the first of a run of failures.
+func repeat(step func(context.Context) error, log *slog.Logger) func(context.Context) error {
+	return func(ctx context.Context) error {
+		for ticks, failing := time.Tick(flushInterval), false; ; {
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-ticks:
+			}
+			err := step(ctx)
+			if err != nil && !failing && ctx.Err() == nil {
+				log.Warn("background work is failing", "error", err)
+			}
+			failing = err != nil
+		}
+	}
+}
+
+// Say answers one user's message in their lasting conversation. Each user has a memory of their own.
+func (b *Bot) Say(ctx context.Context, user, text string) (string, error) {
+	reply, err := b.Chat(ctx, companion.Input{Scope: memory.Scope{Owner: user}, Text: text}, nil)
+	if err != nil {
+		return "", err
+	}
+	return reply.Text, nil
+}
+
+// Chat is [companion.Engine.Chat], with the bot's persona unless in names another.
+func (b *Bot) Chat(ctx context.Context, in companion.Input, emit func(model.Delta) error) (*companion.Reply, error) {
+	if in.Persona == nil && in.PersonaName == "" {
+		in.Persona = b.persona
+	}
+	return b.Engine.Chat(ctx, in, emit)
+}
+
+// Close stops the background work, writes what is pending and closes the store. Messages that are not reviewed yet
+// are reviewed after the next Open. Calling Close again returns the same result.
+func (b *Bot) Close() error { return b.close() }
