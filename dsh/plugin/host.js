@@ -52,16 +52,16 @@ export function splitSystem({ system, messages }) {
 
 /**
  * Turns a message of the sidecar's into one of DSH's.
+ * @param {Context} ctx
  * @param {Message} message
  * @param {Call} call the call that will carry it
  * @returns {Promise<Message>}
  */
-export async function hostMessage(message, { provider, model }) {
+export async function hostMessage(ctx, message, { provider, model }) {
   const [result] = message.content;
   if (result?.type === 'tool-result') {
-    // A plugin in a linked folder may be unable to import from DSH. Such a DSH takes the sidecar's shape.
-    const library = '@deepseek-ai/dsh-llm';
-    const llm = await import(library).catch(() => undefined);
+    // DSH's loader finds DSH's packages, which a plugin in a linked folder cannot import.
+    const llm = await ctx.get('loader')?.import('@deepseek-ai/dsh-llm');
     if (llm) return llm.createToolResultMessage({ callId: result.toolCallId, content: result.content, isError: false });
   }
   const source = message.role === 'assistant' ? { ...message.source, provider, model } : message.source;

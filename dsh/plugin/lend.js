@@ -35,7 +35,7 @@ export function lend(ctx, models) {
     const gone = new AbortController();
     res.once('close', () => gone.abort());
     const call = await models.fit({ ...rest, ...route, signal: gone.signal }, { model, effort });
-    const messages = await Promise.all(rest.messages.map((m) => hostMessage(m, call)));
+    const messages = await Promise.all(rest.messages.map((m) => hostMessage(ctx, m, call)));
     for await (const chunk of ctx.llm.stream({ ...call, messages, maxTokens: rest.maxTokens })) res.write(`${JSON.stringify(chunk)}\n`);
     res.end();
   }

@@ -66,6 +66,7 @@ interface Services {
     standingKeyFor?(): Promise<object>;
   };
   connection: { requestRejection?(req: Request): unknown; authenticatedUrl?(origin: string): string };
+  loader: { import(name: '@deepseek-ai/dsh-llm'): Promise<{ createToolResultMessage(result: object): Message }> };
   profileContext: { name: string; dir: string; installAnchor: string; startedBundles?: string[] };
   settings: { get?(namespace: string): ProviderSettings | undefined; describe(): { ns: string; value?: ProviderSettings }[] };
   skills: { list(where: { cwd?: string; scope?: object }): Promise<{ name: string; description: string }[]> };

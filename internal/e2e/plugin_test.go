@@ -87,14 +87,19 @@ func hasTool(req *model.Request, name string) bool {
 	return slices.ContainsFunc(req.Tools, func(t model.Tool) bool { return t.Name == name })
 }
 
-// lendsToolResults reports whether the result of a client's own tool reaches the model that DSH lends.
-func lendsToolResults(c *companion, upstream *modeltest.Server) bool {
+// sendToolResult sends, as a client would, what its tool "weather" said. It reports whether that was answered.
+func (c *companion) sendToolResult() bool {
 	call := object{"id": "w1", "type": "function", "function": object{"name": "weather", "arguments": "{}"}}
 	status, _, err := send("POST", c.url+"/v1/chat/completions", object{"model": "companion", "messages": []object{
 		{"role": "user", "content": "How warm is it?"}, {"role": "assistant", "tool_calls": []object{call}},
 		{"role": "tool", "tool_call_id": "w1", "content": "22 degrees"},
 	}, "tools": []object{{"type": "function", "function": object{"name": "weather"}}}}, "Authorization", "Bearer "+c.token())
-	return err == nil && status == http.StatusOK && slices.ContainsFunc(upstream.Requests(), func(req *model.Request) bool {
+	return err == nil && status == http.StatusOK
+}
+
+// lendsToolResults reports whether the result of a client's own tool reaches the model that DSH lends.
+func lendsToolResults(c *companion, upstream *modeltest.Server) bool {
+	return c.sendToolResult() && slices.ContainsFunc(upstream.Requests(), func(req *model.Request) bool {
 		return newest(req).Role == model.ToolResult && newest(req).Content() == "22 degrees"
 	})
 }
