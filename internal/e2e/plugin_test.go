@@ -393,7 +393,10 @@ func TestSidecarExample(t *testing.T) {
 }
 
 // Review has no model of its own either. Its job waits while DSH is closed.
-func TestReviewBorrowsDSHsModel(t *testing.T) { inEachDSH(t, reviewBorrowsDSHsModel) }
+func TestReviewBorrowsDSHsModel(t *testing.T) {
+	t.Parallel() // it mostly waits
+	inEachDSH(t, reviewBorrowsDSHsModel)
+}
 
 func reviewBorrowsDSHsModel(t *testing.T, r release) {
 	upstream := modeltest.NewServer(t)
