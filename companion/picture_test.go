@@ -13,6 +13,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/backend"
 	"github.com/companion-go/companion/internal/modeltest"
 	"github.com/companion-go/companion/memory"
 )
@@ -83,7 +84,7 @@ func TestOfOtherAttachmentsOnlyTheFactIsKept(t *testing.T) {
 	blind.chat(companion.Input{Images: []string{dataURL(w.photo())}})
 	for _, w := range []*world{w, blind} {
 		w.flush()
-		for range w.store.Records(t.Context(), lin.Everything(), memory.RecordQuery{Kind: "image"}) {
+		for range w.store.Records(t.Context(), lin.Everything(), memory.RecordQuery{Kind: backend.OwnKinds + "image"}) {
 			t.Fatal("a picture was kept")
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/backend"
 	"github.com/companion-go/companion/internal/modeltest"
 	"github.com/companion-go/companion/memory"
 )
@@ -171,6 +172,6 @@ func TestNothingQueuedOutlivesItsErasedOwner(t *testing.T) {
 	w.flush()
 	for r, err := range w.store.Records(t.Context(), lin.Everything(), memory.RecordQuery{}) {
 		w.is.NoErr(err)
-		w.is.Equal(r.Kind, "usage") // the calls were still paid for
+		w.is.Equal(r.Kind, backend.OwnKinds+"usage") // the calls were still paid for
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/internal/backend"
 	"github.com/companion-go/companion/internal/modeltest"
 	"github.com/companion-go/companion/memory"
 )
@@ -96,7 +97,7 @@ func TestTracesAreBoundedInNumberAndAge(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, companion.Options{})
 	for i := range 520 {
-		_, err := w.store.PutRecord(t.Context(), lin.View(), memory.Record{Kind: "trace", Key: fmt.Sprint("2025", i), Data: []byte("{}")})
+		_, err := w.store.PutRecord(t.Context(), lin.View(), memory.Record{Kind: backend.OwnKinds + "trace", Key: fmt.Sprint("2025", i), Data: []byte("{}")})
 		w.is.NoErr(err)
 	}
 	reply := w.chat(companion.Input{Text: "hi"})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,14 +13,15 @@ import (
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/dsh/internal/rpc"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/wait"
 	"github.com/companion-go/companion/memory"
 )
 
 const (
-	sessionKind = "dsh-pet-session"
-	pollEvery   = 250 * time.Millisecond
-	startGrace  = 8 * time.Second
+	petSessions record.Kind[petSession] = "dsh-pet-session"
+	pollEvery                           = 250 * time.Millisecond
+	startGrace                          = 8 * time.Second
 	// retryWindow is how long a request that lost its caller may be taken up again.
 	retryWindow = time.Minute
 )
@@ -62,23 +62,15 @@ func (p *Pet) acquire(ctx context.Context) (release func(), err error) {
 func (p *Pet) sessionKey() string { return digest(WorkspaceID(p.opts.Workspace)) }
 
 func (p *Pet) loadSession(ctx context.Context) (*petSession, error) {
-	r, err := p.store.Record(ctx, p.scope().View(), sessionKind, p.sessionKey())
-	s := &petSession{version: r.Version}
-	if errors.Is(err, memory.ErrNotFound) {
-		return s, nil
-	} else if err != nil {
-		return nil, err
-	}
-	return s, json.Unmarshal(r.Data, s)
+	r, err := petSessions.Find(ctx, p.store, p.scope().View(), p.sessionKey())
+	r.Value.version = r.Version
+	return &r.Value, err
 }
 
 // saveSession writes even after ctx has ended, since DSH has acted by then.
 func (p *Pet) saveSession(ctx context.Context, s *petSession) error {
-	data, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
-	r, err := p.store.PutRecord(context.WithoutCancel(ctx), p.scope().View(), memory.Record{Kind: sessionKind, Key: p.sessionKey(), Version: s.version, Data: data})
+	r := memory.Record{Scope: p.scope(), Key: p.sessionKey(), Version: s.version}
+	err := petSessions.Save(context.WithoutCancel(ctx), p.store, &r, *s)
 	s.version = r.Version
 	return err
 }

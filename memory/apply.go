@@ -21,6 +21,9 @@ func (s *Store) Preview(ctx context.Context, v View, p Plan) (preview Preview, e
 			} else {
 				out.Ops = append(out.Ops, op)
 			}
+			if len(op.Situations) > 0 || fold(op.Kind) == Chapter {
+				out.Format = LatestPlanFormat
+			}
 		}
 		for id := range x.accepted.memories {
 			if m := x.stored[id]; m != nil {

@@ -124,9 +124,9 @@ func (s *Store) discard() error { return errors.Join(s.Close(), sqlite.Remove(s.
 // Some records speak of the present, and winding them back would do harm.
 var (
 	// presentKinds never come from a backup, where a token may since have been revoked or a message sent.
-	presentKinds = []string{"token", "outbox"}
+	presentKinds = []string{backend.OwnKinds + "token", backend.OwnKinds + "outbox"}
 	// newestKinds come from a backup only where the store has no record under the same key.
-	newestKinds = []string{"usage"}
+	newestKinds = []string{backend.OwnKinds + "usage"}
 )
 
 func (s *Store) dropPresent(ctx context.Context) error {

@@ -105,7 +105,7 @@ func overlap(text, a, b string) bool {
 
 // admit checks that source can stand beside m's other evidence, and narrows who may see m to match.
 func (m *Memory) admit(source Message) error {
-	if len(m.Evidence) == 0 {
+	if len(m.Evidence) == 0 && len(m.DerivedFrom) == 0 {
 		m.Pool, m.Fiction = source.Pool, source.Fiction
 	}
 	heard := slices.ContainsFunc(m.Evidence, func(e Evidence) bool { return e.Role == User })
@@ -134,7 +134,7 @@ func (m *Memory) admit(source Message) error {
 }
 
 func (m *Memory) ofOneSpeaker() bool {
-	return m.Kind != Episode && m.Kind != Diary && m.Kind != Thread
+	return m.Kind != Episode && m.Kind != Diary && m.Kind != Thread && m.Kind != Chapter
 }
 
 func (m *Memory) addScenes(scenes ...string) {
@@ -170,9 +170,16 @@ func withEvidence(list []Evidence, more ...Evidence) []Evidence {
 func (x *executor) derive(m *Memory, ids []string) error {
 	for _, id := range ids {
 		source, err := x.target(id)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
+		}
+		if len(m.Evidence) == 0 && len(m.DerivedFrom) == 0 {
+			m.Pool, m.Fiction = source.Pool, source.Fiction
+		}
+		if m.Kind == Chapter && source.Mentioned.After(m.Mentioned) {
+			m.Mentioned = source.Mentioned
+		}
+		switch {
 		case source.Status == Rejected || source.Forgetting:
 			return invalid("nothing can derive from memory %s, which the user has turned down", source.ID)
 		case source.Pool != m.Pool || source.Fiction != m.Fiction || m.Persona != "" && source.Persona != "" && source.Persona != m.Persona:
@@ -183,7 +190,9 @@ func (x *executor) derive(m *Memory, ids []string) error {
 			}
 			m.Status = Pending
 		}
-		m.DerivedFrom = without(union(m.DerivedFrom, source.ID), m.ID)
+		if source.ID != m.ID && !slices.Contains(m.DerivedFrom, source.ID) {
+			m.DerivedFrom = append(slices.Clip(m.DerivedFrom), source.ID)
+		}
 		m.narrowTo(source)
 	}
 	return nil

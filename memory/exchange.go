@@ -160,11 +160,25 @@ func (t *tx) replaceBranch(root *messageRow) {
 // withdraw takes a message from a memory's evidence. If none is left the memory goes, and what it superseded counts again.
 func (d *draft) withdraw(id string, num int64) {
 	m := d.edit(id)
+	if m == nil { // a chapter that went with another of its sources
+		return
+	}
 	m.Evidence = slices.DeleteFunc(slices.Clone(m.Evidence), func(e Evidence) bool { return e.Num == num })
 	if len(m.Evidence) > 0 {
 		m.Mentioned = lastMentioned(m.Evidence)
 		return
 	}
+	d.removeWithChapters(m)
+}
+
+// removeWithChapters removes m and the chapters that retell it. What they superseded counts again.
+func (d *draft) removeWithChapters(m *Memory) {
+	derived := d.derivedFrom(m)
 	d.reinstate(m)
-	d.remove(id, "")
+	d.remove(m.ID, "")
+	for _, other := range derived {
+		if chapter := d.get(other.ID); chapter != nil && chapter.Kind == Chapter {
+			d.removeWithChapters(chapter)
+		}
+	}
 }

@@ -26,7 +26,7 @@ var operations = map[OpKind]func(*executor, Op) error{
 func (t *tx) executor(p Plan) (*executor, error) {
 	x := &executor{draft: t.draft(), by: cmp.Or(fold(p.By), ByUser), versions: p.Versions, names: map[string]string{}}
 	switch {
-	case p.Format > PlanFormat:
+	case p.Format > LatestPlanFormat:
 		return nil, fmt.Errorf("plan format %d was %w", p.Format, ErrNewer)
 	case p.Owner != "" && p.Owner != t.owner:
 		return nil, invalid("the plan was made for another scope")
@@ -45,8 +45,10 @@ func (x *executor) run(op Op) error {
 	switch {
 	case !ok:
 		return invalid("unknown operation %.40q: use one of %s", op.Op, slices.Sorted(maps.Keys(operations)))
-	case max(len(op.With), len(op.Keywords), len(op.Entities), len(op.DerivedFrom), len(op.Evidence)) > MaxItems:
+	case max(len(op.With), len(op.Keywords), len(op.Entities), len(op.Evidence)) > MaxItems:
 		return invalid("%s: more than %d memories, quotes, keywords or entities", op.Op, MaxItems)
+	case len(op.DerivedFrom) > MaxChapterSources || len(op.Situations) > MaxSituations:
+		return invalid("%s: more than %d sources or %d situations", op.Op, MaxChapterSources, MaxSituations)
 	}
 	op.Content = op.tidy()
 	forget := x.forget

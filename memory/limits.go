@@ -8,15 +8,17 @@ import (
 
 // Limits on what is stored. Input past one gives [ErrInvalid].
 const (
-	MaxName     = 512      // bytes in an id, or in the name of an owner, pool, session, scene, speaker or entity
-	MaxText     = 4 << 20  // bytes in a message
-	MaxRecord   = 64 << 20 // bytes in a record
-	MaxSummary  = 1000     // characters in a memory's summary
-	MaxDetail   = 8000     // characters in a memory's detail, and in one quote
-	MaxItems    = 64       // a memory's quotes, keywords, entities or links; a message's attachments
-	MaxOps      = 5000     // operations in a plan
-	MaxProfile  = 40       // active profile lines about one person in a pool
-	MaxCoreFact = 40       // active core memories about one person in a pool
+	MaxName           = 512      // bytes in an id, or in the name of an owner, pool, session, scene, speaker or entity
+	MaxText           = 4 << 20  // bytes in a message
+	MaxRecord         = 64 << 20 // bytes in a record
+	MaxSummary        = 1000     // characters in a memory's summary
+	MaxDetail         = 8000     // characters in a memory's detail, and in one quote
+	MaxItems          = 64       // a memory's quotes, keywords, entities or links; a message's attachments
+	MaxSituations     = 8        // a memory's situations, each of at most MaxName bytes
+	MaxChapterSources = 1000     // memories that a [Chapter] derives from
+	MaxOps            = 5000     // operations in a plan
+	MaxProfile        = 40       // active profile lines about one person in a pool
+	MaxCoreFact       = 40       // active core memories about one person in a pool
 )
 
 // checkNames checks pairs of a field's name and its value.

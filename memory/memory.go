@@ -47,6 +47,7 @@ type Content struct {
 	Kind        Kind       `json:"kind,omitempty"`    // if empty, [Fact]
 	Summary     string     `json:"summary,omitempty"` // one line
 	Keywords    []string   `json:"keywords,omitempty"`
+	Situations  []string   `json:"situations,omitempty"` // when it would matter, such as "choosing a restaurant"
 	Detail      string     `json:"detail,omitempty"`
 	Evidence    []Evidence `json:"evidence,omitempty"`
 	Subject     string     `json:"subject,omitempty"`   // [AboutUser] (the default), [AboutCompanion] or a name
@@ -78,9 +79,12 @@ const (
 	Profile    Kind = "profile"    // one line of the picture of the user
 	Thread     Kind = "thread"     // something to come back to
 	Diary      Kind = "diary"
+	// A Chapter sums up the period in Occurred. It needs no quote: it rests on the memories
+	// in DerivedFrom, is no more visible than any of them, and goes when one of them does.
+	Chapter Kind = "chapter"
 )
 
-var kinds = []Kind{Fact, Episode, Relation, Expression, Profile, Thread, Diary}
+var kinds = []Kind{Fact, Episode, Relation, Expression, Profile, Thread, Diary, Chapter}
 
 // Status says whether a memory is in use.
 type Status string
@@ -143,7 +147,7 @@ func (c Content) texts() []string {
 }
 
 func (c Content) names() []string {
-	names := append([]string{c.Subject, c.Attribute}, c.Keywords...)
+	names := slices.Concat([]string{c.Subject, c.Attribute}, c.Keywords, c.Situations)
 	for _, e := range c.Entities {
 		names = append(append(names, e.Name), e.Aliases...)
 	}
@@ -159,10 +163,16 @@ func (c Content) check() error {
 		return invalid("unknown kind %.40q: use one of %s", c.Kind, kinds)
 	case c.Summary == "":
 		return invalid("summary is missing")
-	case len(c.Evidence) == 0:
+	case c.Kind == Chapter && (len(c.DerivedFrom) == 0 || c.Occurred.IsZero()):
+		return invalid("a chapter needs derived_from, the memories that it sums up, and occurred, its period")
+	case c.Kind != Chapter && len(c.Evidence) == 0:
 		return invalid("evidence is missing: a memory needs a quote")
-	case max(len(c.Evidence), len(c.Keywords), len(c.Entities), len(c.DerivedFrom)) > MaxItems:
-		return invalid("more than %d quotes, keywords, entities or sources", MaxItems)
+	case max(len(c.Evidence), len(c.Keywords), len(c.Entities)) > MaxItems:
+		return invalid("more than %d quotes, keywords or entities", MaxItems)
+	case len(c.DerivedFrom) > MaxChapterSources, c.Kind != Chapter && len(c.DerivedFrom) > MaxItems:
+		return invalid("more than %d sources, or %d for a chapter", MaxItems, MaxChapterSources)
+	case len(c.Situations) > MaxSituations:
+		return invalid("more than %d situations", MaxSituations)
 	case slices.ContainsFunc(c.Entities, func(e Entity) bool { return e.Name == "" || len(e.Aliases) > MaxItems }):
 		return invalid("an entity needs a name, and at most %d aliases", MaxItems)
 	case c.Edge != nil && (c.Edge.From == "" || c.Edge.Type == "" || c.Edge.To == ""):
@@ -174,7 +184,7 @@ func (c Content) check() error {
 		}
 	}
 	for _, name := range c.names() {
-		if err := checkNames("a subject, attribute, keyword or entity", name); err != nil {
+		if err := checkNames("a subject, attribute, keyword, situation or entity", name); err != nil {
 			return err
 		}
 	}

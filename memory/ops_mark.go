@@ -40,8 +40,12 @@ func (x *executor) flag(op Op) error {
 	return nil
 }
 
-// hide sets or clears Forgetting on m and on all that derives from it.
+// hide sets or clears Forgetting on m and on all that derives from it. A chapter stays hidden while any source is.
 func (x *executor) hide(m *Memory, on bool) {
+	hidden := func(id string) bool { source := x.get(id); return source != nil && source.Forgetting }
+	if !on && m.Kind == Chapter && slices.ContainsFunc(m.DerivedFrom, hidden) {
+		return
+	}
 	m.Forgetting = on
 	for _, derived := range x.derivedFrom(m) {
 		if derived.Forgetting != on {

@@ -17,7 +17,7 @@ func (c Content) tidy() Content {
 	if s := fold(c.Subject); s == AboutUser || s == AboutCompanion {
 		c.Subject = s
 	}
-	c.Entities = withEntities(nil, c.Entities)
+	c.Situations, c.Entities = tidyNames(c.Situations), withEntities(nil, c.Entities)
 	if e := c.Edge; e != nil {
 		c.Edge = &Edge{plain.OneLine(e.From), plain.OneLine(e.Type), plain.OneLine(e.To)}
 	}
@@ -51,7 +51,7 @@ func withEntities(list, more []Entity) []Entity {
 }
 
 // atMost cuts a list of search aids to the limit: too many is no reason to refuse a step.
-func atMost[T any](list []T) []T { return list[:min(len(list), MaxItems)] }
+func atMost[T any](limit int, list []T) []T { return list[:min(len(list), limit)] }
 
 func (m *Memory) valid() error { return cmp.Or(m.check(), m.checkRoles()) }
 
@@ -79,10 +79,10 @@ func (x *executor) compose(op Op) (*Memory, error) {
 	if err := x.prove(m, op.Evidence); err != nil {
 		return nil, err
 	}
-	if err := m.valid(); err != nil {
+	if err := x.derive(m, op.DerivedFrom); err != nil {
 		return nil, err
 	}
-	return m, x.derive(m, op.DerivedFrom)
+	return m, m.valid()
 }
 
 // place puts a new memory in the draft and returns it or, if one says the same already, that one with the new evidence.
@@ -101,7 +101,7 @@ func (x *executor) place(m *Memory, settled ...*Memory) *Memory {
 		if twin.Status == Active || twin.Status == Pending && (m.Status == Pending || x.by == ByReview) {
 			twin = x.edit(id)
 			twin.absorb(m)
-			twin.Evidence = atMost(twin.Evidence)
+			twin.Evidence = atMost(MaxItems, twin.Evidence)
 			x.spread(twin)
 			return twin
 		}
@@ -113,8 +113,9 @@ func (x *executor) place(m *Memory, settled ...*Memory) *Memory {
 // absorb gives m the evidence and search aids of other.
 func (m *Memory) absorb(other *Memory) {
 	m.Evidence = withEvidence(m.Evidence, other.Evidence...)
-	m.Keywords = atMost(union(m.Keywords, other.Keywords...))
-	m.Entities = atMost(withEntities(m.Entities, other.Entities))
+	m.Keywords = atMost(MaxItems, union(m.Keywords, other.Keywords...))
+	m.Situations = atMost(MaxSituations, union(m.Situations, other.Situations...))
+	m.Entities = atMost(MaxItems, withEntities(m.Entities, other.Entities))
 	m.DerivedFrom = without(union(m.DerivedFrom, other.DerivedFrom...), m.ID, other.ID)
 	m.Core, m.Protected = m.Core || other.Core, m.Protected || other.Protected
 	m.Frozen = m.Frozen && other.Frozen
@@ -154,7 +155,8 @@ func (x *executor) refine(op Op) error {
 	m.Kind, m.Summary, m.Detail = cmp.Or(op.Kind, m.Kind), cmp.Or(op.Summary, m.Summary), cmp.Or(op.Detail, m.Detail)
 	m.Subject, m.Attribute, m.Edge = cmp.Or(op.Subject, m.Subject), cmp.Or(op.Attribute, m.Attribute), cmp.Or(op.Edge, m.Edge)
 	m.Many, m.Core, m.Frozen = m.Many || op.Many, m.Core || op.Core, false
-	m.Keywords, m.Entities = atMost(union(op.Keywords, m.Keywords...)), atMost(withEntities(m.Entities, op.Entities))
+	m.Keywords, m.Entities = atMost(MaxItems, union(op.Keywords, m.Keywords...)), atMost(MaxItems, withEntities(m.Entities, op.Entities))
+	m.Situations = atMost(MaxSituations, union(op.Situations, m.Situations...))
 	m.Labels |= op.Labels
 	if !op.Occurred.IsZero() {
 		m.Occurred = op.Occurred

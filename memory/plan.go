@@ -2,8 +2,12 @@ package memory
 
 import "time"
 
-// PlanFormat is the format version of the plans that this package writes.
-const PlanFormat = 1
+// The format versions of plans. [Store.Preview] writes the lowest that a plan needs, so that older versions
+// of this package can apply what they understand.
+const (
+	PlanFormat       = 1
+	LatestPlanFormat = 2 // adds situations and chapters
+)
 
 // A Plan is a list of changes to one owner's memories. It can be previewed,
 // applied as a whole, and undone. As JSON it can be edited by hand.
@@ -58,7 +62,7 @@ type OpKind string
 const (
 	// OpAdd stores a new memory. If one says exactly the same already, it gains the evidence instead.
 	OpAdd OpKind = "add"
-	// OpRefine overwrites the fields of ID that the step sets, and adds its evidence and keywords.
+	// OpRefine overwrites the fields of ID that the step sets, and adds its evidence, keywords and situations.
 	OpRefine OpKind = "refine"
 	// OpMerge refines ID, and folds the memories in With into it: it gains their evidence, and they go.
 	OpMerge OpKind = "merge"

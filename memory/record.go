@@ -12,7 +12,8 @@ import (
 )
 
 // A Record is durable state other than a message or a memory, such as a persona
-// or a trace. It lives in one pool, under a kind and a key.
+// or a trace. It lives in one pool, under a kind and a key. The kinds that this module
+// uses start with "companion" and a tab; any kind without a control character is the caller's.
 type Record struct {
 	Kind    string    `json:"kind"`
 	Key     string    `json:"key"`
@@ -46,6 +47,8 @@ func (t *tx) records(where string, args ...any) (found []Record) {
 	})
 	return found
 }
+
+func recordName(kind string) string { return strings.TrimPrefix(kind, backend.OwnKinds) + " record" }
 
 const recordKey = `owner = ? AND pool = ? AND kind = ? AND name = ?`
 
@@ -102,12 +105,13 @@ func (s *Store) PutRecord(ctx context.Context, v View, r Record) (Record, error)
 		return nil
 	})
 	if err != nil {
-		return Record{}, fmt.Errorf("save %.40s record: %w", r.Kind, err)
+		return Record{}, fmt.Errorf("save %.40s: %w", recordName(r.Kind), err)
 	}
 	return r, nil
 }
 
 func (r Record) check() error {
+	r.Kind = strings.TrimPrefix(r.Kind, backend.OwnKinds)
 	switch {
 	case r.Kind == "":
 		return invalid("kind is missing")
@@ -134,7 +138,7 @@ func (s *Store) Record(ctx context.Context, v View, kind, key string) (r Record,
 		r = *found
 		return nil
 	})
-	return r, wrap("read "+kind+" record", err)
+	return r, wrap("read "+recordName(kind), err)
 }
 
 // RecordVersion returns the version of a record of v's own pool, or 0 if there is
@@ -144,12 +148,12 @@ func (s *Store) RecordVersion(ctx context.Context, v View, kind, key string) (ve
 		version = t.int(`SELECT version FROM records WHERE `+recordKey, t.owner, v.Scope.Pool, kind, key)
 		return nil
 	})
-	return version, wrap("read "+kind+" record", err)
+	return version, wrap("read "+recordName(kind), err)
 }
 
 // DeleteRecord deletes a record of v's own pool. If version is not 0 it must be the stored one, or the error is [ErrStale].
 func (s *Store) DeleteRecord(ctx context.Context, v View, kind, key string, version int64) error {
-	return wrap("delete "+kind+" record", s.write(ctx, v, func(t *tx) error {
+	return wrap("delete "+recordName(kind), s.write(ctx, v, func(t *tx) error {
 		switch r := t.record(kind, key); {
 		case !t.seesRecord(r):
 			return ErrNotFound

@@ -31,12 +31,40 @@ func (s *Store) RestoreMemories(ctx context.Context, v View, memories []Memory) 
 			changes = append(changes, Change{After: &m})
 		}
 		t.putChanges(changes, nil)
+		// A chapter may come before its sources, so it is fitted to them once all are stored.
+		d := t.draft()
+		for _, c := range changes {
+			if c.After.Kind == Chapter && !d.fitChapter(c.After.ID) {
+				counts.Added, counts.Forgotten = counts.Added-1, counts.Forgotten+1
+			}
+		}
+		d.keep()
+		d.commit()
 		return nil
 	})
 	if err != nil {
 		return Appended{}, wrap("restore memories", err)
 	}
 	return counts, nil
+}
+
+// fitChapter makes a chapter no more visible than its sources. If one is missing, it removes it and returns false.
+func (d *draft) fitChapter(id string) bool {
+	m := d.edit(id)
+	if m == nil {
+		return false
+	}
+	for _, id := range m.DerivedFrom {
+		source := d.get(id)
+		if source == nil || source.Pool != m.Pool {
+			d.removeWithChapters(m)
+			return false
+		}
+		m.narrowTo(source)
+		m.Fiction, m.Forgetting = m.Fiction || source.Fiction, m.Forgetting || source.Forgetting
+	}
+	d.spread(m)
+	return true
 }
 
 // restore checks m, and ties it to this store's messages and counter.

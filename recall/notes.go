@@ -80,7 +80,7 @@ func newNote(m *memory.Memory) (*note, string) {
 			n.spans = append(n.spans, span)
 		}
 	}
-	texts := append([]string{m.Summary, m.Detail, m.Attribute}, m.Keywords...)
+	texts := slices.Concat([]string{m.Summary, m.Detail, m.Attribute}, m.Keywords, m.Situations)
 	for _, e := range m.Evidence {
 		n.quotes = append(n.quotes, e.Num)
 		if !slices.Contains(texts, e.Quote) {

@@ -95,7 +95,7 @@ func (sh *shell) printMemoryPage(a *app.App, m memory.Memory) {
 	sh.printMemoryLine(m)
 	for _, row := range [][3]string{
 		{"detail", "详情", m.Detail}, {"about", "关于", m.Subject}, {"attribute", "属性", m.Attribute},
-		{"keywords", "关键词", strings.Join(m.Keywords, ", ")},
+		{"keywords", "关键词", strings.Join(m.Keywords, ", ")}, {"situations", "情境", strings.Join(m.Situations, "; ")},
 		{"occurred", "发生于", span(m.Occurred)}, {"planned", "计划于", span(m.Planned)},
 		{"supersedes", "取代了", strings.Join(m.Supersedes, " ")}, {"superseded by", "被取代于", m.SupersededBy},
 		{"conflicts with", "冲突于", strings.Join(m.Conflicts, " ")}, {"linked to", "关联", strings.Join(m.Links, " ")},

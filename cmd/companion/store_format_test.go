@@ -123,13 +123,13 @@ func checkSample(u *user, sample string, without ...string) {
 	is.True(!strings.Contains(u.asLin("memory list"), "膝盖"))
 }
 
-// covers reports whether got is want, but for fields that a later version has added.
+// covers reports whether got is want, but for fields that a later version has added and for the format's number.
 func covers(got, want any) bool {
 	switch want := want.(type) {
 	case map[string]any:
 		got, ok := got.(map[string]any)
 		for key := range want {
-			ok = ok && covers(got[key], want[key])
+			ok = ok && (key == "format" || covers(got[key], want[key]))
 		}
 		return ok
 	case []any:

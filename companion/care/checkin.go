@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -91,16 +92,16 @@ func (s *Scheduler) channels(owner string) []Channel {
 }
 
 // attend deals with a due record of the outbox: an owner's pace, or a message that has been kept long enough.
-func (s *Scheduler) attend(ctx context.Context, r memory.Record) error {
+func (s *Scheduler) attend(ctx context.Context, r record.Item[[]byte]) error {
 	if r.Key != paceKey {
-		return s.discard(ctx, r)
+		return s.discard(ctx, r.Record)
 	}
 	u, err := s.user(ctx, r.Scope.View())
 	if err != nil {
 		return err
 	}
-	p, err := paceOf(r)
-	if err != nil {
+	p, err := s.loadPace(ctx, u)
+	if err != nil || p.record.Version != r.Version { // another scheduler has taken it
 		return err
 	}
 	// This comes first, for a "stop" can be forgotten too.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/tokens"
@@ -17,10 +18,10 @@ import (
 )
 
 const (
-	diaryKind  = "diary"
-	dayScan    = 2000 // the most of one day's messages that are read
-	dayTokens  = 3000 // the most that the model is shown of them
-	lineTokens = 150  // and of one
+	diaryPages record.Kind[page] = "diary"
+	dayScan                      = 2000 // the most of one day's messages that are read
+	dayTokens                    = 3000 // the most that the model is shown of them
+	lineTokens                   = 150  // and of one
 )
 
 // An Entry is what a persona wrote of one day's talk in one pool. It is the model's
@@ -58,8 +59,8 @@ func (s *Scheduler) Diary(ctx context.Context, v memory.View, q DiaryQuery) ([]E
 	return entries, nil
 }
 
-func (s *Scheduler) diaryRecords(ctx context.Context, v memory.View, q DiaryQuery) (records []memory.Record, err error) {
-	for r, err := range s.store.Records(ctx, v, memory.RecordQuery{Kind: diaryKind, After: q.Since.Format(time.DateOnly)}) {
+func (s *Scheduler) diaryRecords(ctx context.Context, v memory.View, q DiaryQuery) (records []record.Item[page], err error) {
+	for r, err := range diaryPages.List(ctx, s.store, v, memory.RecordQuery{After: q.Since.Format(time.DateOnly)}) {
 		if err != nil {
 			return nil, err
 		}
@@ -67,7 +68,7 @@ func (s *Scheduler) diaryRecords(ctx context.Context, v memory.View, q DiaryQuer
 			records = append(records, r)
 		}
 	}
-	slices.SortStableFunc(records, func(a, b memory.Record) int { return strings.Compare(b.Key, a.Key) })
+	slices.SortStableFunc(records, func(a, b record.Item[page]) int { return strings.Compare(b.Key, a.Key) })
 	if q.Limit > 0 {
 		records = records[:min(len(records), q.Limit)]
 	}
@@ -81,17 +82,14 @@ type page struct {
 	Plain bool   `json:"plain,omitempty"`
 }
 
-func entryID(r memory.Record) string {
+func entryID(r record.Item[page]) string {
 	sum := sha256.Sum256([]byte(r.Scope.Pool + "\n" + r.Key))
 	date, _, _ := strings.Cut(r.Key, " ")
 	return fmt.Sprintf("%s-%x", date, sum[:4])
 }
 
-func (s *Scheduler) entryOf(ctx context.Context, v memory.View, r memory.Record) (Entry, error) {
-	p, err := decode[page](r)
-	if err != nil {
-		return Entry{}, err
-	}
+func (s *Scheduler) entryOf(ctx context.Context, v memory.View, r record.Item[page]) (Entry, error) {
+	p := r.Value
 	e := Entry{ID: entryID(r), Pool: r.Scope.Pool, Text: p.Text, Next: p.Next, Plain: p.Plain, Evidence: []memory.Evidence{}}
 	e.Date, e.Persona, _ = strings.Cut(r.Key, " ")
 	messages, _, err := s.store.Fetch(ctx, v, r.Sources)
@@ -111,19 +109,18 @@ func (s *Scheduler) DeleteEntry(ctx context.Context, v memory.View, id string) e
 	if err != nil {
 		return fmt.Errorf("delete diary entry: %w", err)
 	}
-	i := slices.IndexFunc(records, func(r memory.Record) bool { return entryID(r) == id && (v.EveryPool || r.Scope == v.Scope) })
+	i := slices.IndexFunc(records, func(r record.Item[page]) bool { return entryID(r) == id && (v.EveryPool || r.Scope == v.Scope) })
 	if i < 0 {
 		return fmt.Errorf("diary entry %.60q: %w", id, memory.ErrNotFound)
 	}
 	// Its day must not take it for one that a forget took.
-	r, err := s.store.Record(ctx, records[i].Scope.View(), talk.Kind, records[i].Key)
+	r, err := talk.Days.Get(ctx, s.store, records[i].Scope.View(), records[i].Key)
 	if err == nil {
-		date, by, _ := strings.Cut(r.Key, " ")
 		r.Due = time.Time{}
-		err = s.save(ctx, &r, talk.Day{Date: date, Persona: by})
+		err = talk.Days.Save(ctx, s.store, &r.Record, talk.Day{Date: r.Value.Date, Persona: r.Value.Persona})
 	}
 	if err := unlessGone(err); err != nil {
 		return fmt.Errorf("delete diary entry: %w", err)
 	}
-	return s.remove(ctx, records[i])
+	return record.Discard(ctx, s.store, records[i].Record)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/talk"
@@ -17,11 +18,8 @@ import (
 )
 
 // writeDay writes the entry of a day that is due, or puts it off.
-func (s *Scheduler) writeDay(ctx context.Context, r memory.Record) error {
-	d, err := decode[talk.Day](r)
-	if err != nil {
-		return err
-	}
+func (s *Scheduler) writeDay(ctx context.Context, due record.Item[talk.Day]) error {
+	r, d := due.Record, due.Value
 	u, err := s.user(ctx, r.Scope.View())
 	if err != nil {
 		return err
@@ -29,9 +27,9 @@ func (s *Scheduler) writeDay(ctx context.Context, r memory.Record) error {
 	now := s.now(u)
 	again := func(due time.Time) error {
 		r.Due = due
-		return s.save(ctx, &r, d)
+		return talk.Days.Save(ctx, s.store, &r, d)
 	}
-	version, err := s.store.RecordVersion(ctx, r.Scope.View(), diaryKind, r.Key)
+	version, err := diaryPages.Version(ctx, s.store, r.Scope.View(), r.Key)
 	if err != nil {
 		return err
 	}
@@ -64,7 +62,7 @@ func (s *Scheduler) writeDay(ctx context.Context, r memory.Record) error {
 	default:
 		d.Written, r.Due = true, time.Time{}
 	}
-	if err := s.save(ctx, &r, d); err != nil {
+	if err := talk.Days.Save(ctx, s.store, &r, d); err != nil {
 		return err
 	}
 	// The owner's pace is what follows up a forget, so there has to be one.
@@ -160,15 +158,15 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 	if err != nil {
 		return err
 	}
-	r := memory.Record{Scope: of.Scope, Kind: diaryKind, Key: of.Key}
+	r := memory.Record{Scope: of.Scope, Key: of.Key}
 	for _, m := range said {
 		r.Sources = append(r.Sources, m.Num)
 	}
 	// A forget that cut a passage meanwhile left its message there, and so would not stop the write.
-	if err = s.save(ctx, &r, p); err == nil {
+	if err = diaryPages.Save(ctx, s.store, &r, p); err == nil {
 		var forgot bool
 		if forgot, err = s.forgotSince(ctx, u); forgot || err != nil {
-			err = errors.Join(cmp.Or(err, errForgot), s.remove(ctx, r))
+			err = errors.Join(cmp.Or(err, errForgot), record.Discard(ctx, s.store, r))
 		}
 	}
 	if err != nil {

@@ -16,21 +16,18 @@ func (s *Scheduler) requeueDays(ctx context.Context, u user) error {
 	if s.opts.Retention > 0 {
 		expiring = now.Add(-s.opts.Retention).Format(time.DateOnly)
 	}
-	for r, err := range s.store.Records(ctx, u.everything(), memory.RecordQuery{Kind: talk.Kind}) {
+	for r, err := range talk.Days.List(ctx, s.store, u.everything(), memory.RecordQuery{}) {
 		if err != nil {
 			return err
 		}
-		d, err := decode[talk.Day](r)
-		if err != nil {
-			return err
-		}
+		d := r.Value
 		if !d.Written || d.Date <= expiring {
 			continue
 		}
-		version, err := s.store.RecordVersion(ctx, r.Scope.View(), diaryKind, r.Key)
+		version, err := diaryPages.Version(ctx, s.store, r.Scope.View(), r.Key)
 		if err == nil && version == 0 {
 			r.Due = now
-			err = s.save(ctx, &r, talk.Day{Date: d.Date, Persona: d.Persona, Queued: now})
+			err = talk.Days.Save(ctx, s.store, &r.Record, talk.Day{Date: d.Date, Persona: d.Persona, Queued: now})
 		}
 		if err != nil && !errors.Is(err, memory.ErrStale) {
 			return err
@@ -46,8 +43,8 @@ func (s *Scheduler) unsay(ctx context.Context, u user) error {
 		return err
 	}
 	for _, l := range letters {
-		if l.Status == Confirmed {
-			if err := s.unsayOne(ctx, l.Letter); err != nil {
+		if l.Value.Status == Confirmed {
+			if err := s.unsayOne(ctx, l.Value); err != nil {
 				return err
 			}
 		}

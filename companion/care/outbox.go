@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -49,7 +50,7 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 		return err
 	}
 	letter := Letter{Message: m, Status: Unknown, Reason: "the program stopped during delivery, or it is under way", Trace: tr.ID}
-	record, err := s.file(ctx, letter, t)
+	filed, err := s.file(ctx, letter, t)
 	if err != nil {
 		return err
 	}
@@ -59,7 +60,7 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), settleTimeout)
 	defer cancel()
-	if err := s.settle(ctx, &record, letter); errors.Is(err, memory.ErrStale) {
+	if err := s.settle(ctx, &filed, letter); errors.Is(err, memory.ErrStale) {
 		letter.Status, letter.Reason = Confirmed, "" // its receipt came first
 		tr.delivered(letter, s.opts.Now().Sub(began))
 	} else if err != nil {
@@ -87,21 +88,21 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 
 // file puts a letter and its words in the outbox, over an earlier try's, and returns the letter's record.
 func (s *Scheduler) file(ctx context.Context, l Letter, t *topic) (r memory.Record, err error) {
-	r = memory.Record{Scope: l.Scope, Kind: outboxKind, Key: letterPrefix + l.ID, Scene: l.Scene, Labels: l.Labels}
+	r = memory.Record{Scope: l.Scope, Key: letterPrefix + l.ID, Scene: l.Scene, Labels: l.Labels}
 	text := r
 	text.Key = textPrefix + l.ID
 	text.Sources, _ = t.sources()
-	if text.Version, err = s.store.RecordVersion(ctx, l.Scope.View(), outboxKind, text.Key); err == nil && text.Version == 0 {
-		err = s.save(ctx, &text, l.Text)
+	if text.Version, err = outboxRecords.Version(ctx, s.store, l.Scope.View(), text.Key); err == nil && text.Version == 0 {
+		err = textRecords.Save(ctx, s.store, &text, l.Text)
 	}
 	if err == nil {
-		r.Version, err = s.store.RecordVersion(ctx, l.Scope.View(), outboxKind, r.Key)
+		r.Version, err = outboxRecords.Version(ctx, s.store, l.Scope.View(), r.Key)
 	}
 	if err != nil {
 		return r, err
 	}
 	l.Text = ""
-	err = s.save(ctx, &r, l)
+	err = letterRecords.Save(ctx, s.store, &r, l)
 	return r, err
 }
 
@@ -141,19 +142,17 @@ func (s *Scheduler) settle(ctx context.Context, r *memory.Record, l Letter) erro
 	if l.Text, r.Due = "", (time.Time{}); l.Status == Failed {
 		r.Due = l.Time.Add(failedKept)
 	}
-	return s.save(ctx, r, l)
+	return letterRecords.Save(ctx, s.store, r, l)
 }
 
 // say stores m as a message, unless its words have been forgotten on the way. The outbox's copy then goes with that message too.
 func (s *Scheduler) say(ctx context.Context, m Message) error {
 	v := m.Scope.Everything()
-	r, err := s.store.Record(ctx, v, outboxKind, textPrefix+m.ID)
+	r, err := textRecords.Get(ctx, s.store, v, textPrefix+m.ID)
 	if err != nil {
 		return unlessGone(err)
 	}
-	if m.Text, err = decode[string](r); err != nil {
-		return err
-	}
+	m.Text = r.Value
 	if _, err := s.store.Append(ctx, v, m.said()); err != nil {
 		return err
 	}
@@ -162,7 +161,7 @@ func (s *Scheduler) say(ctx context.Context, m Message) error {
 		return unlessGone(err)
 	}
 	r.Sources = append(r.Sources, said.Num)
-	if err = s.save(ctx, &r, m.Text); errors.Is(err, memory.ErrStale) {
+	if err = textRecords.Save(ctx, s.store, &r.Record, m.Text); errors.Is(err, memory.ErrStale) {
 		return nil // a second receipt has done the same
 	}
 	return unlessGone(err)
@@ -170,43 +169,29 @@ func (s *Scheduler) say(ctx context.Context, m Message) error {
 
 // textOf returns a letter's words, or nothing if they are forgotten or hidden from v, whose pool is the letter's.
 func (s *Scheduler) textOf(ctx context.Context, v memory.View, id string) (string, error) {
-	r, err := s.store.Record(ctx, v, outboxKind, textPrefix+id)
-	if err != nil {
-		return "", unlessGone(err)
-	}
-	return decode[string](r)
+	r, err := textRecords.Get(ctx, s.store, v, textPrefix+id)
+	return r.Value, unlessGone(err)
 }
 
 // discard removes a failed letter that has been kept long enough, with its words.
 func (s *Scheduler) discard(ctx context.Context, r memory.Record) error {
-	text := memory.Record{Scope: r.Scope, Kind: outboxKind, Key: textPrefix + strings.TrimPrefix(r.Key, letterPrefix)}
-	if err := s.remove(ctx, text); err != nil {
+	if err := textRecords.Delete(ctx, s.store, r.Scope, textPrefix+strings.TrimPrefix(r.Key, letterPrefix)); err != nil {
 		return err
 	}
-	return s.remove(ctx, r)
+	return record.Discard(ctx, s.store, r)
 }
 
-// A filed is a letter without its words, and its record.
-type filed struct {
-	Letter
-	record memory.Record
-}
-
-// letters returns those that v may see whose id starts with prefix, newest first.
-func (s *Scheduler) letters(ctx context.Context, v memory.View, prefix string) (all []filed, err error) {
-	for r, err := range s.store.Records(ctx, v, memory.RecordQuery{Kind: outboxKind, Prefix: letterPrefix + prefix}) {
+// letters returns, without their words, those that v may see whose id starts with prefix, newest first.
+func (s *Scheduler) letters(ctx context.Context, v memory.View, prefix string) (all []record.Item[Letter], err error) {
+	for r, err := range letterRecords.List(ctx, s.store, v, memory.RecordQuery{Prefix: letterPrefix + prefix}) {
 		if err != nil {
 			return nil, err
 		}
-		l, err := decode[Letter](r)
-		if err != nil {
-			return nil, err
-		}
-		if l.VisibleTo(v) {
-			all = append(all, filed{l, r})
+		if r.Value.VisibleTo(v) {
+			all = append(all, r)
 		}
 	}
-	slices.SortFunc(all, func(a, b filed) int { return strings.Compare(b.ID, a.ID) })
+	slices.SortFunc(all, func(a, b record.Item[Letter]) int { return strings.Compare(b.Key, a.Key) })
 	return all, nil
 }
 
@@ -225,7 +210,7 @@ func (s *Scheduler) Outbox(ctx context.Context, v memory.View, limit int) ([]Let
 	}
 	letters := make([]Letter, len(all))
 	for i := 0; i < len(all) && err == nil; i++ {
-		letters[i], err = s.open(ctx, v, all[i].Letter)
+		letters[i], err = s.open(ctx, v, all[i].Value)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the outbox: %w", err)
@@ -253,17 +238,17 @@ func (s *Scheduler) confirm(ctx context.Context, v memory.View, id string) (Lett
 	switch {
 	case err != nil:
 		return Letter{}, err
-	case len(found) == 0 || found[0].ID != id:
+	case len(found) == 0 || found[0].Value.ID != id:
 		return Letter{}, memory.ErrNotFound
-	case found[0].Status == Failed:
+	case found[0].Value.Status == Failed:
 		return Letter{}, fmt.Errorf("%w: it was never delivered", memory.ErrInvalid)
-	case found[0].Status == Confirmed:
-		return found[0].Letter, nil
+	case found[0].Value.Status == Confirmed:
+		return found[0].Value, nil
 	}
-	f := found[0]
-	f.Status, f.Reason = Confirmed, ""
-	if err := s.settle(ctx, &f.record, f.Letter); err != nil {
+	l := found[0].Value
+	l.Status, l.Reason = Confirmed, ""
+	if err := s.settle(ctx, &found[0].Record, l); err != nil {
 		return Letter{}, err
 	}
-	return f.Letter, s.traceReceipt(ctx, f.Letter)
+	return l, s.traceReceipt(ctx, l)
 }

@@ -2,17 +2,21 @@ package care
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
 
-// The keys of the outbox's records. A restore leaves that kind as it is and an export leaves
+// The outbox's records, and their keys. A restore leaves that kind as it is and an export leaves
 // it out, so neither turns check-ins on again, undoes a "stop" or repeats a message.
 const (
-	outboxKind   = "outbox"
+	outboxRecords record.Kind[[]byte] = "outbox"
+	paceRecords                       = record.Kind[pace](outboxRecords)
+	letterRecords                     = record.Kind[Letter](outboxRecords)
+	textRecords                       = record.Kind[string](outboxRecords)
+
 	paceKey      = "pace"
 	letterPrefix = "message/" // what became of a message; it holds no words
 	textPrefix   = "text/"    // its words, which go with what they were written from
@@ -45,7 +49,7 @@ type pace struct {
 	Problem  string    `json:"problem,omitempty"`
 	Draft    *draft    `json:"draft,omitempty"`
 
-	record memory.Record
+	record *memory.Record
 }
 
 // A draft names a message that failed, and can be tried again without a model call.
@@ -56,39 +60,29 @@ type draft struct {
 }
 
 func (s *Scheduler) loadPace(ctx context.Context, u user) (*pace, error) {
-	r, err := s.store.Record(ctx, u.everything(), outboxKind, paceKey)
-	if errors.Is(err, memory.ErrNotFound) {
-		return &pace{Settings: defaultSettings(), Forgets: -1,
-			record: memory.Record{Scope: memory.Scope{Owner: u.id}, Kind: outboxKind, Key: paceKey, Due: s.opts.Now()}}, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return paceOf(r)
+	r, err := paceRecords.Find(ctx, s.store, u.everything(), paceKey)
+	return s.paceOf(&r), err
 }
 
-func paceOf(r memory.Record) (*pace, error) {
-	p, err := decode[pace](r)
-	p.record = r
-	return &p, err
+// paceOf returns the pace in r, with the defaults if r is new.
+func (s *Scheduler) paceOf(r *record.Item[pace]) *pace {
+	if r.Version == 0 {
+		r.Value, r.Due = pace{Settings: defaultSettings(), Forgets: -1}, s.opts.Now()
+	}
+	r.Value.record = &r.Record
+	return &r.Value
 }
 
-func (s *Scheduler) savePace(ctx context.Context, p *pace) error { return s.save(ctx, &p.record, p) }
+func (s *Scheduler) savePace(ctx context.Context, p *pace) error {
+	return paceRecords.Save(ctx, s.store, p.record, *p)
+}
 
 // update changes the pace, and tries again if another writer came between.
 func (s *Scheduler) update(ctx context.Context, u user, change func(*pace) error) error {
-	for {
-		p, err := s.loadPace(ctx, u)
-		if err != nil {
-			return err
-		}
-		if err := change(p); err != nil {
-			return err
-		}
-		if err := s.savePace(ctx, p); !errors.Is(err, memory.ErrStale) {
-			return err
-		}
-	}
+	_, err := paceRecords.Update(ctx, s.store, u.everything(), paceKey, func(r *record.Item[pace]) error {
+		return change(s.paceOf(r))
+	})
+	return err
 }
 
 // fromOwner reports whether m is something that the owner wrote, and not an import.

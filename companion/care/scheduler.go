@@ -3,14 +3,13 @@ package care
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/usage"
@@ -92,11 +91,13 @@ func (s *Scheduler) Run(ctx context.Context) error {
 // Step does what is due now. Its error is the store's: a model or a channel
 // that fails shows in [State], the outbox and the traces, and is tried again later.
 func (s *Scheduler) Step(ctx context.Context) error {
-	return errors.Join(s.eachDue(ctx, talk.Kind, diaryBatch, s.writeDay), s.eachDue(ctx, outboxKind, ownerBatch, s.attend))
+	return errors.Join(eachDue(ctx, s, talk.Days, diaryBatch, s.writeDay), eachDue(ctx, s, outboxRecords, ownerBatch, s.attend))
 }
 
-func (s *Scheduler) eachDue(ctx context.Context, kind string, limit int, do func(context.Context, memory.Record) error) error {
-	due, err := s.store.DueRecords(ctx, kind, s.opts.Now(), limit)
+func eachDue[T any](
+	ctx context.Context, s *Scheduler, kind record.Kind[T], limit int, do func(context.Context, record.Item[T]) error,
+) error {
+	due, err := kind.Due(ctx, s.store, s.opts.Now(), limit)
 	errs := []error{err}
 	for _, r := range due {
 		// A stale record is in another scheduler's hands, or the user has just changed it.
@@ -133,34 +134,11 @@ func (s *Scheduler) forgotSince(ctx context.Context, u user) (bool, error) {
 	return owner.Forgets != u.Forgets, err
 }
 
-// save stores value in r, if r's version is still the stored one, and gives r the new version.
-func (s *Scheduler) save(ctx context.Context, r *memory.Record, value any) (err error) {
-	if r.Data, err = json.Marshal(value); err != nil {
-		return err
-	}
-	saved, err := s.store.PutRecord(ctx, r.Scope.View(), *r)
-	if err == nil {
-		*r = saved
-	}
-	return err
-}
-
-func (s *Scheduler) remove(ctx context.Context, r memory.Record) error {
-	return unlessGone(s.store.DeleteRecord(ctx, r.Scope.Everything(), r.Kind, r.Key, r.Version))
-}
-
 func unlessGone(err error) error {
 	if errors.Is(err, memory.ErrNotFound) {
 		return nil
 	}
 	return err
-}
-
-func decode[T any](r memory.Record) (value T, err error) {
-	if err := json.Unmarshal(r.Data, &value); err != nil {
-		return value, fmt.Errorf("%s record %.60q: %w", r.Kind, r.Key, err)
-	}
-	return value, nil
 }
 
 // pause returns how long to wait after so many failures in a row.

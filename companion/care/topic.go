@@ -182,7 +182,7 @@ func (x search) locate(ctx context.Context, t *topic) (live bool, err error) {
 }
 
 func (x search) isLive(ctx context.Context, m memory.Message) (bool, error) {
-	version, err := x.store.RecordVersion(ctx, memory.Scope{Owner: x.user.id, Pool: m.Pool}.View(), talk.Kind, talk.Key(m))
+	version, err := talk.Days.Version(ctx, x.store, memory.Scope{Owner: x.user.id, Pool: m.Pool}.View(), talk.Key(m))
 	return version != 0, err
 }
 
@@ -257,7 +257,7 @@ func (x search) lastTalk(ctx context.Context) (*memory.Message, error) {
 
 // clearEntry returns a day's diary entry, unless some of what it retells is unreviewed, or has since been outdated or turned down.
 func (x search) clearEntry(ctx context.Context, v memory.View, key string) (*Entry, error) {
-	r, err := x.store.Record(ctx, v, diaryKind, key)
+	r, err := diaryPages.Get(ctx, x.store, v, key)
 	if err != nil {
 		return nil, unlessGone(err)
 	}

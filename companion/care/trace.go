@@ -9,9 +9,12 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
+
+const traceRecords record.Kind[trace] = talk.TraceKind
 
 // The statuses of a stage.
 const (
@@ -51,7 +54,7 @@ func (s *Scheduler) newTrace(u user, p place, job, detail string) *trace {
 	now := s.now(u)
 	id := now.UTC().Format("20060102-150405.000-") + strings.ToLower(rand.Text()[:8])
 	return &trace{ID: id, Time: now, Session: job, Persona: p.persona, Stages: []stage{{Name: job, Status: ok, Reason: detail}},
-		record: memory.Record{Scope: p.scope, Kind: talk.TraceKind, Key: id, Scene: p.scene, Due: now.Add(talk.TraceLife)}}
+		record: memory.Record{Scope: p.scope, Key: id, Scene: p.scene, Due: now.Add(talk.TraceLife)}}
 }
 
 func (tr *trace) add(s stage) { tr.Stages = append(tr.Stages, s) }
@@ -82,20 +85,17 @@ func (s *Scheduler) storeTrace(ctx context.Context, tr *trace) error {
 	if s.opts.NoTrace {
 		return nil
 	}
-	return s.save(ctx, &tr.record, tr)
+	return traceRecords.Save(ctx, s.store, &tr.record, *tr)
 }
 
 // traceReceipt brings a letter's trace up to date, if it has one.
 func (s *Scheduler) traceReceipt(ctx context.Context, l Letter) error {
-	r, err := s.store.Record(ctx, l.Scope.Everything(), talk.TraceKind, l.Trace)
+	r, err := traceRecords.Get(ctx, s.store, l.Scope.Everything(), l.Trace)
 	if err != nil {
 		return unlessGone(err)
 	}
-	tr, err := decode[trace](r)
-	if err != nil {
-		return err
-	}
-	tr.record = r
+	tr := r.Value
+	tr.record = r.Record
 	tr.delivered(l, 0)
 	if err = s.storeTrace(ctx, &tr); errors.Is(err, memory.ErrStale) {
 		return nil

@@ -73,7 +73,7 @@ var errNoBody = errors.New("a stored card or book is missing")
 
 // load decodes a body into value and returns its size.
 func (s *Shelf) load(ctx context.Context, key string, value any) (int, error) {
-	record, err := s.catalog.store.Record(ctx, s.view, bodyKind, key)
+	record, err := bodyRecords.Get(ctx, s.catalog.store, s.view, key)
 	if errors.Is(err, memory.ErrNotFound) {
 		return 0, errNoBody
 	} else if err != nil {

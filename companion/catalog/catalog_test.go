@@ -12,6 +12,7 @@ import (
 	"github.com/matryer/is"
 
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/internal/backend"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -41,7 +42,7 @@ func speaker(t *testing.T, c *catalog.Catalog, q catalog.Query) string {
 }
 
 func countRecords(t *testing.T, store *memory.Store, kind string) (n int) {
-	for record, err := range store.Records(t.Context(), memory.Scope{Owner: "小林"}.Everything(), memory.RecordQuery{Kind: kind}) {
+	for record, err := range store.Records(t.Context(), memory.Scope{Owner: "小林"}.Everything(), memory.RecordQuery{Kind: backend.OwnKinds + kind}) {
 		must(record, err)
 		n++
 	}

@@ -2,9 +2,9 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -63,26 +63,14 @@ func (s *Shelf) Select(ctx context.Context, session, ref string) error {
 	case session == "":
 		err = fmt.Errorf("%w: the session is missing", memory.ErrInvalid)
 	case id == "":
-		if err = store.DeleteRecord(ctx, s.view, choiceKind, session, 0); errors.Is(err, memory.ErrNotFound) {
-			err = nil
-		}
+		err = choiceRecords.Delete(ctx, store, s.view.Scope, session)
 	default:
-		err = s.putSessionChoice(ctx, session, id)
+		_, err = choiceRecords.Update(ctx, store, s.view, session, func(choice *record.Item[[]byte]) error {
+			choice.Value = []byte(id)
+			return nil
+		})
 	}
 	return wrap("choose for session", err)
-}
-
-func (s *Shelf) putSessionChoice(ctx context.Context, session, id string) (err error) {
-	record := memory.Record{Kind: choiceKind, Key: session, Data: []byte(id)}
-	for range maxTries {
-		if record.Version, err = s.catalog.store.RecordVersion(ctx, s.view, choiceKind, session); err == nil {
-			_, err = s.catalog.store.PutRecord(ctx, s.view, record)
-		}
-		if !errors.Is(err, memory.ErrStale) {
-			break
-		}
-	}
-	return err
 }
 
 // Selection returns the ID of the persona that was chosen for a session, [None], or "" if there is no choice.
@@ -100,19 +88,16 @@ func (s *Shelf) sessionChoice(ctx context.Context, session string) (string, erro
 	if session == "" || s.catalog.store == nil {
 		return "", nil
 	}
-	record, err := s.catalog.store.Record(ctx, s.view, choiceKind, session)
-	if errors.Is(err, memory.ErrNotFound) {
-		return "", nil
-	}
-	return string(record.Data), err
+	choice, err := choiceRecords.Find(ctx, s.catalog.store, s.view, session)
+	return string(choice.Value), err
 }
 
 func (s *Shelf) dropSessionChoices(ctx context.Context, id string) error {
-	for record, err := range s.catalog.store.Records(ctx, s.view, memory.RecordQuery{Kind: choiceKind}) {
-		if err == nil && string(record.Data) == id {
-			err = s.catalog.store.DeleteRecord(ctx, s.view, choiceKind, record.Key, record.Version)
+	for choice, err := range choiceRecords.List(ctx, s.catalog.store, s.view, memory.RecordQuery{}) {
+		if err == nil && string(choice.Value) == id {
+			err = record.Discard(ctx, s.catalog.store, choice.Record)
 		}
-		if err != nil && !errors.Is(err, memory.ErrStale) && !errors.Is(err, memory.ErrNotFound) {
+		if err != nil {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -23,10 +24,10 @@ import (
 // names the current ones, so one compare-and-swap of it commits any change, and
 // a turn reads only this small record to know that its cached persona is current.
 const (
-	indexKind  = "persona-index"
-	indexKey   = "index"
-	bodyKind   = "persona"
-	choiceKind = "persona-choice" // by session
+	indexRecords  record.Kind[[]byte] = "persona-index"
+	indexKey                          = "index"
+	bodyRecords   record.Kind[[]byte] = "persona"
+	choiceRecords record.Kind[[]byte] = "persona-choice" // by session
 )
 
 // defaultAlias is the other name under which clients ask for the default persona.
@@ -142,11 +143,11 @@ func (ix *index) bodies() map[string]bool {
 
 // indexRecord returns the stored index, or an empty record for an owner who has none.
 func (s *Shelf) indexRecord(ctx context.Context) (memory.Record, error) {
-	record, err := s.catalog.store.Record(ctx, s.view, indexKind, indexKey)
-	if errors.Is(err, memory.ErrNotFound) {
-		return memory.Record{Kind: indexKind, Key: indexKey, Data: []byte("{}")}, nil
+	stored, err := indexRecords.Find(ctx, s.catalog.store, s.view, indexKey)
+	if stored.Version == 0 {
+		stored.Data = []byte("{}")
 	}
-	return record, err
+	return stored.Record, err
 }
 
 func decodeIndex(data []byte) (*index, error) {
@@ -219,7 +220,7 @@ func (c *change) body(st state, value any) (state, error) {
 	}
 	sum := sha256.Sum256(data)
 	st.Body, st.Hash = newID(), hex.EncodeToString(sum[:12])
-	c.fresh = append(c.fresh, memory.Record{Kind: bodyKind, Key: st.Body, Data: data})
+	c.fresh = append(c.fresh, memory.Record{Key: st.Body, Data: data})
 	return st, nil
 }
 
@@ -257,18 +258,18 @@ func (s *Shelf) write(ctx context.Context, fn func(*change) error) error {
 	}
 }
 
-func (s *Shelf) commit(ctx context.Context, record memory.Record, c *change, before map[string]bool) (err error) {
+func (s *Shelf) commit(ctx context.Context, stored memory.Record, c *change, before map[string]bool) (err error) {
 	store, needed := s.catalog.store, c.bodies()
 	var unused []string
 	for _, body := range c.fresh {
 		if needed[body.Key] && err == nil {
 			unused = append(unused, body.Key)
-			_, err = store.PutRecord(ctx, s.view, body)
+			_, err = bodyRecords.Put(ctx, store, s.view, record.Item[[]byte]{Record: body, Value: body.Data})
 		}
 	}
 	if err == nil {
-		record.Data, _ = json.Marshal(c.index) // it holds only texts and numbers
-		if _, err = store.PutRecord(ctx, s.view, record); err != nil && !errors.Is(err, memory.ErrStale) {
+		data, _ := json.Marshal(c.index) // it holds only texts and numbers
+		if err = indexRecords.Save(ctx, store, &stored, data); err != nil && !errors.Is(err, memory.ErrStale) {
 			return err // it may have been written all the same, so its bodies stay
 		}
 	}
@@ -281,7 +282,7 @@ func (s *Shelf) commit(ctx context.Context, record memory.Record, c *change, bef
 		}
 	}
 	for _, key := range unused {
-		_ = store.DeleteRecord(context.WithoutCancel(ctx), s.view, bodyKind, key, 0) // one that stays behind is never read
+		_ = bodyRecords.Delete(context.WithoutCancel(ctx), store, s.view.Scope, key) // one that stays behind is never read
 	}
 	return err
 }

@@ -9,7 +9,7 @@ import (
 
 // IsIndex reports whether r is the record that lists an owner's personas and books.
 // Whoever copies records between stores gives that one to [Shelf.Merge], after the others.
-func IsIndex(r memory.Record) bool { return r.Kind == indexKind && r.Key == indexKey }
+func IsIndex(r memory.Record) bool { return r.Kind == indexRecords.Name() && r.Key == indexKey }
 
 // Merge adds the personas, books and choices that another store's index lists and the shelf lacks.
 // What is here already stays as it is. It returns the names that were left out because they are taken.

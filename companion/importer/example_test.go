@@ -36,5 +36,5 @@ func Example() {
 	}
 	// Output:
 	// added 1
-	// {"format":1,"id":"m1","scene":"main","role":"user","origin":"human","time":"2024-03-01T14:20:00+08:00","text":"我昨天拔了智齿","review":"held"}
+	// {"format":2,"id":"m1","scene":"main","role":"user","origin":"human","time":"2024-03-01T14:20:00+08:00","text":"我昨天拔了智齿","review":"held"}
 }

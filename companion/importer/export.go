@@ -6,14 +6,16 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/companion-go/companion/internal/backend"
 	"github.com/companion-go/companion/memory"
 )
 
 // exportFormat is the version that every line of an export carries. A line without one is version 1.
-const exportFormat = 1
+const exportFormat = 2
 
 // An exportLine is one line of an export. A live message stands at the top level, as
 // in any file to import. All else is wrapped, so a reader of "text" sees only the conversation.
@@ -36,6 +38,7 @@ type exportedMemory struct {
 // An exportedRecord is a record that names its sources by id, since numbers differ from store to store.
 type exportedRecord struct {
 	Kind    string          `json:"kind"`
+	Own     bool            `json:"own,omitempty"` // the kind is one of this module's, not a caller's; since format 2
 	Key     string          `json:"key"`
 	Pool    string          `json:"pool,omitempty"`
 	Scene   string          `json:"scene,omitempty"`
@@ -120,7 +123,7 @@ func Export(ctx context.Context, w io.Writer, store *memory.Store, owner string)
 		if err != nil {
 			return err
 		}
-		if record, ok := exportRecord(r, sources); ok && travels(r.Kind) {
+		if record, ok := exportRecord(r, sources); ok && record.travels() {
 			if err := write(exportLine{Record: &record}); err != nil {
 				return err
 			}
@@ -129,13 +132,14 @@ func Export(ctx context.Context, w io.Writer, store *memory.Store, owner string)
 	return buffered.Flush()
 }
 
-// travels reports whether records of a kind are exported and imported. A file must
+// travels reports whether r is exported and imported. A file must
 // neither grant access to a server nor make it send a message again.
-func travels(kind string) bool { return kind != "token" && kind != "outbox" }
+func (r exportedRecord) travels() bool { return !r.Own || r.Kind != "token" && r.Kind != "outbox" }
 
 // exportRecord is not ok for a record that rests on something newer than the export.
 func exportRecord(r memory.Record, sources map[int64]reference) (_ exportedRecord, ok bool) {
-	record := exportedRecord{Kind: r.Kind, Key: r.Key, Pool: r.Scope.Pool, Scene: r.Scene, Labels: r.Labels, Due: r.Due}
+	record := exportedRecord{Key: r.Key, Pool: r.Scope.Pool, Scene: r.Scene, Labels: r.Labels, Due: r.Due}
+	record.Kind, record.Own = strings.CutPrefix(r.Kind, backend.OwnKinds)
 	for _, num := range r.Sources {
 		if sources[num] == (reference{}) {
 			return record, false

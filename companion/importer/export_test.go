@@ -43,7 +43,7 @@ func TestExportThenImportLosesNothing(t *testing.T) {
 	is, from, to := is.New(t), livedIn(t), newHome(t)
 	exported := from.export()
 	for line := range strings.Lines(exported) {
-		is.True(strings.HasPrefix(line, `{"format":1,`))
+		is.True(strings.HasPrefix(line, `{"format":2,`))
 	}
 	is.True(!strings.Contains(exported, "fridge") && !strings.Contains(exported, "someone else"))
 

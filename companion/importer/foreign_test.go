@@ -21,5 +21,5 @@ func TestAnUnknownFormatIsNamedAsOne(t *testing.T) {
 	h := newHome(t)
 	h.refuses(1, "keys: turns, uuid", h.file("other.json", `[{"uuid":"x","turns":[]}]`))
 	h.refuses(1, "not a table row", h.file("chat.csv", "time,text\n2024-01-01,hi\n"))
-	h.refuses(1, "update companion", h.file("new.jsonl", `{"format":"2","text":"hi"}`))
+	h.refuses(1, "update companion", h.file("new.jsonl", `{"format":"3","text":"hi"}`))
 }

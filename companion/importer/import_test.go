@@ -92,7 +92,7 @@ func TestABadLineImportsNothing(t *testing.T) {
 		`{"text":"a","time":"soon"}`:           "is not a date",
 		`{"text":"a","time":"01/02/2024"}`:     "--dates",
 		`{"text":"a","labels":["odd"]}`:        "odd",
-		`{"text":"a","format":2}`:              "update companion",
+		`{"text":"a","format":3}`:              "update companion",
 		`{"id":"old","text":"晚"}`:              "already in use", // against the store
 		`{"id":3,"text":"晚"}`:                  "already in use", // against an earlier batch
 		`{"id":"1","session":"s","text":"晚"}`:  "already in use", // against the other file

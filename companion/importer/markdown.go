@@ -100,7 +100,7 @@ var kindTitles = []struct {
 }{
 	{memory.Profile, "Profile", "画像"}, {memory.Fact, "Facts", "事实"}, {memory.Relation, "Relations", "关系"},
 	{memory.Episode, "Episodes", "经历"}, {memory.Thread, "Threads", "待续的话题"},
-	{memory.Expression, "Expressions", "口头禅"}, {memory.Diary, "Diary", "日记"},
+	{memory.Expression, "Expressions", "口头禅"}, {memory.Diary, "Diary", "日记"}, {memory.Chapter, "Chapters", "篇章"},
 }
 
 var chineseStatus = map[memory.Status]string{memory.Pending: "待确认", memory.Superseded: "已过时", memory.Rejected: "已拒绝"}

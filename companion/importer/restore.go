@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/internal/backend"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -78,14 +79,21 @@ func (p *pass) restoreRecord(ctx context.Context, o object) error {
 	if err := o.decode("record", &from); err != nil {
 		return err
 	}
-	if from.Kind == "" {
-		return badf("the record has no kind")
+	if from.Kind == "" || strings.HasPrefix(from.Kind, backend.OwnKinds) {
+		return badf("the record has no kind, or one with a control character")
 	}
-	if !travels(from.Kind) {
+	data := slices.Concat(from.Data, from.Bytes)
+	if o["format"].Int() < 2 {
+		from.Own = backend.OwnInFormat1(from.Kind, from.Key, data)
+	}
+	if !from.travels() {
 		return nil
 	}
+	if from.Own {
+		from.Kind = backend.OwnKinds + from.Kind
+	}
 	v := p.view(cmp.Or(from.Pool, p.scope.Pool))
-	r := memory.Record{Kind: from.Kind, Key: from.Key, Scene: from.Scene, Labels: from.Labels, Due: from.Due, Data: slices.Concat(from.Data, from.Bytes)}
+	r := memory.Record{Kind: from.Kind, Key: from.Key, Scene: from.Scene, Labels: from.Labels, Due: from.Due, Data: data}
 	version, err := p.store.RecordVersion(ctx, v, r.Kind, r.Key)
 	if version != 0 && p.writing && catalog.IsIndex(r) {
 		var taken []string

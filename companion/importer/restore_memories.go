@@ -24,6 +24,10 @@ func (p *pass) storeMemories(ctx context.Context) error {
 	if err := p.flush(ctx); err != nil {
 		return err
 	}
+	// Chapters go last, since the store keeps one only if it has all of its sources.
+	isChapter := func(m heldMemory) bool { return m.Kind == memory.Chapter }
+	chapters := slices.DeleteFunc(slices.Clone(p.memories), func(m heldMemory) bool { return !isChapter(m) })
+	p.memories = append(slices.DeleteFunc(p.memories, isChapter), chapters...)
 	for len(p.memories) > 0 {
 		pool := p.memories[0].Pool
 		var batch []memory.Memory

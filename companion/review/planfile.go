@@ -53,7 +53,7 @@ func decodePlan(data []byte, zone *time.Location) (plan memory.Plan, err error) 
 		Ops    *[]json.RawMessage
 	}
 	switch err := json.Unmarshal(data, &outline); {
-	case outline.Format > memory.PlanFormat:
+	case outline.Format > memory.LatestPlanFormat:
 		return plan, fmt.Errorf("the plan has format %d: %w", outline.Format, memory.ErrNewer)
 	case err == nil && outline.Ops == nil && outline.Plan != nil:
 		data = outline.Plan

@@ -218,7 +218,7 @@ func TestReadPlanNamesTheFault(t *testing.T) {
 		`{"ops":[{},{"sumary":"x"}]}`:       `operation 2: unknown field "sumary"`,
 		`{"ops":[{"keywords":"x"}]}`:        `operation 1: field "keywords" cannot be a JSON string`,
 		`{"ops":[{"occurred":"1/2/2024"}]}`: `"1/2/2024" is no date`,
-		`{"format":2,"steps":[]}`:           "newer version",
+		`{"format":3,"steps":[]}`:           "newer version",
 		`{}`:                                `{"ops":[...]}`,
 		`[]`:                                `{"ops":[...]}`,
 		"{\"ops\":[\"\xb2\xbb\"]}":          "UTF-8",

@@ -10,19 +10,19 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
 
 const (
-	recordKind = "token"
-	prefix     = "cmp"
-	idLength   = 12
+	grantRecords record.Kind[Grant] = "token" // by the token's hash
+	prefix                          = "cmp"
+	idLength                        = 12
 )
 
 // A Grant is what the bearer of a token may do.
@@ -71,30 +71,21 @@ func (k *Keyring) Create(ctx context.Context, g Grant) (token string, _ Grant, e
 	}
 	// The owner is part of the token, so that it can be looked up under that owner's keys.
 	token = strings.Join([]string{prefix, base64.RawURLEncoding.EncodeToString([]byte(g.View.Scope.Owner)), rand.Text()}, ".")
-	data, err := json.Marshal(g)
-	if err != nil {
-		return "", g, err
-	}
-	r, err := k.store.PutRecord(ctx, home(g.View.Scope.Owner), memory.Record{Kind: recordKind, Key: hash(token), Data: data})
+	r, err := grantRecords.Put(ctx, k.store, home(g.View.Scope.Owner), record.Item[Grant]{Record: memory.Record{Key: hash(token)}, Value: g})
 	if err != nil {
 		return "", g, fmt.Errorf("create token: %w", err)
 	}
-	g, err = grantOf(r)
-	return token, g, err
+	return token, grantOf(r), nil
 }
 
 // List returns an owner's tokens, by ID.
 func (k *Keyring) List(ctx context.Context, owner string) ([]Grant, error) {
 	grants := []Grant{}
-	for r, err := range k.store.Records(ctx, home(owner), memory.RecordQuery{Kind: recordKind}) {
+	for r, err := range grantRecords.List(ctx, k.store, home(owner), memory.RecordQuery{}) {
 		if err != nil {
 			return nil, err
 		}
-		g, err := grantOf(r)
-		if err != nil {
-			return nil, err
-		}
-		grants = append(grants, g)
+		grants = append(grants, grantOf(r))
 	}
 	return grants, nil
 }
@@ -103,17 +94,17 @@ func (k *Keyring) List(ctx context.Context, owner string) ([]Grant, error) {
 // If there is none the error is [memory.ErrNotFound].
 func (k *Keyring) Revoke(ctx context.Context, owner, idOrName string) error {
 	var named []memory.Record
-	for r, err := range k.store.Records(ctx, home(owner), memory.RecordQuery{Kind: recordKind}) {
-		if err != nil {
+	for r, err := range grantRecords.List(ctx, k.store, home(owner), memory.RecordQuery{}) {
+		if err != nil && r.Key == "" { // a damaged one still has its key, and can be revoked
 			return err
 		}
-		g, _ := grantOf(r) // a damaged one still has its ID
+		g := grantOf(r)
 		if g.ID == idOrName {
-			named = []memory.Record{r}
+			named = []memory.Record{r.Record}
 			break
 		}
 		if g.Name == idOrName {
-			named = append(named, r)
+			named = append(named, r.Record)
 		}
 	}
 	if named == nil {
@@ -121,7 +112,7 @@ func (k *Keyring) Revoke(ctx context.Context, owner, idOrName string) error {
 	}
 	var errs []error
 	for _, r := range named {
-		errs = append(errs, k.store.DeleteRecord(ctx, home(owner), recordKind, r.Key, 0))
+		errs = append(errs, record.Discard(ctx, k.store, r))
 	}
 	return errors.Join(errs...)
 }
@@ -139,13 +130,13 @@ func (k *Keyring) Lookup(ctx context.Context, token string) (Grant, error) {
 	if k.store == nil {
 		return Grant{}, errors.New("there is no store to look the token up in")
 	}
-	r, err := k.store.Record(ctx, home(string(owner)), recordKind, hash(token))
+	r, err := grantRecords.Get(ctx, k.store, home(string(owner)), hash(token))
 	if errors.Is(err, memory.ErrInvalid) || errors.Is(err, memory.ErrNoScope) {
 		return Grant{}, memory.ErrNotFound
 	} else if err != nil {
 		return Grant{}, err
 	}
-	return grantOf(r)
+	return grantOf(r), nil
 }
 
 func home(owner string) memory.View { return memory.Scope{Owner: owner}.View() }
@@ -155,8 +146,8 @@ func hash(token string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func grantOf(r memory.Record) (g Grant, err error) {
-	err = json.Unmarshal(r.Data, &g)
+func grantOf(r record.Item[Grant]) Grant {
+	g := r.Value
 	g.ID, g.Created, g.View.Scope.Owner = r.Key[:min(idLength, len(r.Key))], r.Updated, r.Scope.Owner
-	return g, err
+	return g
 }

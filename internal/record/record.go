@@ -1,4 +1,4 @@
-// Package record keeps typed values in a store's records.
+// Package record keeps this module's own typed values in a store's records, apart from any caller's.
 package record
 
 import (
@@ -9,11 +9,12 @@ import (
 	"iter"
 	"time"
 
+	"github.com/companion-go/companion/internal/backend"
 	"github.com/companion-go/companion/memory"
 )
 
 // maxTries bounds how often [Kind.Update] starts again after another writer came first.
-const maxTries = 20
+const maxTries = 50
 
 // A Kind names the records that hold a T. A []byte is stored as it is, and any other T as JSON.
 type Kind[T any] string
@@ -27,39 +28,40 @@ type Item[T any] struct {
 // ErrUnchanged, returned by the function given to [Kind.Update], leaves the record as it is.
 var ErrUnchanged = errors.New("the record needs no change")
 
-func (k Kind[T]) name() string { return string(k) }
+// Name returns the kind under which the records are stored.
+func (k Kind[T]) Name() string { return backend.OwnKinds + string(k) }
 
-func decode[T any](r memory.Record) (it Item[T], err error) {
+func (k Kind[T]) decode(r memory.Record) (it Item[T], err error) {
 	it.Record = r
 	if raw, ok := any(&it.Value).(*[]byte); ok {
 		*raw = r.Data
 	} else if err := json.Unmarshal(r.Data, &it.Value); err != nil {
-		return it, fmt.Errorf("%s record %.60q: %w", r.Kind, r.Key, err)
+		return it, fmt.Errorf("%s record %.60q: %w", string(k), r.Key, err)
 	}
 	return it, nil
 }
 
 // Get returns one record of v's own pool, or [memory.ErrNotFound].
 func (k Kind[T]) Get(ctx context.Context, s *memory.Store, v memory.View, key string) (Item[T], error) {
-	r, err := s.Record(ctx, v, k.name(), key)
+	r, err := s.Record(ctx, v, k.Name(), key)
 	if err != nil {
 		return Item[T]{}, err
 	}
-	return decode[T](r)
+	return k.decode(r)
 }
 
 // Find is Get for a record that may be missing: it then returns a new item with that key.
 func (k Kind[T]) Find(ctx context.Context, s *memory.Store, v memory.View, key string) (Item[T], error) {
 	it, err := k.Get(ctx, s, v, key)
 	if errors.Is(err, memory.ErrNotFound) {
-		return Item[T]{Record: memory.Record{Key: key}}, nil
+		return Item[T]{Record: memory.Record{Scope: v.Scope, Key: key}}, nil
 	}
 	return it, err
 }
 
 // Put stores an item, under the rules of [memory.Store.PutRecord], and returns it with its new version.
 func (k Kind[T]) Put(ctx context.Context, s *memory.Store, v memory.View, it Item[T]) (_ Item[T], err error) {
-	it.Kind = k.name()
+	it.Kind = k.Name()
 	if raw, ok := any(it.Value).([]byte); ok {
 		it.Data = raw
 	} else if it.Data, err = json.Marshal(it.Value); err != nil {
@@ -67,6 +69,25 @@ func (k Kind[T]) Put(ctx context.Context, s *memory.Store, v memory.View, it Ite
 	}
 	it.Record, err = s.PutRecord(ctx, v, it.Record)
 	return it, err
+}
+
+// Save is Put of value into r, in r's own pool. If it succeeds, r has the new version.
+func (k Kind[T]) Save(ctx context.Context, s *memory.Store, r *memory.Record, value T) error {
+	saved, err := k.Put(ctx, s, r.Scope.View(), Item[T]{*r, value})
+	if err == nil {
+		*r = saved.Record
+	}
+	return err
+}
+
+// Version returns the version of a record of v's own pool, or 0 if there is none, without reading it.
+func (k Kind[T]) Version(ctx context.Context, s *memory.Store, v memory.View, key string) (int64, error) {
+	return s.RecordVersion(ctx, v, k.Name(), key)
+}
+
+// Delete deletes a record of scope, if there is one.
+func (k Kind[T]) Delete(ctx context.Context, s *memory.Store, scope memory.Scope, key string) error {
+	return Discard(ctx, s, memory.Record{Scope: scope, Kind: k.Name(), Key: key})
 }
 
 // Update lets change alter a record, or a new one with Version 0, and stores the result.
@@ -92,12 +113,12 @@ func (k Kind[T]) Update(
 
 // List returns the records, of every pool, that v may see and q selects.
 func (k Kind[T]) List(ctx context.Context, s *memory.Store, v memory.View, q memory.RecordQuery) iter.Seq2[Item[T], error] {
-	q.Kind = k.name()
+	q.Kind = k.Name()
 	return func(yield func(Item[T], error) bool) {
 		for r, err := range s.Records(ctx, v, q) {
 			var it Item[T]
 			if err == nil {
-				it, err = decode[T](r)
+				it, err = k.decode(r)
 			}
 			if !yield(it, err) {
 				return
@@ -108,9 +129,9 @@ func (k Kind[T]) List(ctx context.Context, s *memory.Store, v memory.View, q mem
 
 // Due returns at most limit records, of any owner, that are due by then, the earliest first.
 func (k Kind[T]) Due(ctx context.Context, s *memory.Store, by time.Time, limit int) (due []Item[T], err error) {
-	records, err := s.DueRecords(ctx, k.name(), by, limit)
+	records, err := s.DueRecords(ctx, k.Name(), by, limit)
 	for _, r := range records {
-		it, failure := decode[T](r)
+		it, failure := k.decode(r)
 		if err = errors.Join(err, failure); failure == nil {
 			due = append(due, it)
 		}
@@ -120,7 +141,7 @@ func (k Kind[T]) Due(ctx context.Context, s *memory.Store, by time.Time, limit i
 
 // Expire deletes at most limit records that are due by then, and reports whether more may be.
 func (k Kind[T]) Expire(ctx context.Context, s *memory.Store, by time.Time, limit int) (more bool, err error) {
-	records, err := s.DueRecords(ctx, k.name(), by, limit)
+	records, err := s.DueRecords(ctx, k.Name(), by, limit)
 	for _, r := range records {
 		if err := Discard(ctx, s, r); err != nil {
 			return true, err

@@ -18,7 +18,10 @@ type Open func(t *testing.T, opts *memory.Options) *memory.Store
 
 // Run runs the whole suite.
 func Run(t *testing.T, open Open) {
-	for _, cases := range []map[string]func(*fixture){messageCases, viewCases, historyCases, planCases, forgetCases, recordCases, vectorCases, propertyCases, sessionCases} {
+	for _, cases := range []map[string]func(*fixture){
+		messageCases, viewCases, historyCases, planCases, forgetCases,
+		recordCases, vectorCases, propertyCases, sessionCases, chapterCases,
+	} {
 		for name, run := range cases {
 			t.Run(name, func(t *testing.T) {
 				f := &fixture{I: is.New(t), t: t, ctx: t.Context(), v: memory.Scope{Owner: "小林"}.View(), now: time.Date(2026, 5, 1, 9, 0, 0, 0, time.UTC)}

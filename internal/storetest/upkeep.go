@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/companion-go/companion/internal/backend"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -189,19 +190,20 @@ var upkeepCases = map[string]func(*keeper){
 		k.Equal(k.texts(), []string{"unrelated"})
 	},
 	"a restore revives no token and resends nothing": func(k *keeper) {
-		k.put("token", "revoked", "")
-		k.put("outbox", "sent", "")
-		k.put("usage", "today", "1")
+		k.put(backend.OwnKinds+"token", "revoked", "")
+		k.put(backend.OwnKinds+"outbox", "sent", "")
+		k.put(backend.OwnKinds+"usage", "today", "1")
+		k.put("token", "a caller's", "")
 		file := k.backup()
-		k.NoErr(k.s.DeleteRecord(k.ctx, k.v, "token", "revoked", 0))
-		k.NoErr(k.s.DeleteRecord(k.ctx, k.v, "outbox", "sent", 0))
-		k.put("token", "new", "")
-		k.put("usage", "today", "2")
+		k.NoErr(k.s.DeleteRecord(k.ctx, k.v, backend.OwnKinds+"token", "revoked", 0))
+		k.NoErr(k.s.DeleteRecord(k.ctx, k.v, backend.OwnKinds+"outbox", "sent", 0))
+		k.put(backend.OwnKinds+"token", "new", "")
+		k.put(backend.OwnKinds+"usage", "today", "2")
 		k.restore(file)
-		k.Equal(k.records(""), []string{"new=", "today=2"})
+		k.Equal(k.records(""), []string{"new=", "today=2", "a caller's="})
 		other := newKeeper(k.t, k.place)
 		other.restore(file)
-		k.Equal(other.records(""), []string{"today=1"})
+		k.Equal(other.records(""), []string{"today=1", "a caller's="})
 	},
 	"forgetting reaches the copies": func(k *keeper) {
 		k.say("m1", "tulip in both")

@@ -5,16 +5,16 @@ package talk
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
 
-// Kind is the kind of the records that hold a [Day]. One is due when its diary entry is.
-const Kind = "talk"
+// Days holds each [Day]. One is due when its diary entry is.
+const Days record.Kind[Day] = "talk"
 
 // CareSession is the session of the messages that the companion sent first.
 const CareSession = "care"
@@ -25,8 +25,8 @@ const (
 	TraceLife = 30 * 24 * time.Hour
 )
 
-// settle is how long after midnight a day is left to review.
-const settle = 15 * time.Minute
+// reviewDelay is how long after midnight a day is left to review.
+const reviewDelay = 15 * time.Minute
 
 // A Day is a date on which a persona talked with the owner, in one pool.
 type Day struct {
@@ -52,19 +52,17 @@ func InGroup(scene string) bool { return strings.HasPrefix(scene, "group:") }
 // Note records the day of m, unless that has been done. Zone is the user's.
 func Note(ctx context.Context, store *memory.Store, scope memory.Scope, m memory.Message, zone *time.Location) error {
 	v := scope.View()
-	if version, err := store.RecordVersion(ctx, v, Kind, Key(m)); err != nil || version != 0 {
+	if version, err := Days.Version(ctx, store, v, Key(m)); err != nil || version != 0 {
 		return err
 	}
 	if live, _, err := store.Fetch(ctx, v, []int64{m.Num}); err != nil || len(live) == 0 {
 		return err // it has been forgotten meanwhile, perhaps with its whole owner
 	}
 	year, month, day := m.Time.Date()
-	due := time.Date(year, month, day+1, 0, 0, 0, 0, zone).Add(settle)
-	data, err := json.Marshal(Day{Date: m.Time.Format(time.DateOnly), Persona: m.Persona, Queued: due})
-	if err != nil {
-		return err
-	}
-	if _, err = store.PutRecord(ctx, v, memory.Record{Kind: Kind, Key: Key(m), Data: data, Due: due}); errors.Is(err, memory.ErrStale) {
+	due := time.Date(year, month, day+1, 0, 0, 0, 0, zone).Add(reviewDelay)
+	d := Day{Date: m.Time.Format(time.DateOnly), Persona: m.Persona, Queued: due}
+	err := Days.Save(ctx, store, &memory.Record{Scope: scope, Key: Key(m), Due: due}, d)
+	if errors.Is(err, memory.ErrStale) {
 		return nil // another process came first
 	}
 	return err

@@ -3,7 +3,6 @@ package usage
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,11 +13,12 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
 
 const (
-	recordKind = "usage"
+	dayRecords record.Kind[map[Purpose]Total] = "usage" // by date
 	// maxWaiting bounds the owner-days held while the store is away.
 	maxWaiting = 100_000
 )
@@ -89,19 +89,19 @@ func (l *Ledger) Add(owner string, at time.Time, p Purpose, u model.Usage) {
 func (l *Ledger) add(key ownerDay, totals map[Purpose]Total) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.waiting[key] == nil {
-		if len(l.waiting) >= maxWaiting {
-			return
-		}
-		l.waiting[key] = map[Purpose]Total{}
+	if l.waiting[key] != nil || len(l.waiting) < maxWaiting {
+		l.waiting[key] = sum(l.waiting[key], totals)
 	}
-	merge(l.waiting[key], totals)
 }
 
-func merge(into, from map[Purpose]Total) {
-	for p, t := range from {
-		into[p] = into[p].Add(t)
+// sum returns a new map with the totals of a and b.
+func sum(a, b map[Purpose]Total) map[Purpose]Total {
+	totals := map[Purpose]Total{}
+	maps.Copy(totals, a)
+	for p, t := range b {
+		totals[p] = totals[p].Add(t)
 	}
+	return totals
 }
 
 // Waiting returns how many writes the next [Ledger.Flush] has to make.
@@ -139,36 +139,14 @@ func (l *Ledger) Flush(ctx context.Context) (err error) {
 }
 
 func (l *Ledger) write(ctx context.Context, key ownerDay, totals map[Purpose]Total) error {
-	for {
-		stored, version, err := l.read(ctx, key)
-		if err != nil {
-			return err
-		}
-		merge(stored, totals)
-		data, err := json.Marshal(stored)
-		if err != nil {
-			return err
-		}
-		_, err = l.store.PutRecord(ctx, view(key.owner), memory.Record{Kind: recordKind, Key: key.date, Version: version, Data: data})
-		if !errors.Is(err, memory.ErrStale) {
-			return err
-		}
-	}
+	_, err := dayRecords.Update(ctx, l.store, view(key.owner), key.date, func(day *record.Item[map[Purpose]Total]) error {
+		day.Value = sum(day.Value, totals)
+		return nil
+	})
+	return err
 }
 
 func view(owner string) memory.View { return memory.Scope{Owner: owner}.View() }
-
-func (l *Ledger) read(ctx context.Context, key ownerDay) (map[Purpose]Total, int64, error) {
-	totals := map[Purpose]Total{}
-	r, err := l.store.Record(ctx, view(key.owner), recordKind, key.date)
-	if errors.Is(err, memory.ErrNotFound) {
-		return totals, 0, nil
-	}
-	if err == nil {
-		err = json.Unmarshal(r.Data, &totals)
-	}
-	return totals, r.Version, err
-}
 
 // Day returns the usage on at's date, with what this ledger has not written yet.
 func (l *Ledger) Day(ctx context.Context, owner string, at time.Time) (Day, error) {
@@ -177,14 +155,13 @@ func (l *Ledger) Day(ctx context.Context, owner string, at time.Time) (Day, erro
 	}
 	defer l.writing.Release(1)
 	key := ownerDay{owner, at.Format(time.DateOnly)}
-	totals, _, err := l.read(ctx, key)
+	stored, err := dayRecords.Find(ctx, l.store, view(owner), key.date)
 	if err != nil {
 		return Day{}, fmt.Errorf("read usage: %w", err)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	merge(totals, l.waiting[key])
-	return Day{key.date, totals}, nil
+	return Day{key.date, sum(stored.Value, l.waiting[key])}, nil
 }
 
 // Days returns each day with usage from since's date on, oldest first, with what this ledger has not written yet.
@@ -195,23 +172,15 @@ func (l *Ledger) Days(ctx context.Context, owner string, since time.Time) ([]Day
 	defer l.writing.Release(1)
 	byDate := map[string]map[Purpose]Total{}
 	count := func(date string, totals map[Purpose]Total) {
-		if date < since.Format(time.DateOnly) {
-			return
+		if date >= since.Format(time.DateOnly) {
+			byDate[date] = sum(byDate[date], totals)
 		}
-		if byDate[date] == nil {
-			byDate[date] = map[Purpose]Total{}
-		}
-		merge(byDate[date], totals)
 	}
-	for r, err := range l.store.Records(ctx, view(owner), memory.RecordQuery{Kind: recordKind}) {
-		var totals map[Purpose]Total
-		if err == nil {
-			err = json.Unmarshal(r.Data, &totals)
-		}
+	for r, err := range dayRecords.List(ctx, l.store, view(owner), memory.RecordQuery{}) {
 		if err != nil {
 			return nil, fmt.Errorf("read usage: %w", err)
 		}
-		count(r.Key, totals)
+		count(r.Key, r.Value)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -26,13 +26,27 @@ const (
 
 // Open opens the store in the database at url, such as "postgres://user@host/name".
 // The url takes libpq's settings, and pool_max_conns, which is 10 if absent.
-// Tables from a newer version give [memory.ErrNewer]. No error quotes the password.
+// Tables from a newer version give [memory.ErrNewer]. Older ones are upgraded, or give [memory.ErrInUse]
+// while an older server has them open. No error quotes the password.
 func Open(ctx context.Context, url string, opts *memory.Options) (*memory.Store, error) {
 	db, err := open(ctx, url, opts != nil && opts.Exclusive)
+	if errors.Is(err, errOlder) {
+		db, err = openUpgraded(ctx, url)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("open PostgreSQL store: %w", err)
 	}
 	return backend.NewStore(db, opts).(*memory.Store), nil
+}
+
+// openUpgraded holds the store alone for as long as upgrading takes, and then opens it shared.
+func openUpgraded(ctx context.Context, url string) (*database, error) {
+	if alone, err := open(ctx, url, true); err == nil {
+		alone.pool.Close()
+	} else if !errors.Is(err, backend.ErrInUse) { // it may be in use by a server that has just upgraded it
+		return nil, err
+	}
+	return open(ctx, url, false)
 }
 
 // database is a [backend.Keeper] on a pool of connections.
@@ -71,7 +85,7 @@ func open(ctx context.Context, url string, exclusive bool) (*database, error) {
 		return nil, err
 	}
 	db := &database{pool}
-	if err := db.prepare(ctx); err != nil {
+	if err := db.prepare(ctx, exclusive); err != nil {
 		pool.Close()
 		return nil, err
 	}

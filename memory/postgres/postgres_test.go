@@ -157,3 +157,16 @@ func TestMoveThereAndBack(t *testing.T) {
 	is.NoErr(err)
 	is.Equal(storetest.Describe(t, file), want)
 }
+
+func TestFormat1IsUpgradedOnceNoOtherServerHasItOpen(t *testing.T) {
+	is, url := is.New(t), server.URL(t)
+	older, err := postgres.Open(t.Context(), url, nil)
+	is.NoErr(err)
+	rows, err := storetest.Format1.ReadFile("testdata/format1.sql")
+	is.NoErr(err)
+	pgtest.Exec(t, url, "DELETE FROM companion_format;"+string(rows))
+	_, err = postgres.Open(t.Context(), url, nil)
+	is.True(errors.Is(err, memory.ErrInUse))
+	is.NoErr(older.Close())
+	storetest.CheckUpgraded(t, open(t, url, nil))
+}

@@ -35,7 +35,7 @@ var (
 )
 
 // prepare makes the tables of an empty database, or checks the format of those that are there.
-func (db *database) prepare(ctx context.Context) error {
+func (db *database) prepare(ctx context.Context, exclusive bool) error {
 	// No owner's name is empty, so this lock only keeps apart servers that start together.
 	return db.Write(ctx, "", func(t backend.Tx) error {
 		var encoding, schema string
@@ -51,13 +51,14 @@ func (db *database) prepare(ctx context.Context) error {
 		case schema == "":
 			return errors.New("no schema in search_path exists: create it first")
 		case exists:
-			return checkFormat(t)
+			return upgrade(t, exclusive)
 		}
 		return create(t)
 	})
 }
 
-func checkFormat(t backend.Tx) error {
+// upgrade brings older tables up to date, but only if no server of an older version can be using them.
+func upgrade(t backend.Tx, exclusive bool) error {
 	var version int
 	if err := t.Query(`SELECT version FROM companion_format`, nil, func(r backend.Row) { version = int(r.Int(0)) }); err != nil {
 		return err
@@ -65,20 +66,24 @@ func checkFormat(t backend.Tx) error {
 	switch {
 	case version > sqlite.Format():
 		return fmt.Errorf("format %d was %w", version, backend.ErrNewer)
-	case version < sqlite.Format():
-		// Servers of the older version may still be running on these tables, so nothing changes them in place.
-		return fmt.Errorf("the tables have the older format %d: make a backup with the version that wrote them, and restore it into an empty database", version)
+	case version == sqlite.Format():
+		return nil
+	case !exclusive:
+		return errOlder
 	}
-	return nil
-}
-
-func create(t backend.Tx) error {
-	script, err := sqlite.Schema()
-	if err != nil {
+	if err := sqlite.Upgrade(t, version); err != nil {
 		return err
 	}
-	script = sqliteOnly.ReplaceAllStringFunc(strings.ReplaceAll(script, "?", ""), func(word string) string { return dialect[word] })
-	_, err = t.Exec(script + fmt.Sprintf("CREATE TABLE companion_format AS SELECT %d AS version;", sqlite.Format()))
+	_, err := t.Exec(`UPDATE companion_format SET version = ?`, sqlite.Format())
+	return err
+}
+
+var errOlder = fmt.Errorf("the tables have an older format: stop the servers that use them, so that they can be upgraded: %w",
+	backend.ErrInUse)
+
+func create(t backend.Tx) error {
+	script := sqliteOnly.ReplaceAllStringFunc(strings.ReplaceAll(sqlite.Schema(), "?", ""), func(word string) string { return dialect[word] })
+	_, err := t.Exec(script + fmt.Sprintf("CREATE TABLE companion_format AS SELECT %d AS version;", sqlite.Format()))
 	if code(err) == duplicateTable {
 		return fmt.Errorf("another program's tables are in the way: use an empty database, or add search_path=SCHEMA to the URL: %w", err)
 	}

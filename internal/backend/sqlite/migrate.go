@@ -1,10 +1,8 @@
 package sqlite
 
 import (
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 
 	"zombiezen.com/go/sqlite"
 	"zombiezen.com/go/sqlite/sqlitex"
@@ -15,12 +13,19 @@ import (
 // applicationID marks a file as ours: "cmpn".
 const applicationID = 0x636d706e
 
-//go:embed schema
-var schema embed.FS
+// migrations[i] takes a store from format i to i+1. Once released, a migration never changes.
+// The first is nil: each back end makes the tables of format 1 from [Schema].
+var migrations = []func(backend.Tx) error{nil, backend.MoveOwnRecords}
 
-// migrations[i] matches the scripts that take a file from format i to i+1.
-// Once released, a script never changes.
-var migrations = []string{"schema/*.sql"}
+// Upgrade takes the tables of a store, on any back end, from format version to the current one.
+func Upgrade(t backend.Tx, version int) error {
+	for _, migration := range migrations[max(version, 1):] {
+		if err := migration(t); err != nil {
+			return fmt.Errorf("migrate: %w", err)
+		}
+	}
+	return nil
+}
 
 // formatOf returns the file's format version, 0 for a new file. It writes nothing.
 func formatOf(conn *sqlite.Conn) (int, error) {
@@ -53,16 +58,13 @@ func migrate(conn *sqlite.Conn) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, pattern := range migrations[version:] {
-		names, err := fs.Glob(schema, pattern)
-		if err != nil {
-			return err
+	if version == 0 {
+		if err := sqlitex.ExecuteScript(conn, Schema(), nil); err != nil {
+			return fmt.Errorf("make tables: %w", err)
 		}
-		for _, name := range names {
-			if err := sqlitex.ExecuteScriptFS(conn, schema, name, nil); err != nil {
-				return fmt.Errorf("migrate: %w", err)
-			}
-		}
+	}
+	if err := Upgrade(tx{conn}, version); err != nil {
+		return err
 	}
 	return sqlitex.ExecuteScript(conn,
 		fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, len(migrations)), nil)

@@ -1,9 +1,8 @@
 package sqlite
 
 import (
+	_ "embed"
 	"errors"
-	"io/fs"
-	"strings"
 	"sync"
 
 	"zombiezen.com/go/sqlite"
@@ -15,25 +14,17 @@ import (
 // Format returns the version of the schema that this program writes.
 func Format() int { return len(migrations) }
 
-// Schema returns the statements that make an empty database of the current format.
-// Other back ends translate them, so that the schema is written once.
-func Schema() (string, error) {
-	var all strings.Builder
-	for _, pattern := range migrations {
-		names, err := fs.Glob(schema, pattern)
-		if err != nil {
-			return "", err
-		}
-		for _, name := range names {
-			script, err := fs.ReadFile(schema, name)
-			if err != nil {
-				return "", err
-			}
-			all.Write(append(script, '\n'))
-		}
-	}
-	return all.String(), nil
-}
+var (
+	//go:embed schema/core.sql
+	coreTables string
+	//go:embed schema/jobs.sql
+	jobTables string
+	//go:embed schema/vectors.sql
+	vectorTables string
+)
+
+// Schema returns the statements that make the tables. Other back ends translate them, so that they are written once.
+func Schema() string { return coreTables + jobTables + vectorTables }
 
 // Tables describes every table of the current format. The caller must not change the result.
 var Tables = sync.OnceValues(func() (tables []backend.Table, err error) {

@@ -25,7 +25,7 @@ func TestACopyComesBeforeAMigration(t *testing.T) {
 
 	current := migrations
 	defer func() { migrations = current }()
-	migrations = append(slices.Clone(current), "a later format with no script")
+	migrations = append(slices.Clone(current), func(backend.Tx) error { return nil })
 	_, err = Open(ctx, path, Options{Copies: filepath.Join(path, "not a folder")})
 	is.True(err != nil)
 	_, err = Open(ctx, path, Options{Frozen: true})

@@ -5,7 +5,7 @@
 /** @type {Names} */
 export const kinds = {
   fact: ['Fact', '事实'], episode: ['Moment', '经历'], relation: ['Relation', '关系'], expression: ['Expression', '口头禅'],
-  profile: ['Profile', '画像'], thread: ['Thread', '惦记的事'], diary: ['Diary', '日记'],
+  profile: ['Profile', '画像'], thread: ['Thread', '惦记的事'], diary: ['Diary', '日记'], chapter: ['Chapter', '篇章'],
 };
 
 /** @type {Record<string, string>} */
