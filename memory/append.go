@@ -32,12 +32,12 @@ func (s *Store) Append(ctx context.Context, v View, messages ...Message) (Append
 }
 
 // CheckMessages returns what [Store.Append] would, and stores nothing.
-func (s *Store) CheckMessages(ctx context.Context, v View, messages ...Message) (Appended, error) {
-	messages, err := s.normalize(v, messages)
+func (a Admin) CheckMessages(ctx context.Context, v View, messages ...Message) (Appended, error) {
+	messages, err := a.store.normalize(v, messages)
 	if err != nil {
 		return Appended{}, wrap("check messages", err)
 	}
-	counts, err := s.appendBatches(ctx, v, messages, false)
+	counts, err := a.store.appendBatches(ctx, v, messages, false)
 	return counts, wrap("check messages", err)
 }
 
@@ -135,8 +135,8 @@ func (s *Store) appendBatches(ctx context.Context, v View, messages []Message, c
 
 // Attach replaces the attachments of the live message with the given Num, for
 // example once a model has described a picture. A description that a memory quotes must stay.
-func (s *Store) Attach(ctx context.Context, v View, num int64, attachments []Attachment) error {
-	return wrap("attach", s.write(ctx, v, func(t *tx) error {
+func (c Chat) Attach(ctx context.Context, v View, num int64, attachments []Attachment) error {
+	return wrap("attach", c.store.write(ctx, v, func(t *tx) error {
 		m := t.messageByNum(num)
 		if m == nil || m.State != Live || m.cut != 0 || !v.Allows(m.Access()) || !v.writes(m.Pool) {
 			return ErrNotFound

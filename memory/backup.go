@@ -22,8 +22,8 @@ const backupEntry = "companion.db"
 // Backup writes one consistent snapshot of the whole store to file, private to the user, while others go on
 // using it. A backup from either back end can be restored into either. An earlier backup at file is replaced
 // only once the new one is whole, and any other file there is refused.
-func (s *Store) Backup(ctx context.Context, file string) error {
-	return wrap("back up to "+file, s.backup(ctx, file))
+func (a Admin) Backup(ctx context.Context, file string) error {
+	return wrap("back up to "+file, a.store.backup(ctx, file))
 }
 
 func (s *Store) backup(ctx context.Context, file string) (err error) {

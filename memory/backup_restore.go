@@ -26,36 +26,36 @@ type Restored struct {
 //
 // The file is verified first, a copy of the store is kept, and the change is one transaction. What the store
 // has forgotten stays forgotten. Its tokens, and its record of what has been sent, stay as they are now.
-// For a store that [Store.Check] finds damaged, use [Recover].
-func (s *Store) Restore(ctx context.Context, file string) (r Restored, err error) {
+// For a store that [Admin.Check] finds damaged, use [Recover].
+func (a Admin) Restore(ctx context.Context, file string) (r Restored, err error) {
 	defer func() { err = wrap("restore "+file, err) }()
-	if !s.exclusive {
+	if !a.store.exclusive {
 		return r, errShared
 	}
-	if info, err := os.Stat(file); err == nil && s.isOwnFile(info) {
+	if info, err := os.Stat(file); err == nil && a.store.isOwnFile(info) {
 		return r, invalid("it is the store's own file")
 	}
-	staged, err := s.stage(ctx, file)
+	staged, err := a.store.stage(ctx, file)
 	if err != nil {
 		return r, err
 	}
 	defer func() { err = errors.Join(err, staged.discard()) }()
-	if err := staged.reconcile(ctx, s); err != nil {
+	if err := staged.reconcile(ctx, a.store); err != nil {
 		return r, err
 	}
 	if r, err = staged.count(ctx); err != nil {
 		return r, err
 	}
-	if r.Kept, err = s.keep(ctx, "before-restore"); err != nil {
+	if r.Kept, err = a.store.keep(ctx, "before-restore"); err != nil {
 		return r, err
 	}
-	if err := replaceRows(ctx, s.db, staged.db); err != nil {
+	if err := replaceRows(ctx, a.store.db, staged.db); err != nil {
 		return r, err
 	}
-	return r, s.db.Compact(ctx)
+	return r, a.store.db.Compact(ctx)
 }
 
-// Recover is [Store.Restore] for a SQLite store at path that is damaged. It reads what it still can
+// Recover is [Admin.Restore] for a SQLite store at path that is damaged. It reads what it still can
 // of the store's forgetting and tokens, and moves the file among the copies, where the next
 // forget deletes it. The store must not be open.
 func Recover(ctx context.Context, path, file string, opts *Options) (r Restored, err error) {

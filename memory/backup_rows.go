@@ -102,34 +102,34 @@ func (c *checksum) add(values []any) int {
 // MoveTo moves everything into to, which must hold no message or memory and may use the other back end.
 // Once the rows have been read back and compared, it empties s, so that no second store lingers out of a
 // forget's reach. It returns the path of a copy that it keeps. Both stores need [Options.Exclusive].
-func (s *Store) MoveTo(ctx context.Context, to *Store) (kept string, err error) {
+func (a Admin) MoveTo(ctx context.Context, to *Store) (kept string, err error) {
 	defer func() { err = wrap("move store", err) }()
-	if !s.exclusive || !to.exclusive {
+	if !a.store.exclusive || !to.exclusive {
 		return "", errShared
 	}
 	if used, err := to.strings(ctx, `SELECT owner FROM messages UNION ALL SELECT owner FROM memories LIMIT 1`); err != nil {
 		return "", err
-	} else if len(used) > 0 || s == to {
+	} else if len(used) > 0 || a.store == to {
 		return "", invalid("the destination already holds a store: name an empty one")
 	}
 	// A server that was started on the destination may have left tokens or personas there.
 	if _, err := to.keep(ctx, "before-move"); err != nil {
 		return "", err
 	}
-	if kept, err = s.keep(ctx, "moved"); err != nil {
+	if kept, err = a.store.keep(ctx, "moved"); err != nil {
 		return "", err
 	} else if kept == "" {
 		return "", invalid("the store is empty: there is nothing to move")
 	}
-	if err := replaceRows(ctx, to.db, s.db); err != nil {
+	if err := replaceRows(ctx, to.db, a.store.db); err != nil {
 		return kept, err
 	}
-	err = eachTable(ctx, s.db, func(t backend.Tx, table backend.Table) error {
+	err = eachTable(ctx, a.store.db, func(t backend.Tx, table backend.Table) error {
 		_, err := t.Exec("DELETE FROM " + table.Name)
 		return err
 	})
 	if err == nil {
-		err = s.db.Compact(ctx)
+		err = a.store.db.Compact(ctx)
 	}
 	return kept, wrap("the destination is complete, but the source could not be emptied", err)
 }

@@ -23,11 +23,11 @@ type Changes struct {
 // of what has changed in any pool of owner since after. It is cheap when nothing has.
 //
 // It feeds indexes, and no view limits it: an index must ask [View.Allows] before it shows anything.
-func (s *Store) Changes(ctx context.Context, owner string, after Cursor, limit int) (c Changes, err error) {
+func (ix Index) Changes(ctx context.Context, owner string, after Cursor, limit int) (c Changes, err error) {
 	if limit <= 0 {
 		limit = batchSize
 	}
-	err = s.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
+	err = ix.store.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
 		newest := t.int(`SELECT seq FROM owners WHERE owner = ?`, owner)
 		if c.Next = Cursor(newest); c.Next == after {
 			return nil

@@ -11,9 +11,9 @@
 // # Messages
 //
 // A [Message] is kept word for word. [Store.Append] adds messages and can be repeated
-// safely. For a live chat, [Store.Place] works out where a client's turn belongs even
+// safely. For a live chat, [Chat.Place] works out where a client's turn belongs even
 // if the client names no session, retries, regenerates or edits, and
-// [Store.SaveExchange] stores it with its reply.
+// [Chat.SaveExchange] stores it with its reply.
 //
 // # Memories
 //
@@ -31,4 +31,9 @@
 // # Other state
 //
 // A [Record] holds anything else that must last, under the same views and the same forgetting.
+//
+// # Parts
+//
+// What most programs leave to other packages is in four parts: [Store.Chat], [Store.ReviewQueue],
+// [Store.Index] and [Store.Admin]. Backups are in the last.
 package memory

@@ -236,10 +236,10 @@ func (t *tx) scrubJournal(mustGo func(*Memory) bool) {
 
 // Expire erases every owner's messages that were said, and stored, before the given time, and
 // returns how many. Those that wait for review stay, and so do the quotes in memories.
-func (s *Store) Expire(ctx context.Context, before time.Time) (int, error) {
+func (a Admin) Expire(ctx context.Context, before time.Time) (int, error) {
 	const old = `said_at < ? AND queued < ? AND state <> 'erased' AND review <> 'waiting'`
 	var owners []string
-	err := s.readAll(ctx, func(t *tx) error {
+	err := a.store.readAll(ctx, func(t *tx) error {
 		t.query(`SELECT DISTINCT owner FROM messages WHERE `+old, []any{micros(before), micros(before)}, func(r backend.Row) {
 			owners = append(owners, r.Text(0))
 		})
@@ -249,7 +249,7 @@ func (s *Store) Expire(ctx context.Context, before time.Time) (int, error) {
 	for _, owner := range owners {
 		from := int64(math.MinInt64)
 		for n := batchSize; n == batchSize && err == nil; total += n {
-			err = s.write(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
+			err = a.store.write(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
 				gone := map[int64]bool{}
 				for _, m := range t.messages(`AND said_at >= ? AND `+old+` ORDER BY said_at LIMIT ?`, from, micros(before), micros(before), batchSize) {
 					m.erase()
@@ -267,9 +267,9 @@ func (s *Store) Expire(ctx context.Context, before time.Time) (int, error) {
 	if err != nil || total == 0 {
 		return 0, wrap("expire messages", err)
 	}
-	err = s.eachCopy(ctx, func(kept *Store) error {
+	err = a.store.eachCopy(ctx, func(kept *Store) error {
 		_, err := kept.Expire(ctx, before)
 		return err
 	})
-	return total, wrap("expire messages", errors.Join(err, s.db.Scrub(ctx)))
+	return total, wrap("expire messages", errors.Join(err, a.store.db.Scrub(ctx)))
 }

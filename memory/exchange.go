@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// An Exchange is a turn that [Store.Place] has given its place, ready to be saved
+// An Exchange is a turn that [Chat.Place] has given its place, ready to be saved
 // once it has a reply. It survives a trip through JSON.
 type Exchange struct {
 	Session  string    `json:"session"`
@@ -23,8 +23,8 @@ type Exchange struct {
 //
 // It returns the messages as stored. Saving an exchange again changes nothing,
 // and a reply to words that have been forgotten is not stored.
-func (s *Store) SaveExchange(ctx context.Context, v View, x Exchange, reply *Message) (saved []Message, err error) {
-	err = s.write(ctx, v, func(t *tx) error {
+func (c Chat) SaveExchange(ctx context.Context, v View, x Exchange, reply *Message) (saved []Message, err error) {
+	err = c.store.write(ctx, v, func(t *tx) error {
 		if len(x.Said) == 0 || x.ReplyID == "" {
 			return invalid("the exchange did not come from Place")
 		}

@@ -54,8 +54,8 @@ const (
 // and has no follow-up; otherwise they are new. Other words at that point are an edit
 // if the turn is as fresh, or if they resemble it. Shortened history replaces nothing,
 // and neither does a history that ends in a stored reply: the new reply follows that one.
-func (s *Store) Place(ctx context.Context, v View, h History) (x Exchange, err error) {
-	err = s.read(ctx, v, func(t *tx) error {
+func (c Chat) Place(ctx context.Context, v View, h History) (x Exchange, err error) {
+	err = c.store.read(ctx, v, func(t *tx) error {
 		if len(h.Said) == 0 {
 			return invalid("there is no message from the user")
 		}
@@ -66,7 +66,7 @@ func (s *Store) Place(ctx context.Context, v View, h History) (x Exchange, err e
 				m.Time = t.now
 			}
 			m.Role, m.Session, m.Review = User, h.Session, Waiting
-			if p.Said[i], err = m.normal(v, s.rules); err != nil {
+			if p.Said[i], err = m.normal(v, c.store.rules); err != nil {
 				return err
 			}
 		}

@@ -39,7 +39,7 @@ const (
 	JobQueued  JobState = "queued"
 	JobRunning JobState = "running"
 	JobDone    JobState = "done"
-	JobFailed  JobState = "failed" // until [Store.RetryJobs]
+	JobFailed  JobState = "failed" // until [ReviewQueue.RetryJobs]
 )
 
 // A JobCursor says how a job's next model call is to be cut.
@@ -68,8 +68,8 @@ type ReviewBacklog struct {
 
 // Backlogs lists the scopes that have review work, by owner and pool.
 // It is for the program that runs the store: no view limits it.
-func (s *Store) Backlogs(ctx context.Context) (backlogs []ReviewBacklog, err error) {
-	err = s.readAll(ctx, func(t *tx) error {
+func (q ReviewQueue) Backlogs(ctx context.Context) (backlogs []ReviewBacklog, err error) {
+	err = q.store.readAll(ctx, func(t *tx) error {
 		t.query(`SELECT owner, pool, CAST(sum(waiting) AS BIGINT), max(newest), CAST(sum(unfinished) AS BIGINT), max(due) FROM (
 			SELECT owner, pool, count(*) AS waiting, max(queued) AS newest, 0 AS unfinished, 0 AS due FROM messages
 				WHERE review = 'waiting' AND job = 0 AND state = 'live' GROUP BY owner, pool
@@ -84,8 +84,8 @@ func (s *Store) Backlogs(ctx context.Context) (backlogs []ReviewBacklog, err err
 }
 
 // Jobs lists the review jobs of v's pools, newest first. Of those that are done, an owner keeps the last 50.
-func (s *Store) Jobs(ctx context.Context, v View) (jobs []Job, err error) {
-	err = s.read(ctx, v, func(t *tx) error {
+func (q ReviewQueue) Jobs(ctx context.Context, v View) (jobs []Job, err error) {
+	err = q.store.read(ctx, v, func(t *tx) error {
 		jobs = slices.DeleteFunc(t.jobs(`AND state <> 'draft' ORDER BY id DESC`), func(j Job) bool { return !v.reads(j.Scope.Pool) })
 		for i := range jobs {
 			if jobs[i].lease = ""; !v.hidesNothingInItsPools() {
@@ -99,8 +99,8 @@ func (s *Store) Jobs(ctx context.Context, v View) (jobs []Job, err error) {
 
 // RetryJobs makes the given failed or waiting jobs of v's pools due now, or all of them if
 // none is given, and returns how many. Messages that they set aside are tried again.
-func (s *Store) RetryJobs(ctx context.Context, v View, ids ...int64) (n int, err error) {
-	err = s.write(ctx, v, func(t *tx) error {
+func (q ReviewQueue) RetryJobs(ctx context.Context, v View, ids ...int64) (n int, err error) {
+	err = q.store.write(ctx, v, func(t *tx) error {
 		jobs := slices.DeleteFunc(t.jobs(`AND state IN ('queued', 'failed')`), func(j Job) bool {
 			return j.State == JobDone || !v.writes(j.Scope.Pool) || len(ids) > 0 && !slices.Contains(ids, j.ID)
 		})
@@ -126,9 +126,9 @@ func (s *Store) RetryJobs(ctx context.Context, v View, ids ...int64) (n int, err
 
 // SaveDraft keeps a previewed plan for v's pool, in place of the last one. If something
 // has been forgotten since the plan was begun, it gives [ErrStale].
-func (s *Store) SaveDraft(ctx context.Context, v View, plan Plan) error {
+func (q ReviewQueue) SaveDraft(ctx context.Context, v View, plan Plan) error {
 	draft := Stage{Plan: plan}
-	return wrap("save the previewed plan", s.write(ctx, v, func(t *tx) error {
+	return wrap("save the previewed plan", q.store.write(ctx, v, func(t *tx) error {
 		if err := t.checkStage(&draft); err != nil {
 			return err
 		}
@@ -142,8 +142,8 @@ func (s *Store) SaveDraft(ctx context.Context, v View, plan Plan) error {
 
 // Draft returns the plan that was last previewed for v's pool, or [ErrNotFound].
 // It is for the owner: v must hide nothing of that pool.
-func (s *Store) Draft(ctx context.Context, v View) (plan Plan, err error) {
-	err = s.read(ctx, v, func(t *tx) error {
+func (q ReviewQueue) Draft(ctx context.Context, v View) (plan Plan, err error) {
+	err = q.store.read(ctx, v, func(t *tx) error {
 		job := first(t.jobs(`AND pool = ? AND state = 'draft'`, v.Scope.Pool))
 		if job == nil || job.Stage == nil || !v.hidesNothingInItsPools() {
 			return ErrNotFound

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// JobLease is how long a worker holds a job without calling [Store.RenewJob]. After that, another may claim it.
+// JobLease is how long a worker holds a job without calling [ReviewQueue.RenewJob]. After that, another may claim it.
 const JobLease = 30 * time.Second
 
 const keptJobs = 50
@@ -17,8 +17,8 @@ var ErrJobTaken = errors.New("another worker has the review job")
 // StartJob claims the scope's oldest unfinished job. If there is none, it makes one of the given
 // unreviewed messages or, given none, of the 64 that have waited longest. A job that is leased,
 // or not yet due unless early is set, gives [ErrJobTaken]; nothing to do gives [ErrNotFound].
-func (s *Store) StartJob(ctx context.Context, scope Scope, early bool, nums ...int64) (job Job, err error) {
-	err = s.write(ctx, scope.View(), func(t *tx) error {
+func (q ReviewQueue) StartJob(ctx context.Context, scope Scope, early bool, nums ...int64) (job Job, err error) {
+	err = q.store.write(ctx, scope.View(), func(t *tx) error {
 		unfinished := t.jobs(`AND pool = ? AND state IN ('queued', 'running') ORDER BY id`, scope.Pool)
 		for _, j := range unfinished {
 			if j.Due.After(t.now) && (j.State == JobRunning || !early) {
@@ -55,8 +55,8 @@ func (t *tx) sealJob(nums []int64) Job {
 }
 
 // JobMessages returns the messages that job has still to review, in the order in which they were said.
-func (s *Store) JobMessages(ctx context.Context, job Job) (messages []Message, err error) {
-	err = s.read(ctx, job.Scope.View(), func(t *tx) error {
+func (q ReviewQueue) JobMessages(ctx context.Context, job Job) (messages []Message, err error) {
+	err = q.store.read(ctx, job.Scope.View(), func(t *tx) error {
 		nums := t.ints(`SELECT num FROM messages WHERE owner = ? AND job <> 0 AND job = ?
 			AND state = 'live' AND review IN ('held', 'waiting') ORDER BY said_at + 0, num`, t.owner, job.ID) // "+ 0": use the job's index, not the time's
 		for _, num := range nums {
@@ -69,9 +69,9 @@ func (s *Store) JobMessages(ctx context.Context, job Job) (messages []Message, e
 	return messages, wrap("read review job", err)
 }
 
-// RenewJob extends the lease on a job that came from [Store.StartJob].
-func (s *Store) RenewJob(ctx context.Context, job Job) error {
-	return wrap("renew review job", s.write(ctx, job.Scope.View(), func(t *tx) error {
+// RenewJob extends the lease on a job that came from [ReviewQueue.StartJob].
+func (q ReviewQueue) RenewJob(ctx context.Context, job Job) error {
+	return wrap("renew review job", q.store.write(ctx, job.Scope.View(), func(t *tx) error {
 		stored := t.leasedJob(job)
 		if stored == nil {
 			return ErrJobTaken
@@ -82,11 +82,11 @@ func (s *Store) RenewJob(ctx context.Context, job Job) error {
 	}))
 }
 
-// SaveJob stores the progress of a job that came from [Store.StartJob], and sets the given
+// SaveJob stores the progress of a job that came from [ReviewQueue.StartJob], and sets the given
 // messages aside. Any state but [JobRunning] ends the lease, and [JobDone] lets go of the
 // messages that are left. A stage that is older than the owner's last forget gives [ErrStale].
-func (s *Store) SaveJob(ctx context.Context, job Job, setAside ...int64) error {
-	return wrap("save review job", s.write(ctx, job.Scope.View(), func(t *tx) error {
+func (q ReviewQueue) SaveJob(ctx context.Context, job Job, setAside ...int64) error {
+	return wrap("save review job", q.store.write(ctx, job.Scope.View(), func(t *tx) error {
 		if t.leasedJob(job) == nil {
 			return ErrJobTaken
 		}

@@ -39,7 +39,7 @@ type Memory struct {
 
 	Created time.Time `json:"created"`
 	Updated time.Time `json:"updated"`
-	Used    time.Time `json:"used,omitzero"` // see [Store.Touch]
+	Used    time.Time `json:"used,omitzero"` // see [Index.Touch]
 }
 
 // Content is the part of a [Memory] that its author writes.

@@ -90,11 +90,11 @@ func (s *Store) Memory(ctx context.Context, v View, id string) (m Memory, err er
 }
 
 // Touch notes that memories were used just now, and thaws those that are frozen. Unknown ids are ignored.
-func (s *Store) Touch(ctx context.Context, v View, ids ...string) error {
+func (ix Index) Touch(ctx context.Context, v View, ids ...string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return wrap("touch memories", s.write(ctx, v, func(t *tx) error {
+	return wrap("touch memories", ix.store.write(ctx, v, func(t *tx) error {
 		for _, id := range ids {
 			m := t.memoryByID(id)
 			if m == nil || !v.Allows(m.Access()) {

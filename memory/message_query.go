@@ -83,9 +83,9 @@ func (s *Store) Message(ctx context.Context, v View, session, id string) (m Mess
 }
 
 // Fetch returns, by Num, those of the given live messages and memories that v may see.
-func (s *Store) Fetch(ctx context.Context, v View, nums []int64) (map[int64]Message, map[int64]Memory, error) {
+func (ix Index) Fetch(ctx context.Context, v View, nums []int64) (map[int64]Message, map[int64]Memory, error) {
 	messages, memories := make(map[int64]Message, len(nums)), map[int64]Memory{}
-	err := s.read(ctx, v, func(t *tx) error {
+	err := ix.store.read(ctx, v, func(t *tx) error {
 		for _, num := range nums {
 			if m := t.messageByNum(num); m != nil {
 				if m.State == Live && v.Allows(m.Access()) {

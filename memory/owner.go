@@ -68,11 +68,11 @@ type ScopeInfo struct {
 
 // Scopes lists every scope that holds a message or a memory, by owner and pool.
 // It is for the program that runs the store: no view limits it.
-func (s *Store) Scopes(ctx context.Context) ([]ScopeInfo, error) { return s.scopes(ctx, "") }
+func (a Admin) Scopes(ctx context.Context) ([]ScopeInfo, error) { return a.store.scopes(ctx, "") }
 
-// Pools lists the scopes of one owner as [Store.Scopes] does, without reading any other owner's rows.
-func (s *Store) Pools(ctx context.Context, owner string) ([]ScopeInfo, error) {
-	return s.scopes(ctx, "AND owner = ?", owner, owner)
+// Pools lists the scopes of one owner as [Admin.Scopes] does, without reading any other owner's rows.
+func (a Admin) Pools(ctx context.Context, owner string) ([]ScopeInfo, error) {
+	return a.store.scopes(ctx, "AND owner = ?", owner, owner)
 }
 
 // scopes applies the condition to messages and to memories, so args holds its arguments twice.

@@ -19,7 +19,7 @@ type Record struct {
 	Key     string    `json:"key"`
 	Version int64     `json:"version"` // 0 for a record not yet stored
 	Data    []byte    `json:"data"`
-	Due     time.Time `json:"due,omitzero"`     // see [Store.DueRecords]
+	Due     time.Time `json:"due,omitzero"`     // see [Admin.DueRecords]
 	Scene   string    `json:"scene,omitempty"`  // if set, only views that read this scene see it
 	Labels  Labels    `json:"labels,omitempty"` // views that deny one do not see it
 	// Sources lists, by Num, the messages and memories whose words the record may hold. Only
@@ -143,8 +143,8 @@ func (s *Store) Record(ctx context.Context, v View, kind, key string) (r Record,
 
 // RecordVersion returns the version of a record of v's own pool, or 0 if there is
 // none, without reading its data. It lets a cache check its copy cheaply.
-func (s *Store) RecordVersion(ctx context.Context, v View, kind, key string) (version int64, err error) {
-	err = s.read(ctx, v, func(t *tx) error {
+func (a Admin) RecordVersion(ctx context.Context, v View, kind, key string) (version int64, err error) {
+	err = a.store.read(ctx, v, func(t *tx) error {
 		version = t.int(`SELECT version FROM records WHERE `+recordKey, t.owner, v.Scope.Pool, kind, key)
 		return nil
 	})
@@ -208,8 +208,8 @@ func (s *Store) Records(ctx context.Context, v View, q RecordQuery) iter.Seq2[Re
 
 // DueRecords returns at most limit records of a kind, of any owner, whose Due time is
 // set and not after by, the earliest first. It is for background workers: no view limits it.
-func (s *Store) DueRecords(ctx context.Context, kind string, by time.Time, limit int) (due []Record, err error) {
-	err = s.readAll(ctx, func(t *tx) error {
+func (a Admin) DueRecords(ctx context.Context, kind string, by time.Time, limit int) (due []Record, err error) {
+	err = a.store.readAll(ctx, func(t *tx) error {
 		due = t.records(`kind = ? AND due <> 0 AND due <= ? ORDER BY due LIMIT ?`, kind, by.UnixMicro(), max(limit, 0))
 		return nil
 	})

@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// ErrReplying is the cause with which a context from [Store.WhileQuiet] ends.
+// ErrReplying is the cause with which a context from [Chat.WhileQuiet] ends.
 var ErrReplying = errors.New("a reply is being written")
 
 // replies lets background work in this process give way to live turns.
@@ -17,9 +17,9 @@ type replies struct {
 }
 
 // BeginReply notes that this process is writing a reply to owner, until end is called.
-func (s *Store) BeginReply(owner string) (end func()) {
-	s.replies.count(owner, 1)
-	return sync.OnceFunc(func() { s.replies.count(owner, -1) })
+func (c Chat) BeginReply(owner string) (end func()) {
+	c.store.replies.count(owner, 1)
+	return sync.OnceFunc(func() { c.store.replies.count(owner, -1) })
 }
 
 func (r *replies) count(owner string, step int) {
@@ -41,15 +41,15 @@ func (r *replies) count(owner string, step int) {
 }
 
 // Replying reports whether this process is writing a reply to owner or, if owner is empty, to anyone.
-func (s *Store) Replying(owner string) bool {
-	s.replies.mu.Lock()
-	defer s.replies.mu.Unlock()
-	return s.replies.writing[owner] > 0
+func (c Chat) Replying(owner string) bool {
+	c.store.replies.mu.Lock()
+	defer c.store.replies.mu.Unlock()
+	return c.store.replies.writing[owner] > 0
 }
 
-// WhileQuiet returns a context that ends, with cause [ErrReplying], as soon as [Store.Replying] is true for owner.
-func (s *Store) WhileQuiet(ctx context.Context, owner string) (context.Context, context.CancelFunc) {
-	r := &s.replies
+// WhileQuiet returns a context that ends, with cause [ErrReplying], as soon as [Chat.Replying] is true for owner.
+func (c Chat) WhileQuiet(ctx context.Context, owner string) (context.Context, context.CancelFunc) {
+	r := &c.store.replies
 	ctx, cancel := context.WithCancelCause(ctx)
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -10,8 +10,8 @@ import (
 // statuses and flags. Append their messages first. Each quote is checked against its
 // message, unless that has expired. One that is stored already, or was forgotten, is skipped.
 // For a bad one the error is an [*ItemError], and nothing is stored.
-func (s *Store) RestoreMemories(ctx context.Context, v View, memories []Memory) (counts Appended, err error) {
-	err = s.write(ctx, v, func(t *tx) error {
+func (a Admin) RestoreMemories(ctx context.Context, v View, memories []Memory) (counts Appended, err error) {
+	err = a.store.write(ctx, v, func(t *tx) error {
 		var changes []Change
 		seen := map[string]bool{}
 		for i, m := range memories {

@@ -8,8 +8,8 @@ import (
 
 // Sessions lists the newest live message that v may see of each session, the last stored first.
 // If before is not 0, it resumes past the message with that Num. The loop's body may use the store.
-func (s *Store) Sessions(ctx context.Context, v View, before int64) iter.Seq2[Message, error] {
-	return paged(ctx, s, v, "list sessions", 0, func() func(*tx, int) ([]Message, bool) {
+func (c Chat) Sessions(ctx context.Context, v View, before int64) iter.Seq2[Message, error] {
+	return paged(ctx, c.store, v, "list sessions", 0, func() func(*tx, int) ([]Message, bool) {
 		var ends []int64    // of the sessions still to look at, ascending
 		var ready []Message // found and not yet given, newest first
 		started := false

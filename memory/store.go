@@ -88,14 +88,14 @@ func newStore(db backend.Keeper, opts *Options) *Store {
 // Close waits for the calls in progress and releases the store.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Ping returns an error if the store cannot be read, and [ErrDamaged] from when a call has met damage until [Store.Rebuild].
-func (s *Store) Ping(ctx context.Context) error {
-	if file, ok := s.db.(*sqlite.DB); ok {
+// Ping returns an error if the store cannot be read, and [ErrDamaged] from when a call has met damage until [Admin.Rebuild].
+func (a Admin) Ping(ctx context.Context) error {
+	if file, ok := a.store.db.(*sqlite.DB); ok {
 		if err := file.Damage(ctx); err != nil {
 			return wrap("read store", err)
 		}
 	}
-	return wrap("read store", s.readAll(ctx, func(t *tx) error {
+	return wrap("read store", a.store.readAll(ctx, func(t *tx) error {
 		t.int(`SELECT num FROM messages LIMIT 1`)
 		return nil
 	}))

@@ -17,31 +17,31 @@ var (
 )
 
 // Check reads the whole store, and returns [ErrDamaged] if its tables or their indexes are unsound.
-func (s *Store) Check(ctx context.Context) error { return wrap("check store", s.db.Check(ctx)) }
+func (a Admin) Check(ctx context.Context) error { return wrap("check store", a.store.db.Check(ctx)) }
 
 // Rebuild makes the database's indexes anew from its tables, which mends a damaged
 // index. It changes nothing if a table cannot be read. Others may have the store open, and wait for it.
-func (s *Store) Rebuild(ctx context.Context) error { return wrap("rebuild", s.db.Rebuild(ctx)) }
+func (a Admin) Rebuild(ctx context.Context) error { return wrap("rebuild", a.store.db.Rebuild(ctx)) }
 
-// Compact frees the space of what has been deleted, and calls [Store.SyncCopies]. Others may use the store meanwhile.
-func (s *Store) Compact(ctx context.Context) error {
-	if err := s.db.Compact(ctx); err != nil {
+// Compact frees the space of what has been deleted, and calls [Admin.SyncCopies]. Others may use the store meanwhile.
+func (a Admin) Compact(ctx context.Context) error {
+	if err := a.store.db.Compact(ctx); err != nil {
 		return wrap("compact", err)
 	}
-	return wrap("compact", s.SyncCopies(ctx))
+	return wrap("compact", a.store.SyncCopies(ctx))
 }
 
 // SyncCopies makes the store's copies forget what it has forgotten. [Store.Forget] does so itself, unless it is
 // interrupted or runs on a machine that does not have them. It costs little when there is nothing new.
-func (s *Store) SyncCopies(ctx context.Context) error {
+func (a Admin) SyncCopies(ctx context.Context) error {
 	var forgets int64
-	err := s.readAll(ctx, func(t *tx) error {
+	err := a.store.readAll(ctx, func(t *tx) error {
 		forgets = t.int(`SELECT CAST(sum(forgets) AS BIGINT) FROM owners`)
 		return nil
 	})
-	if err == nil && forgets != s.synced.Load() {
-		if err = s.eachCopy(ctx, func(kept *Store) error { return kept.forgetAllLike(ctx, s) }); err == nil {
-			s.synced.Store(forgets)
+	if err == nil && forgets != a.store.synced.Load() {
+		if err = a.store.eachCopy(ctx, func(kept *Store) error { return kept.forgetAllLike(ctx, a.store) }); err == nil {
+			a.store.synced.Store(forgets)
 		}
 	}
 	return wrap("update the copies", err)
@@ -49,11 +49,11 @@ func (s *Store) SyncCopies(ctx context.Context) error {
 
 // DropVectors deletes every owner's vectors but those of the model named keep,
 // and returns how many. If keep is empty it deletes them all.
-func (s *Store) DropVectors(ctx context.Context, keep string) (total int, err error) {
-	owners, err := s.strings(ctx, `SELECT owner FROM owners`)
+func (ix Index) DropVectors(ctx context.Context, keep string) (total int, err error) {
+	owners, err := ix.store.strings(ctx, `SELECT owner FROM owners`)
 	for _, owner := range owners {
 		for from, more := int64(0), true; more && err == nil; {
-			err = s.write(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
+			err = ix.store.write(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
 				nums := t.ints(`SELECT num FROM vectors WHERE owner = ? AND num > ? AND model <> ? ORDER BY num LIMIT ?`, owner, from, keep, batchSize)
 				if more = len(nums) > 0; more {
 					from = nums[len(nums)-1]

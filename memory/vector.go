@@ -21,7 +21,7 @@ var ErrVectorWidth = errors.New("the vector's width differs from the stored ones
 
 // A Vector is the embedding of the message or memory with the same Num.
 //
-// Vectors feed indexes. As with [Store.Changes], they are read by owner and no view limits them.
+// Vectors feed indexes. As with [Index.Changes], they are read by owner and no view limits them.
 type Vector struct {
 	Num    int64
 	Values []float32
@@ -60,8 +60,8 @@ func joinLines(parts ...string) string { return strings.TrimSpace(strings.Join(p
 
 // Unembedded returns at most limit of owner's items that have no vector from model
 // and a Num above after, in order of Num. Text is empty for a bare attachment.
-func (s *Store) Unembedded(ctx context.Context, owner, model string, after int64, limit int) (items []Unembedded, err error) {
-	err = s.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
+func (ix Index) Unembedded(ctx context.Context, owner, model string, after int64, limit int) (items []Unembedded, err error) {
+	err = ix.store.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
 		items = t.unembedded(model, "num > ?", after, pageSize(limit))
 		return nil
 	})
@@ -78,8 +78,8 @@ func pageSize(limit int) int {
 // PutVectors stores values[i] as the vector of items[i], and returns how many it stored.
 // It skips an item that has changed, gone or got its vector since it was listed. A vector
 // that is empty, zero or not finite is noted as missing for good, and is never returned.
-func (s *Store) PutVectors(ctx context.Context, owner, model string, items []Unembedded, values [][]float32) (saved int, err error) {
-	err = s.write(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
+func (ix Index) PutVectors(ctx context.Context, owner, model string, items []Unembedded, values [][]float32) (saved int, err error) {
+	err = ix.store.write(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
 		if model == "" || len(items) != len(values) {
 			return invalid("a model's name and one vector per item are needed; got %d for %d", len(values), len(items))
 		}
@@ -139,10 +139,10 @@ type VectorPage struct {
 }
 
 // Vectors returns at most limit of owner's vectors from model that were stored since after.
-// It does not report deletions: an index learns of those from [Store.Changes].
-func (s *Store) Vectors(ctx context.Context, owner, model string, after Cursor, limit int) (page VectorPage, err error) {
+// It does not report deletions: an index learns of those from [Index.Changes].
+func (ix Index) Vectors(ctx context.Context, owner, model string, after Cursor, limit int) (page VectorPage, err error) {
 	page.Next, limit = after, pageSize(limit)
-	err = s.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
+	err = ix.store.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
 		t.query(`SELECT seq, num, data FROM vectors WHERE owner = ? AND model = ? AND seq > ? AND width > 0 ORDER BY seq LIMIT ?`,
 			[]any{owner, model, int64(after), limit}, func(r backend.Row) {
 				page.Next, page.Vectors = Cursor(r.Int(0)), append(page.Vectors, Vector{r.Int(1), decodeVector(r.Bytes(2))})
@@ -154,11 +154,11 @@ func (s *Store) Vectors(ctx context.Context, owner, model string, after Cursor, 
 }
 
 // FetchVectors returns the vectors from model of those of nums that have one.
-func (s *Store) FetchVectors(ctx context.Context, owner, model string, nums []int64) (map[int64][]float32, error) {
+func (ix Index) FetchVectors(ctx context.Context, owner, model string, nums []int64) (map[int64][]float32, error) {
 	const group = 32 // short groups are padded, so that one statement serves all
 	query := `SELECT num, data FROM vectors WHERE owner = ? AND model = ? AND width > 0 AND num IN (?` + strings.Repeat(", ?", group-1) + `)`
 	found := make(map[int64][]float32, len(nums))
-	err := s.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
+	err := ix.store.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
 		for part := range slices.Chunk(nums, group) {
 			args := []any{owner, model}
 			for i := range group {
@@ -179,8 +179,8 @@ type VectorStatus struct {
 }
 
 // VectorStatus counts owner's items with and without a vector from model.
-func (s *Store) VectorStatus(ctx context.Context, owner, model string) (status VectorStatus, err error) {
-	err = s.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
+func (ix Index) VectorStatus(ctx context.Context, owner, model string) (status VectorStatus, err error) {
+	err = ix.store.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
 		status.Width = t.vectorWidth(model)
 		status.Embedded = int(t.int(`SELECT count(*) FROM vectors WHERE owner = ? AND model = ?`, owner, model))
 		status.Waiting = int(t.int(`SELECT count(*) FROM messages WHERE owner = ? AND state = 'live' AND `+lacksVector("messages"), owner, model) +

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -135,8 +136,8 @@ func covers(got, want any) bool {
 	case []any:
 		got, ok := got.([]any)
 		ok = ok && len(got) == len(want)
-		for i := range want {
-			ok = ok && covers(got[i], want[i])
+		for _, item := range want { // an upgrade may change the order of records
+			ok = ok && slices.ContainsFunc(got, func(other any) bool { return covers(other, item) })
 		}
 		return ok
 	}

@@ -5,7 +5,7 @@
 //
 // [Reviewer.Run] watches the store's queue and reviews a scope once enough has been
 // said and the chat is quiet. See [Trigger]. Its jobs are durable: they survive a
-// crash, back off when the model fails, and end visibly in [memory.Store.Jobs].
+// crash, back off when the model fails, and end visibly in [memory.ReviewQueue.Jobs].
 //
 // # On request
 //

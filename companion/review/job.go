@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	jobSize     = 64 // messages, as [memory.Store.StartJob] takes
+	jobSize     = 64 // messages, as [memory.ReviewQueue.StartJob] takes
 	maxAttempts = 6
 	firstPause  = 30 * time.Second // then four times as long after each failure
 	maxPause    = 2 * time.Hour

@@ -104,7 +104,7 @@ func (s *session) reviewAll(ctx context.Context) (setAside error) {
 }
 
 // Preview reviews what req asks for, and changes no memory. The store keeps the plan,
-// where [memory.Store.Draft] finds it. Beside an error, the draft covers what was reviewed before it.
+// where [memory.ReviewQueue.Draft] finds it. Beside an error, the draft covers what was reviewed before it.
 func (r *Reviewer) Preview(ctx context.Context, scope memory.Scope, req *Request) (Draft, error) {
 	s := r.session(scope, req)
 	s.previewing, s.draft = true, memory.Plan{Format: memory.PlanFormat, Owner: scope.Owner, By: memory.ByReview, Ops: []memory.Op{}}
