@@ -33,7 +33,7 @@ func (e *Engine) Chat(ctx context.Context, in Input, emit func(model.Delta) erro
 	}
 	defer unlock()
 	if e.store != nil {
-		defer e.store.BeginReply(s.view.Scope.Owner)()
+		defer e.store.Chat().BeginReply(s.view.Scope.Owner)()
 	}
 	p, err := e.prepare(ctx, s)
 	if err != nil {

@@ -173,7 +173,7 @@ func TestASessionRunsInOrderAndOthersInParallel(t *testing.T) {
 	var turns sync.WaitGroup
 	turns.Go(func() { w.chat(companion.Input{Session: "a", Text: "first"}) })
 	w.is.NoErr(w.model.WaitCalls(t.Context(), 1))
-	w.is.True(w.store.Replying(lin.Owner)) // review holds off meanwhile
+	w.is.True(w.store.Chat().Replying(lin.Owner)) // review holds off meanwhile
 	turns.Go(func() { w.chat(companion.Input{Session: "a", Text: "second"}) })
 
 	w.chat(companion.Input{Session: "b", Text: "elsewhere"})
@@ -186,7 +186,7 @@ func TestASessionRunsInOrderAndOthersInParallel(t *testing.T) {
 	close(release)
 	turns.Wait()
 	has(t, w.prompt(), "first answer", "second")
-	w.is.True(!w.store.Replying(lin.Owner))
+	w.is.True(!w.store.Chat().Replying(lin.Owner))
 }
 
 func TestManyUsersAtOnce(t *testing.T) {

@@ -106,20 +106,20 @@ func (e *Engine) save(ctx context.Context, o *outcome) ([]memory.Message, error)
 		}
 	}
 	if o.reply == nil {
-		return e.store.SaveExchange(ctx, o.View, *o.Placed, nil)
+		return e.store.Chat().SaveExchange(ctx, o.View, *o.Placed, nil)
 	}
 	forgotten, err := e.forgottenSince(ctx, o.exchange)
 	if err != nil {
 		return nil, err
 	}
 	if forgotten { // the reply may repeat the words, and the forget could not reach it
-		return e.store.SaveExchange(ctx, o.View, *o.Placed, nil)
+		return e.store.Chat().SaveExchange(ctx, o.View, *o.Placed, nil)
 	}
 	reply := *o.reply
 	if reply.Labels, err = e.replyLabels(ctx, o.exchange, reply.Text); err != nil {
 		return nil, err
 	}
-	return e.store.SaveExchange(ctx, o.View, *o.Placed, &reply)
+	return e.store.Chat().SaveExchange(ctx, o.View, *o.Placed, &reply)
 }
 
 // forgottenSince reports whether something that the model was shown has been erased while it answered.
@@ -130,7 +130,7 @@ func (e *Engine) forgottenSince(ctx context.Context, x exchange) (bool, error) {
 	if owner, err := e.store.Owner(ctx, x.View); err != nil || owner.Forgets == x.Forgets {
 		return false, err
 	}
-	messages, memories, err := e.store.Fetch(ctx, x.View, x.Shown)
+	messages, memories, err := e.store.Index().Fetch(ctx, x.View, x.Shown)
 	return slices.ContainsFunc(x.Shown, func(num int64) bool {
 		if m, ok := messages[num]; ok {
 			return strings.Contains(m.Text, memory.Cut)

@@ -91,7 +91,7 @@ func (e *Engine) place(ctx context.Context, s setting, c conversation, earlier *
 }
 
 func (x *exchange) place(ctx context.Context, store *memory.Store) error {
-	placed, err := store.Place(ctx, x.View, x.History)
+	placed, err := store.Chat().Place(ctx, x.View, x.History)
 	if err == nil {
 		x.Placed, x.History.Before = &placed, nil
 	}

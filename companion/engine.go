@@ -156,7 +156,7 @@ func (e *Engine) Health(ctx context.Context) Health {
 	if e.store != nil {
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
-		err = e.store.Ping(ctx)
+		err = e.store.Admin().Ping(ctx)
 	}
 	if h.Memory = err == nil; err != nil {
 		problems = append(problems, "memory is unavailable: "+err.Error())

@@ -100,7 +100,7 @@ func updateLater[T any](e *Engine, kind record.Kind[T], v memory.View, forgets i
 // touch marks memories as used, later.
 func (e *Engine) touch(v memory.View, ids []string) {
 	if len(ids) > 0 {
-		e.later(v, func(ctx context.Context) error { return e.store.Touch(ctx, v, ids...) })
+		e.later(v, func(ctx context.Context) error { return e.store.Index().Touch(ctx, v, ids...) })
 	}
 }
 

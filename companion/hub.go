@@ -144,7 +144,7 @@ func (e *Engine) stillStored(ctx context.Context, owner string, messages []memor
 	for i, m := range messages {
 		nums[i] = m.Num
 	}
-	stored, _, err := e.store.Fetch(ctx, memory.Scope{Owner: owner}.Everything(), nums)
+	stored, _, err := e.store.Index().Fetch(ctx, memory.Scope{Owner: owner}.Everything(), nums)
 	for _, num := range nums {
 		if m, ok := stored[num]; ok {
 			current = append(current, m)

@@ -150,7 +150,7 @@ func (e *Engine) outdated(ctx context.Context, s setting, gone []pinnedLine) (te
 	}
 	var found map[int64]memory.Memory
 	err = s.reads.do(ctx, func(ctx context.Context) (err error) {
-		_, found, err = e.store.Fetch(ctx, s.view, nums)
+		_, found, err = e.store.Index().Fetch(ctx, s.view, nums)
 		return err
 	})
 	for _, line := range gone {

@@ -69,7 +69,7 @@ func (h *hostedReplies) begin(store *memory.Store, key sessionKey) {
 	if store == nil {
 		return
 	}
-	end := store.BeginReply(key.scope.Owner)
+	end := store.Chat().BeginReply(key.scope.Owner)
 	if earlier, ok := h.ends.Swap(key, &end); ok {
 		(*earlier.(*func()))()
 	}

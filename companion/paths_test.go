@@ -142,7 +142,7 @@ func TestTheRulesOfATurnHoldOnEveryPath(t *testing.T) {
 		},
 		"review gives way to the reply": func(w *world, through path) {
 			replying := false
-			through(w, lin.View(), question, answer, func() { replying = w.store.Replying(lin.Owner) })
+			through(w, lin.View(), question, answer, func() { replying = w.store.Chat().Replying(lin.Owner) })
 			w.is.True(replying)
 		},
 	}
@@ -156,7 +156,7 @@ func TestTheRulesOfATurnHoldOnEveryPath(t *testing.T) {
 func TestRecordLetsReviewGoOnAndNeedsNoFlush(t *testing.T) {
 	w := newWorld(t, companion.Options{})
 	hostedPath(w, companion.Input{Scope: lin, Text: "早"}, "早呀", func() {}, w.Engine)
-	w.is.True(!w.store.Replying(lin.Owner))
+	w.is.True(!w.store.Chat().Replying(lin.Owner))
 	traces, err := w.Traces(t.Context(), lin.View(), 0)
 	w.is.NoErr(err)
 	w.is.Equal(len(traces), 1)

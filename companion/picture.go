@@ -155,7 +155,7 @@ func (e *Engine) DescribePictures(ctx context.Context) (described int, err error
 
 func (e *Engine) describe(ctx context.Context, r record.Item[[]byte]) error {
 	v := r.Scope.View()
-	messages, _, err := e.store.Fetch(ctx, v, r.Sources)
+	messages, _, err := e.store.Index().Fetch(ctx, v, r.Sources)
 	if err != nil {
 		return err
 	}
@@ -205,5 +205,5 @@ func (e *Engine) describeIn(ctx context.Context, v memory.View, m memory.Message
 			m.Attachments[i].Description = description
 		}
 	}
-	return e.store.Attach(ctx, v, m.Num, m.Attachments)
+	return e.store.Chat().Attach(ctx, v, m.Num, m.Attachments)
 }

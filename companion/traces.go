@@ -125,7 +125,7 @@ func (e *Engine) show(ctx context.Context, v memory.View, r record.Item[Trace]) 
 			nums = append(nums, c.Num)
 		}
 	}
-	messages, memories, err := e.store.Fetch(ctx, v, nums)
+	messages, memories, err := e.store.Index().Fetch(ctx, v, nums)
 	if err != nil {
 		return tr, err
 	}

@@ -53,7 +53,7 @@ func ImportNotes(ctx context.Context, store *memory.Store, scope memory.Scope, w
 	}
 	added = counts.Added
 	for _, m := range back { // saving a replaced message again revives it
-		if _, err := store.SaveExchange(ctx, view, memory.Exchange{Session: m.Session, Said: []memory.Message{m}, ReplyID: "none"}, nil); err != nil {
+		if _, err := store.Chat().SaveExchange(ctx, view, memory.Exchange{Session: m.Session, Said: []memory.Message{m}, ReplyID: "none"}, nil); err != nil {
 			return added, 0, err
 		}
 		added++
@@ -65,7 +65,7 @@ func ImportNotes(ctx context.Context, store *memory.Store, scope memory.Scope, w
 		}
 	}
 	for batch := range slices.Chunk(gone, 200) { // no reply waits long for the store
-		if err := store.Withdraw(ctx, view, batch...); err != nil {
+		if err := store.Chat().Withdraw(ctx, view, batch...); err != nil {
 			return added, withdrawn, err
 		}
 		withdrawn += len(batch)

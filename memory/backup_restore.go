@@ -70,7 +70,7 @@ func Recover(ctx context.Context, path, file string, opts *Options) (r Restored,
 	defer func() { err = errors.Join(err, staged.discard()) }()
 	damaged, err := Open(ctx, path, opts)
 	if err == nil {
-		_ = damaged.Rebuild(ctx) // if only indexes are damaged, all can then be read; if not, reading says so
+		_ = damaged.Admin().Rebuild(ctx) // if only indexes are damaged, all can then be read; if not, reading says so
 		err = errors.Join(staged.reconcile(ctx, damaged), damaged.Close())
 	}
 	unchecked := errors.Is(err, ErrDamaged)
@@ -179,7 +179,7 @@ func (s *Store) takePresent(ctx context.Context, live *Store, owner string) erro
 	}
 	for _, r := range records {
 		v.Scope = r.Scope
-		if r.Version, err = s.RecordVersion(ctx, v, r.Kind, r.Key); err == nil {
+		if r.Version, err = s.Admin().RecordVersion(ctx, v, r.Kind, r.Key); err == nil {
 			_, err = s.PutRecord(ctx, v, r)
 		}
 		if err != nil && !errors.Is(err, ErrNotFound) {
@@ -190,7 +190,7 @@ func (s *Store) takePresent(ctx context.Context, live *Store, owner string) erro
 }
 
 func (s *Store) count(ctx context.Context) (r Restored, err error) {
-	scopes, err := s.Scopes(ctx)
+	scopes, err := s.Admin().Scopes(ctx)
 	for _, scope := range scopes {
 		r.Messages, r.Memories = r.Messages+scope.Messages, r.Memories+scope.Memories
 	}

@@ -6,13 +6,11 @@ import (
 	"time"
 )
 
-// These methods have moved to the parts of a store. "go fix" rewrites a program's calls.
+// These methods have moved to the parts of a store.
 
 // Backlogs calls [ReviewQueue.Backlogs].
 //
 // Deprecated: Use [Store.ReviewQueue] and [ReviewQueue.Backlogs].
-//
-//go:fix inline
 func (s *Store) Backlogs(ctx context.Context) ([]ReviewBacklog, error) {
 	return s.ReviewQueue().Backlogs(ctx)
 }
@@ -20,8 +18,6 @@ func (s *Store) Backlogs(ctx context.Context) ([]ReviewBacklog, error) {
 // Jobs calls [ReviewQueue.Jobs].
 //
 // Deprecated: Use [Store.ReviewQueue] and [ReviewQueue.Jobs].
-//
-//go:fix inline
 func (s *Store) Jobs(ctx context.Context, v View) ([]Job, error) {
 	return s.ReviewQueue().Jobs(ctx, v)
 }
@@ -29,8 +25,6 @@ func (s *Store) Jobs(ctx context.Context, v View) ([]Job, error) {
 // RetryJobs calls [ReviewQueue.RetryJobs].
 //
 // Deprecated: Use [Store.ReviewQueue] and [ReviewQueue.RetryJobs].
-//
-//go:fix inline
 func (s *Store) RetryJobs(ctx context.Context, v View, ids ...int64) (int, error) {
 	return s.ReviewQueue().RetryJobs(ctx, v, ids...)
 }
@@ -38,8 +32,6 @@ func (s *Store) RetryJobs(ctx context.Context, v View, ids ...int64) (int, error
 // StartJob calls [ReviewQueue.StartJob].
 //
 // Deprecated: Use [Store.ReviewQueue] and [ReviewQueue.StartJob].
-//
-//go:fix inline
 func (s *Store) StartJob(ctx context.Context, scope Scope, early bool, nums ...int64) (Job, error) {
 	return s.ReviewQueue().StartJob(ctx, scope, early, nums...)
 }
@@ -47,8 +39,6 @@ func (s *Store) StartJob(ctx context.Context, scope Scope, early bool, nums ...i
 // JobMessages calls [ReviewQueue.JobMessages].
 //
 // Deprecated: Use [Store.ReviewQueue] and [ReviewQueue.JobMessages].
-//
-//go:fix inline
 func (s *Store) JobMessages(ctx context.Context, job Job) ([]Message, error) {
 	return s.ReviewQueue().JobMessages(ctx, job)
 }
@@ -56,8 +46,6 @@ func (s *Store) JobMessages(ctx context.Context, job Job) ([]Message, error) {
 // RenewJob calls [ReviewQueue.RenewJob].
 //
 // Deprecated: Use [Store.ReviewQueue] and [ReviewQueue.RenewJob].
-//
-//go:fix inline
 func (s *Store) RenewJob(ctx context.Context, job Job) error {
 	return s.ReviewQueue().RenewJob(ctx, job)
 }
@@ -65,8 +53,6 @@ func (s *Store) RenewJob(ctx context.Context, job Job) error {
 // SaveJob calls [ReviewQueue.SaveJob].
 //
 // Deprecated: Use [Store.ReviewQueue] and [ReviewQueue.SaveJob].
-//
-//go:fix inline
 func (s *Store) SaveJob(ctx context.Context, job Job, setAside ...int64) error {
 	return s.ReviewQueue().SaveJob(ctx, job, setAside...)
 }
@@ -74,8 +60,6 @@ func (s *Store) SaveJob(ctx context.Context, job Job, setAside ...int64) error {
 // SaveDraft calls [ReviewQueue.SaveDraft].
 //
 // Deprecated: Use [Store.ReviewQueue] and [ReviewQueue.SaveDraft].
-//
-//go:fix inline
 func (s *Store) SaveDraft(ctx context.Context, v View, plan Plan) error {
 	return s.ReviewQueue().SaveDraft(ctx, v, plan)
 }
@@ -83,8 +67,6 @@ func (s *Store) SaveDraft(ctx context.Context, v View, plan Plan) error {
 // Draft calls [ReviewQueue.Draft].
 //
 // Deprecated: Use [Store.ReviewQueue] and [ReviewQueue.Draft].
-//
-//go:fix inline
 func (s *Store) Draft(ctx context.Context, v View) (Plan, error) {
 	return s.ReviewQueue().Draft(ctx, v)
 }
@@ -92,8 +74,6 @@ func (s *Store) Draft(ctx context.Context, v View) (Plan, error) {
 // Changes calls [Index.Changes].
 //
 // Deprecated: Use [Store.Index] and [Index.Changes].
-//
-//go:fix inline
 func (s *Store) Changes(ctx context.Context, owner string, after Cursor, limit int) (Changes, error) {
 	return s.Index().Changes(ctx, owner, after, limit)
 }
@@ -101,8 +81,6 @@ func (s *Store) Changes(ctx context.Context, owner string, after Cursor, limit i
 // Fetch calls [Index.Fetch].
 //
 // Deprecated: Use [Store.Index] and [Index.Fetch].
-//
-//go:fix inline
 func (s *Store) Fetch(ctx context.Context, v View, nums []int64) (map[int64]Message, map[int64]Memory, error) {
 	return s.Index().Fetch(ctx, v, nums)
 }
@@ -110,8 +88,6 @@ func (s *Store) Fetch(ctx context.Context, v View, nums []int64) (map[int64]Mess
 // Touch calls [Index.Touch].
 //
 // Deprecated: Use [Store.Index] and [Index.Touch].
-//
-//go:fix inline
 func (s *Store) Touch(ctx context.Context, v View, ids ...string) error {
 	return s.Index().Touch(ctx, v, ids...)
 }
@@ -119,8 +95,6 @@ func (s *Store) Touch(ctx context.Context, v View, ids ...string) error {
 // Unembedded calls [Index.Unembedded].
 //
 // Deprecated: Use [Store.Index] and [Index.Unembedded].
-//
-//go:fix inline
 func (s *Store) Unembedded(ctx context.Context, owner, model string, after int64, limit int) ([]Unembedded, error) {
 	return s.Index().Unembedded(ctx, owner, model, after, limit)
 }
@@ -128,8 +102,6 @@ func (s *Store) Unembedded(ctx context.Context, owner, model string, after int64
 // PutVectors calls [Index.PutVectors].
 //
 // Deprecated: Use [Store.Index] and [Index.PutVectors].
-//
-//go:fix inline
 func (s *Store) PutVectors(ctx context.Context, owner, model string, items []Unembedded, values [][]float32) (int, error) {
 	return s.Index().PutVectors(ctx, owner, model, items, values)
 }
@@ -137,8 +109,6 @@ func (s *Store) PutVectors(ctx context.Context, owner, model string, items []Une
 // Vectors calls [Index.Vectors].
 //
 // Deprecated: Use [Store.Index] and [Index.Vectors].
-//
-//go:fix inline
 func (s *Store) Vectors(ctx context.Context, owner, model string, after Cursor, limit int) (VectorPage, error) {
 	return s.Index().Vectors(ctx, owner, model, after, limit)
 }
@@ -146,8 +116,6 @@ func (s *Store) Vectors(ctx context.Context, owner, model string, after Cursor, 
 // FetchVectors calls [Index.FetchVectors].
 //
 // Deprecated: Use [Store.Index] and [Index.FetchVectors].
-//
-//go:fix inline
 func (s *Store) FetchVectors(ctx context.Context, owner, model string, nums []int64) (map[int64][]float32, error) {
 	return s.Index().FetchVectors(ctx, owner, model, nums)
 }
@@ -155,8 +123,6 @@ func (s *Store) FetchVectors(ctx context.Context, owner, model string, nums []in
 // VectorStatus calls [Index.VectorStatus].
 //
 // Deprecated: Use [Store.Index] and [Index.VectorStatus].
-//
-//go:fix inline
 func (s *Store) VectorStatus(ctx context.Context, owner, model string) (VectorStatus, error) {
 	return s.Index().VectorStatus(ctx, owner, model)
 }
@@ -164,8 +130,6 @@ func (s *Store) VectorStatus(ctx context.Context, owner, model string) (VectorSt
 // DropVectors calls [Index.DropVectors].
 //
 // Deprecated: Use [Store.Index] and [Index.DropVectors].
-//
-//go:fix inline
 func (s *Store) DropVectors(ctx context.Context, keep string) (int, error) {
 	return s.Index().DropVectors(ctx, keep)
 }
@@ -173,8 +137,6 @@ func (s *Store) DropVectors(ctx context.Context, keep string) (int, error) {
 // Place calls [Chat.Place].
 //
 // Deprecated: Use [Store.Chat] and [Chat.Place].
-//
-//go:fix inline
 func (s *Store) Place(ctx context.Context, v View, h History) (Exchange, error) {
 	return s.Chat().Place(ctx, v, h)
 }
@@ -182,8 +144,6 @@ func (s *Store) Place(ctx context.Context, v View, h History) (Exchange, error) 
 // SaveExchange calls [Chat.SaveExchange].
 //
 // Deprecated: Use [Store.Chat] and [Chat.SaveExchange].
-//
-//go:fix inline
 func (s *Store) SaveExchange(ctx context.Context, v View, x Exchange, reply *Message) ([]Message, error) {
 	return s.Chat().SaveExchange(ctx, v, x, reply)
 }
@@ -191,8 +151,6 @@ func (s *Store) SaveExchange(ctx context.Context, v View, x Exchange, reply *Mes
 // Attach calls [Chat.Attach].
 //
 // Deprecated: Use [Store.Chat] and [Chat.Attach].
-//
-//go:fix inline
 func (s *Store) Attach(ctx context.Context, v View, num int64, attachments []Attachment) error {
 	return s.Chat().Attach(ctx, v, num, attachments)
 }
@@ -200,8 +158,6 @@ func (s *Store) Attach(ctx context.Context, v View, num int64, attachments []Att
 // Withdraw calls [Chat.Withdraw].
 //
 // Deprecated: Use [Store.Chat] and [Chat.Withdraw].
-//
-//go:fix inline
 func (s *Store) Withdraw(ctx context.Context, v View, nums ...int64) error {
 	return s.Chat().Withdraw(ctx, v, nums...)
 }
@@ -209,8 +165,6 @@ func (s *Store) Withdraw(ctx context.Context, v View, nums ...int64) error {
 // Sessions calls [Chat.Sessions].
 //
 // Deprecated: Use [Store.Chat] and [Chat.Sessions].
-//
-//go:fix inline
 func (s *Store) Sessions(ctx context.Context, v View, before int64) iter.Seq2[Message, error] {
 	return s.Chat().Sessions(ctx, v, before)
 }
@@ -218,8 +172,6 @@ func (s *Store) Sessions(ctx context.Context, v View, before int64) iter.Seq2[Me
 // BeginReply calls [Chat.BeginReply].
 //
 // Deprecated: Use [Store.Chat] and [Chat.BeginReply].
-//
-//go:fix inline
 func (s *Store) BeginReply(owner string) func() {
 	return s.Chat().BeginReply(owner)
 }
@@ -227,8 +179,6 @@ func (s *Store) BeginReply(owner string) func() {
 // Replying calls [Chat.Replying].
 //
 // Deprecated: Use [Store.Chat] and [Chat.Replying].
-//
-//go:fix inline
 func (s *Store) Replying(owner string) bool {
 	return s.Chat().Replying(owner)
 }
@@ -236,8 +186,6 @@ func (s *Store) Replying(owner string) bool {
 // WhileQuiet calls [Chat.WhileQuiet].
 //
 // Deprecated: Use [Store.Chat] and [Chat.WhileQuiet].
-//
-//go:fix inline
 func (s *Store) WhileQuiet(ctx context.Context, owner string) (context.Context, context.CancelFunc) {
 	return s.Chat().WhileQuiet(ctx, owner)
 }
@@ -245,8 +193,6 @@ func (s *Store) WhileQuiet(ctx context.Context, owner string) (context.Context, 
 // Ping calls [Admin.Ping].
 //
 // Deprecated: Use [Store.Admin] and [Admin.Ping].
-//
-//go:fix inline
 func (s *Store) Ping(ctx context.Context) error {
 	return s.Admin().Ping(ctx)
 }
@@ -254,8 +200,6 @@ func (s *Store) Ping(ctx context.Context) error {
 // Check calls [Admin.Check].
 //
 // Deprecated: Use [Store.Admin] and [Admin.Check].
-//
-//go:fix inline
 func (s *Store) Check(ctx context.Context) error {
 	return s.Admin().Check(ctx)
 }
@@ -263,8 +207,6 @@ func (s *Store) Check(ctx context.Context) error {
 // Rebuild calls [Admin.Rebuild].
 //
 // Deprecated: Use [Store.Admin] and [Admin.Rebuild].
-//
-//go:fix inline
 func (s *Store) Rebuild(ctx context.Context) error {
 	return s.Admin().Rebuild(ctx)
 }
@@ -272,8 +214,6 @@ func (s *Store) Rebuild(ctx context.Context) error {
 // Compact calls [Admin.Compact].
 //
 // Deprecated: Use [Store.Admin] and [Admin.Compact].
-//
-//go:fix inline
 func (s *Store) Compact(ctx context.Context) error {
 	return s.Admin().Compact(ctx)
 }
@@ -281,8 +221,6 @@ func (s *Store) Compact(ctx context.Context) error {
 // SyncCopies calls [Admin.SyncCopies].
 //
 // Deprecated: Use [Store.Admin] and [Admin.SyncCopies].
-//
-//go:fix inline
 func (s *Store) SyncCopies(ctx context.Context) error {
 	return s.Admin().SyncCopies(ctx)
 }
@@ -290,8 +228,6 @@ func (s *Store) SyncCopies(ctx context.Context) error {
 // Backup calls [Admin.Backup].
 //
 // Deprecated: Use [Store.Admin] and [Admin.Backup].
-//
-//go:fix inline
 func (s *Store) Backup(ctx context.Context, file string) error {
 	return s.Admin().Backup(ctx, file)
 }
@@ -299,8 +235,6 @@ func (s *Store) Backup(ctx context.Context, file string) error {
 // Restore calls [Admin.Restore].
 //
 // Deprecated: Use [Store.Admin] and [Admin.Restore].
-//
-//go:fix inline
 func (s *Store) Restore(ctx context.Context, file string) (Restored, error) {
 	return s.Admin().Restore(ctx, file)
 }
@@ -308,8 +242,6 @@ func (s *Store) Restore(ctx context.Context, file string) (Restored, error) {
 // MoveTo calls [Admin.MoveTo].
 //
 // Deprecated: Use [Store.Admin] and [Admin.MoveTo].
-//
-//go:fix inline
 func (s *Store) MoveTo(ctx context.Context, to *Store) (string, error) {
 	return s.Admin().MoveTo(ctx, to)
 }
@@ -317,8 +249,6 @@ func (s *Store) MoveTo(ctx context.Context, to *Store) (string, error) {
 // Expire calls [Admin.Expire].
 //
 // Deprecated: Use [Store.Admin] and [Admin.Expire].
-//
-//go:fix inline
 func (s *Store) Expire(ctx context.Context, before time.Time) (int, error) {
 	return s.Admin().Expire(ctx, before)
 }
@@ -326,8 +256,6 @@ func (s *Store) Expire(ctx context.Context, before time.Time) (int, error) {
 // Scopes calls [Admin.Scopes].
 //
 // Deprecated: Use [Store.Admin] and [Admin.Scopes].
-//
-//go:fix inline
 func (s *Store) Scopes(ctx context.Context) ([]ScopeInfo, error) {
 	return s.Admin().Scopes(ctx)
 }
@@ -335,8 +263,6 @@ func (s *Store) Scopes(ctx context.Context) ([]ScopeInfo, error) {
 // Pools calls [Admin.Pools].
 //
 // Deprecated: Use [Store.Admin] and [Admin.Pools].
-//
-//go:fix inline
 func (s *Store) Pools(ctx context.Context, owner string) ([]ScopeInfo, error) {
 	return s.Admin().Pools(ctx, owner)
 }
@@ -344,8 +270,6 @@ func (s *Store) Pools(ctx context.Context, owner string) ([]ScopeInfo, error) {
 // CheckMessages calls [Admin.CheckMessages].
 //
 // Deprecated: Use [Store.Admin] and [Admin.CheckMessages].
-//
-//go:fix inline
 func (s *Store) CheckMessages(ctx context.Context, v View, messages ...Message) (Appended, error) {
 	return s.Admin().CheckMessages(ctx, v, messages...)
 }
@@ -353,8 +277,6 @@ func (s *Store) CheckMessages(ctx context.Context, v View, messages ...Message) 
 // RestoreMemories calls [Admin.RestoreMemories].
 //
 // Deprecated: Use [Store.Admin] and [Admin.RestoreMemories].
-//
-//go:fix inline
 func (s *Store) RestoreMemories(ctx context.Context, v View, memories []Memory) (Appended, error) {
 	return s.Admin().RestoreMemories(ctx, v, memories)
 }
@@ -362,8 +284,6 @@ func (s *Store) RestoreMemories(ctx context.Context, v View, memories []Memory) 
 // DueRecords calls [Admin.DueRecords].
 //
 // Deprecated: Use [Store.Admin] and [Admin.DueRecords].
-//
-//go:fix inline
 func (s *Store) DueRecords(ctx context.Context, kind string, by time.Time, limit int) ([]Record, error) {
 	return s.Admin().DueRecords(ctx, kind, by, limit)
 }
@@ -371,8 +291,6 @@ func (s *Store) DueRecords(ctx context.Context, kind string, by time.Time, limit
 // RecordVersion calls [Admin.RecordVersion].
 //
 // Deprecated: Use [Store.Admin] and [Admin.RecordVersion].
-//
-//go:fix inline
 func (s *Store) RecordVersion(ctx context.Context, v View, kind, key string) (int64, error) {
 	return s.Admin().RecordVersion(ctx, v, kind, key)
 }

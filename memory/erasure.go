@@ -268,7 +268,7 @@ func (a Admin) Expire(ctx context.Context, before time.Time) (int, error) {
 		return 0, wrap("expire messages", err)
 	}
 	err = a.store.eachCopy(ctx, func(kept *Store) error {
-		_, err := kept.Expire(ctx, before)
+		_, err := kept.Admin().Expire(ctx, before)
 		return err
 	})
 	return total, wrap("expire messages", errors.Join(err, a.store.db.Scrub(ctx)))

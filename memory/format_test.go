@@ -29,7 +29,7 @@ func TestFormat1KeepsACallersRecordsApart(t *testing.T) {
 	storetest.CheckUpgraded(t, open(inPlace))
 
 	restored := open(t.TempDir())
-	_, err = restored.Restore(ctx, sample+".zip")
+	_, err = restored.Admin().Restore(ctx, sample+".zip")
 	is.NoErr(err)
 	storetest.CheckUpgraded(t, restored, "token", "outbox")
 

@@ -105,24 +105,24 @@ func TestCancelledAndClosedCallsFail(t *testing.T) {
 		_, err := store.Remember(ctx, linView, "never stored")
 		is.True(errors.Is(err, context.Canceled))
 	}
-	is.NoErr(store.Ping(t.Context()))
+	is.NoErr(store.Admin().Ping(t.Context()))
 	is.NoErr(store.Close())
-	is.True(store.Ping(t.Context()) != nil)
+	is.True(store.Admin().Ping(t.Context()) != nil)
 }
 
 func TestBackgroundWorkGivesWayToAReply(t *testing.T) {
 	is, store := is.New(t), openFile(t, filepath.Join(t.TempDir(), "store.db"), nil)
-	mine, cancel := store.WhileQuiet(t.Context(), "小林")
+	mine, cancel := store.Chat().WhileQuiet(t.Context(), "小林")
 	defer cancel()
-	other, cancel := store.WhileQuiet(t.Context(), "amy")
+	other, cancel := store.Chat().WhileQuiet(t.Context(), "amy")
 	defer cancel()
-	end := store.BeginReply("小林")
+	end := store.Chat().BeginReply("小林")
 	is.Equal(context.Cause(mine), memory.ErrReplying)
 	is.NoErr(other.Err())
-	is.True(store.Replying("") && !store.Replying("amy"))
+	is.True(store.Chat().Replying("") && !store.Chat().Replying("amy"))
 	end()
 	end()
-	is.True(!store.Replying(""))
+	is.True(!store.Chat().Replying(""))
 }
 
 // Rows that grow and shrink move between pages, which is what leaves stale copies behind.
@@ -149,7 +149,7 @@ func TestForgottenWordsLeaveTheFiles(t *testing.T) {
 	is.NoErr(err)
 
 	for session := range 7 {
-		is.NoErr(reader.Ping(ctx))
+		is.NoErr(reader.Admin().Ping(ctx))
 		_, err := store.Forget(ctx, linView, memory.Target{Session: fmt.Sprint(session)})
 		is.NoErr(err)
 		found := map[string]bool{}

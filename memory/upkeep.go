@@ -28,7 +28,7 @@ func (a Admin) Compact(ctx context.Context) error {
 	if err := a.store.db.Compact(ctx); err != nil {
 		return wrap("compact", err)
 	}
-	return wrap("compact", a.store.SyncCopies(ctx))
+	return wrap("compact", a.store.Admin().SyncCopies(ctx))
 }
 
 // SyncCopies makes the store's copies forget what it has forgotten. [Store.Forget] does so itself, unless it is

@@ -47,10 +47,10 @@ func TestRebuildMendsADamagedIndex(t *testing.T) {
 	ruin(t, path, "supports_memory")
 
 	store = openFile(t, path, &memory.Options{Exclusive: true})
-	is.True(errors.Is(store.Check(ctx), memory.ErrDamaged))
-	is.True(errors.Is(store.Ping(ctx), memory.ErrDamaged)) // damage that was met once is remembered
-	is.NoErr(store.Rebuild(ctx))
-	is.NoErr(errors.Join(store.Ping(ctx), store.Check(ctx)))
+	is.True(errors.Is(store.Admin().Check(ctx), memory.ErrDamaged))
+	is.True(errors.Is(store.Admin().Ping(ctx), memory.ErrDamaged)) // damage that was met once is remembered
+	is.NoErr(store.Admin().Rebuild(ctx))
+	is.NoErr(errors.Join(store.Admin().Ping(ctx), store.Admin().Check(ctx)))
 	is.Equal(storetest.Describe(t, store), want)
 }
 
@@ -61,7 +61,7 @@ func TestRecoverReplacesADamagedStore(t *testing.T) {
 			path, file := filepath.Join(dir, "store.db"), filepath.Join(dir, "backup")
 			store := openFile(t, path, nil)
 			storetest.Fill(t, store)
-			is.NoErr(store.Backup(ctx, file))
+			is.NoErr(store.Admin().Backup(ctx, file))
 			_, err := store.Forget(ctx, linView, memory.Target{Phrase: "花生"})
 			is.NoErr(err)
 			_, err = memory.Recover(ctx, path, file, nil)
@@ -75,7 +75,7 @@ func TestRecoverReplacesADamagedStore(t *testing.T) {
 			_, err = os.Stat(r.Kept)
 			is.NoErr(err)
 			store = openFile(t, path, nil)
-			is.NoErr(store.Check(ctx))
+			is.NoErr(store.Admin().Check(ctx))
 			is.Equal(r.Messages, 5)
 			is.Equal(strings.Contains(storetest.Describe(t, store), "花生"), unchecked) // a forget is undone only with that warning
 		})
@@ -85,9 +85,9 @@ func TestRecoverReplacesADamagedStore(t *testing.T) {
 func TestTheStoresOwnFilesAreNoBackup(t *testing.T) {
 	is, path := is.New(t), filepath.Join(t.TempDir(), "store.db")
 	store := openFile(t, path, &memory.Options{Exclusive: true})
-	is.True(errors.Is(store.Backup(t.Context(), path), memory.ErrInvalid))
-	is.True(errors.Is(store.Backup(t.Context(), path+"-wal"), memory.ErrInvalid))
-	_, err := store.Restore(t.Context(), path)
+	is.True(errors.Is(store.Admin().Backup(t.Context(), path), memory.ErrInvalid))
+	is.True(errors.Is(store.Admin().Backup(t.Context(), path+"-wal"), memory.ErrInvalid))
+	_, err := store.Admin().Restore(t.Context(), path)
 	is.True(errors.Is(err, memory.ErrInvalid))
 }
 
@@ -100,8 +100,8 @@ func TestCompactGivesSpaceBack(t *testing.T) {
 	}
 	_, err := store.Forget(ctx, linView, memory.Target{Session: "0"})
 	is.NoErr(err)
-	is.NoErr(store.Compact(ctx))
-	is.NoErr(store.Check(ctx))
+	is.NoErr(store.Admin().Compact(ctx))
+	is.NoErr(store.Admin().Check(ctx))
 	info, err := os.Stat(path)
 	is.NoErr(err)
 	is.True(info.Size() < 1_500_000) // one megabyte of six is left

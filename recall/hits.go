@@ -30,7 +30,7 @@ func (s *search) fetch(ctx context.Context, store *memory.Store, found []candida
 	for i, c := range found {
 		nums[i] = c.num
 	}
-	messages, memories, err := store.Fetch(ctx, s.view, nums)
+	messages, memories, err := store.Index().Fetch(ctx, s.view, nums)
 	if err != nil {
 		return nil, err
 	}

@@ -154,7 +154,7 @@ func (ix *index) catchUp(ctx context.Context, store *memory.Store) (ok bool, err
 func (ix *index) follow(ctx context.Context, store *memory.Store) (ok bool, err error) {
 	var cut cutter
 	for more := true; more; {
-		page, err := store.Changes(ctx, ix.owner, ix.cursor, pageSize)
+		page, err := store.Index().Changes(ctx, ix.owner, ix.cursor, pageSize)
 		if err != nil || page.Next < ix.cursor {
 			return false, err
 		}

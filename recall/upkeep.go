@@ -142,7 +142,7 @@ func (r *Ranker) tend(ctx context.Context, scan bool, tick int) error {
 	var owners []string
 	warm := tick == 0
 	if warm || scan && r.opts.Embedder != nil {
-		scopes, err := r.store.Scopes(ctx)
+		scopes, err := r.store.Admin().Scopes(ctx)
 		if err != nil {
 			return err
 		}
@@ -193,7 +193,7 @@ func (r *Ranker) refresh(ctx context.Context, ix *index) error {
 	if err := ix.vectors.settle(ctx); err != nil {
 		return err
 	}
-	if r.opts.Embedder == nil || r.store.Replying(ix.owner) {
+	if r.opts.Embedder == nil || r.store.Chat().Replying(ix.owner) {
 		return nil
 	}
 	after := ix.embedAfter.Swap(math.MaxInt64)
@@ -218,7 +218,7 @@ var (
 func (r *Ranker) backfill(ctx context.Context, owner string, after int64) error {
 	var refused error
 	for {
-		items, err := r.store.Unembedded(ctx, owner, r.opts.EmbedModel, after, embedBatch)
+		items, err := r.store.Index().Unembedded(ctx, owner, r.opts.EmbedModel, after, embedBatch)
 		if err != nil || len(items) == 0 {
 			return cmp.Or(err, refused)
 		}
@@ -267,7 +267,7 @@ func (r *Ranker) embedItems(ctx context.Context, owner string, items []memory.Un
 	if err != nil {
 		return err
 	}
-	if _, err = r.store.PutVectors(ctx, owner, r.opts.EmbedModel, items, vectors); errors.Is(err, memory.ErrVectorWidth) {
+	if _, err = r.store.Index().PutVectors(ctx, owner, r.opts.EmbedModel, items, vectors); errors.Is(err, memory.ErrVectorWidth) {
 		r.embedder.note(err, r.opts.Now())
 	}
 	return err

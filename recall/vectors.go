@@ -37,7 +37,7 @@ func (r *Ranker) loadVectors(ctx context.Context, ix *index) error {
 	}
 	defer release()
 	for more := true; more; {
-		page, err := r.store.Vectors(ctx, ix.owner, r.opts.EmbedModel, ix.vectorsAt, pageSize)
+		page, err := r.store.Index().Vectors(ctx, ix.owner, r.opts.EmbedModel, ix.vectorsAt, pageSize)
 		if err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func (r *Ranker) nearest(ctx context.Context, s *search, out *outside) error {
 			return ok && s.usable(at) && s.wanted(at)
 		},
 		Fetch: func(ctx context.Context, nums []int64) (map[int64][]float32, error) {
-			return r.store.FetchVectors(ctx, s.owner, r.opts.EmbedModel, nums)
+			return r.store.Index().FetchVectors(ctx, s.owner, r.opts.EmbedModel, nums)
 		},
 	})
 	if err != nil {

@@ -33,7 +33,7 @@ func (sh *shell) backupCommand() *cli.Command {
 				if err := sh.checkOutput(cmd.Args().First()); err != nil {
 					return err
 				}
-				err := store.Backup(ctx, cmd.Args().First())
+				err := store.Admin().Backup(ctx, cmd.Args().First())
 				if err == nil {
 					sh.printf(sh.pick("Backed up to %s.", "已备份到 %s。"), cmd.Args().First())
 				}

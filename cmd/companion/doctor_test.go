@@ -54,9 +54,9 @@ func TestDoctorsFixMendsVectorsOfAnotherWidth(t *testing.T) {
 
 	store, err := memory.Open(ctx, filepath.Join(u.data, "companion.db"), nil)
 	is.NoErr(err)
-	items, err := store.Unembedded(ctx, "owner", "e", 0, 10)
+	items, err := store.Index().Unembedded(ctx, "owner", "e", 0, 10)
 	is.NoErr(err)
-	_, err = store.PutVectors(ctx, "owner", "e", items, [][]float32{{1, 0, 0}})
+	_, err = store.Index().PutVectors(ctx, "owner", "e", items, [][]float32{{1, 0, 0}})
 	is.NoErr(err)
 	is.NoErr(store.Close())
 	status, found := u.doctor()

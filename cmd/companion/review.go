@@ -116,7 +116,7 @@ func (sh *shell) reviewPreview(ctx context.Context, cmd *cli.Command, a *app.App
 }
 
 func (sh *shell) noteOtherPools(ctx context.Context, a *app.App, scope memory.Scope) error {
-	backlogs, err := a.Store.Backlogs(ctx)
+	backlogs, err := a.Store.ReviewQueue().Backlogs(ctx)
 	for _, b := range backlogs {
 		if b.Scope.Owner == scope.Owner && b.Scope != scope {
 			sh.notef(sh.pick("More is waiting under --pool %q.", "--pool %q 下还有等待整理的消息。"), b.Scope.Pool)

@@ -10,7 +10,7 @@ import (
 )
 
 func (sh *shell) reviewJobs(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	jobs, err := a.Store.Jobs(ctx, a.View())
+	jobs, err := a.Store.ReviewQueue().Jobs(ctx, a.View())
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (sh *shell) reviewRetry(ctx context.Context, cmd *cli.Command, a *app.App) 
 	if err != nil {
 		return err
 	}
-	n, err := a.Store.RetryJobs(ctx, a.View(), ids...)
+	n, err := a.Store.ReviewQueue().RetryJobs(ctx, a.View(), ids...)
 	switch {
 	case err != nil:
 		return err

@@ -44,7 +44,7 @@ func (sh *shell) reviewApply(ctx context.Context, cmd *cli.Command, a *app.App) 
 func (sh *shell) reviewPlan(ctx context.Context, cmd *cli.Command, a *app.App, v memory.View) (memory.Plan, error) {
 	path, in := cmd.Args().First(), sh.stdin
 	if cmd.NArg() == 0 {
-		plan, err := a.Store.Draft(ctx, v)
+		plan, err := a.Store.ReviewQueue().Draft(ctx, v)
 		if errors.Is(err, memory.ErrNotFound) {
 			err = errors.New(sh.pick("there is no previewed plan: run 'companion review preview', or name a plan file",
 				"没有预览过的计划：请先运行 'companion review preview'，或指定计划文件"))

@@ -22,7 +22,7 @@ func (sh *shell) scopeCommand() *cli.Command {
 }
 
 func (sh *shell) scopeList(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	scopes, err := a.Store.Scopes(ctx)
+	scopes, err := a.Store.Admin().Scopes(ctx)
 	if err != nil {
 		return err
 	}

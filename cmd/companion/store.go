@@ -18,7 +18,7 @@ func (sh *shell) rebuildCommand() *cli.Command {
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "vectors", Usage: "also delete every vector, so that all is embedded again; stop the server first"}},
 		Action: sh.withConfig(0, func(ctx context.Context, cmd *cli.Command, config *app.Config) error {
 			return config.UseStore(ctx, cmd.Bool("vectors"), func(store *memory.Store) error {
-				if err := store.Rebuild(ctx); err != nil {
+				if err := store.Admin().Rebuild(ctx); err != nil {
 					return err
 				}
 				sh.printf("%s", sh.pick("Rebuilt the indexes.", "索引已重建。"))
@@ -42,7 +42,7 @@ func (sh *shell) compactCommand() *cli.Command {
 				if err := sh.dropVectors(ctx, cmd, store, config.EmbedModel()); err != nil {
 					return err
 				}
-				err := store.Compact(ctx)
+				err := store.Admin().Compact(ctx)
 				if err == nil {
 					sh.printf("%s", sh.pick("Compacted the store.", "记忆库已压缩。"))
 				}
@@ -57,7 +57,7 @@ func (sh *shell) dropVectors(ctx context.Context, cmd *cli.Command, store *memor
 	if !cmd.Bool("vectors") {
 		return nil
 	}
-	n, err := store.DropVectors(ctx, keep)
+	n, err := store.Index().DropVectors(ctx, keep)
 	if err == nil {
 		sh.printf(sh.pick("Deleted %d vectors.", "已删除 %d 个向量。"), n)
 	}

@@ -78,7 +78,7 @@ func makeSample(t *testing.T, sample string) {
 	u.asLin("chat 我养了一只猫叫团子")
 	u.asLin("memory add 周三要复查膝盖")
 	store = u.openStore()
-	_, err := store.StartJob(t.Context(), memory.Scope{Owner: "小林"}, true)
+	_, err := store.ReviewQueue().StartJob(t.Context(), memory.Scope{Owner: "小林"}, true)
 	is.NoErr(err)
 	is.NoErr(store.Close())
 	u.ok("backup", sample+".zip")
@@ -97,7 +97,7 @@ func checkSample(u *user, sample string, without ...string) {
 	t, is := u.t, is.New(u.t)
 	store := u.openStore()
 	defer store.Close()
-	is.NoErr(store.Check(t.Context()))
+	is.NoErr(store.Admin().Check(t.Context()))
 
 	data, err := os.ReadFile(sample + ".json")
 	is.NoErr(err)
@@ -111,7 +111,7 @@ func checkSample(u *user, sample string, without ...string) {
 			t.Errorf("%s shows\n%v\nbut once showed\n%v", view, got, shown[view])
 		}
 	}
-	page, err := store.Vectors(t.Context(), "小林", "sample", 0, 100)
+	page, err := store.Index().Vectors(t.Context(), "小林", "sample", 0, 100)
 	is.NoErr(err)
 	is.True(len(page.Vectors) > 0)
 

@@ -68,7 +68,7 @@ func (s *state) readStore(c *api.Call) (err error) {
 		}
 		s.Inbox++
 	}
-	pools, err := c.Store.Pools(c, s.Scope)
+	pools, err := c.Store.Admin().Pools(c, s.Scope)
 	s.Pools = append(s.Pools, pools...)
 	return err
 }

@@ -113,7 +113,7 @@ func (a *App) export(c *api.Call) error {
 func (a *App) backup(c *api.Call) error {
 	return a.scratch(func(dir string) error {
 		path := filepath.Join(dir, "companion-"+a.Now().Format("20060102-1504")+".backup")
-		if err := c.Store.Backup(c, path); err != nil {
+		if err := c.Store.Admin().Backup(c, path); err != nil {
 			return err
 		}
 		file, err := os.Open(path)
@@ -148,12 +148,12 @@ type upkeepResult struct {
 
 func (f *front) rebuild(c *api.Call, in upkeepRequest) (out upkeepResult, err error) {
 	if c.Store != nil && !in.Vectors {
-		return out, c.Store.Rebuild(c) // with the store still open, the exchanges that wait for it are then saved
+		return out, c.Store.Admin().Rebuild(c) // with the store still open, the exchanges that wait for it are then saved
 	}
 	err = f.alone(c, func(ctx context.Context, config *Config) error {
 		return config.UseStore(ctx, true, func(store *memory.Store) (err error) {
-			if err = store.Rebuild(ctx); err == nil && in.Vectors {
-				out.Vectors, err = store.DropVectors(ctx, "")
+			if err = store.Admin().Rebuild(ctx); err == nil && in.Vectors {
+				out.Vectors, err = store.Index().DropVectors(ctx, "")
 			}
 			return err
 		})
@@ -165,9 +165,9 @@ func (a *App) compact(c *api.Call, in upkeepRequest) (out upkeepResult, err erro
 	if keep := a.Config().EmbedModel(); in.Vectors && keep == "" {
 		return out, api.Invalid("no embedding model is set, so every vector would go; a rebuild does that")
 	} else if in.Vectors {
-		if out.Vectors, err = c.Store.DropVectors(c, keep); err != nil {
+		if out.Vectors, err = c.Store.Index().DropVectors(c, keep); err != nil {
 			return out, err
 		}
 	}
-	return out, c.Store.Compact(c)
+	return out, c.Store.Admin().Compact(c)
 }

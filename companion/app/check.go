@@ -73,7 +73,7 @@ func (c *Config) findToken(context.Context) Finding {
 func (a *App) findStore(ctx context.Context) Finding {
 	c, err := a.Config(), a.storeErr
 	if err == nil {
-		err = a.Store.Check(ctx)
+		err = a.Store.Admin().Check(ctx)
 	}
 	switch {
 	case errors.Is(err, memory.ErrDamaged):

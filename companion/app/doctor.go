@@ -82,7 +82,7 @@ func (a *App) findVectors(ctx context.Context) Finding {
 			Fix: fmt.Sprintf(c.Pick("to match on meaning too, set %s and %s", "如需按语义检索，请设置 %s 和 %s"),
 				settingNames("embed.url"), settingNames("embed.name"))}
 	}
-	status, err := a.Store.VectorStatus(ctx, c.Owner, c.EmbedModel())
+	status, err := a.Store.Index().VectorStatus(ctx, c.Owner, c.EmbedModel())
 	if err != nil {
 		return Finding{Part: "vectors", Detail: err.Error(), Fix: c.damageFix()}
 	}

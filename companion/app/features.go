@@ -98,7 +98,7 @@ func (a *App) checkRecall(context.Context) error {
 }
 
 func (a *App) checkReview(ctx context.Context) error {
-	jobs, err := a.Store.Jobs(ctx, a.View())
+	jobs, err := a.Store.ReviewQueue().Jobs(ctx, a.View())
 	if err != nil {
 		return err
 	}

@@ -159,7 +159,7 @@ func TestSearchModelsWithPrefixesAPathAndASmallBatch(t *testing.T) {
 	is.True(finding(t, a, "rerank").OK)
 
 	is.NoErr(a.Configure(map[string]string{"embed.passage_prefix": "文档："}))
-	status, err := a.Store.VectorStatus(ctx, a.Config().Owner, a.Config().EmbedModel())
+	status, err := a.Store.Index().VectorStatus(ctx, a.Config().Owner, a.Config().EmbedModel())
 	is.NoErr(err)
 	is.Equal(status.Waiting, 96) // vectors of two prefixes never mix
 }

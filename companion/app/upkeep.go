@@ -57,7 +57,7 @@ func (f *front) tryStoreAgain(ctx context.Context) error {
 }
 
 func (a *App) checkDamage(ctx context.Context) error {
-	if errors.Is(a.Store.Ping(ctx), memory.ErrDamaged) {
+	if errors.Is(a.Store.Admin().Ping(ctx), memory.ErrDamaged) {
 		return errors.New(a.Config().damageFix())
 	}
 	return nil
@@ -76,8 +76,8 @@ func (c *Config) UseStore(ctx context.Context, exclusive bool, do func(*memory.S
 func (c *Config) Restore(ctx context.Context, file string) (memory.Restored, error) {
 	store, err := c.OpenStore(ctx, memory.Options{Exclusive: true})
 	if err == nil {
-		if err = store.Check(ctx); err == nil {
-			restored, err := store.Restore(ctx, file)
+		if err = store.Admin().Check(ctx); err == nil {
+			restored, err := store.Admin().Restore(ctx, file)
 			return restored, errors.Join(err, store.Close())
 		}
 		err = errors.Join(err, store.Close())
@@ -105,7 +105,7 @@ func (c *Config) MoveStore(ctx context.Context, toPostgres bool) (kept string, e
 		if err != nil {
 			return err
 		}
-		kept, err = source.MoveTo(ctx, target)
+		kept, err = source.Admin().MoveTo(ctx, target)
 		return errors.Join(err, target.Close())
 	})
 	return kept, err

@@ -95,7 +95,7 @@ func (s *Scheduler) call(ctx context.Context, u user, req *model.Request) (*mode
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	ctx, stop := s.store.WhileQuiet(ctx, u.id)
+	ctx, stop := s.store.Chat().WhileQuiet(ctx, u.id)
 	defer stop()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

@@ -240,7 +240,7 @@ func TestStopMessagingMe(t *testing.T) {
 func TestAStopOutlastsARestartARestoreAndItsOwnForgetting(t *testing.T) {
 	w, _ := interview(t)
 	backup := filepath.Join(t.TempDir(), "backup")
-	w.is.NoErr(w.store.Backup(w.ctx, backup))
+	w.is.NoErr(w.store.Admin().Backup(w.ctx, backup))
 	w.turn(companion.Input{Text: "别再给我发消息了", Speaker: companion.Speaker{ID: "9"}, Group: &companion.Group{ID: "7"}})
 	w.is.True(w.state().Enabled) // a member does not speak for the owner
 	stop := w.say("别再给我发消息了")
@@ -250,7 +250,7 @@ func TestAStopOutlastsARestartARestoreAndItsOwnForgetting(t *testing.T) {
 	w.is.NoErr(w.store.Close())
 	store, err := memory.Open(w.ctx, w.path, &memory.Options{Exclusive: true, Now: w.now})
 	w.is.NoErr(err)
-	_, err = store.Restore(w.ctx, backup)
+	_, err = store.Admin().Restore(w.ctx, backup)
 	w.is.NoErr(errors.Join(err, store.Close()))
 	w.open()
 	w.run(3 * day)

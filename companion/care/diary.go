@@ -92,7 +92,7 @@ func (s *Scheduler) entryOf(ctx context.Context, v memory.View, r record.Item[pa
 	p := r.Value
 	e := Entry{ID: entryID(r), Pool: r.Scope.Pool, Text: p.Text, Next: p.Next, Plain: p.Plain, Evidence: []memory.Evidence{}}
 	e.Date, e.Persona, _ = strings.Cut(r.Key, " ")
-	messages, _, err := s.store.Fetch(ctx, v, r.Sources)
+	messages, _, err := s.store.Index().Fetch(ctx, v, r.Sources)
 	for _, num := range r.Sources {
 		if m, ok := messages[num]; ok {
 			e.sources = append(e.sources, m)

@@ -36,7 +36,7 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 	if err != nil {
 		return err
 	}
-	if why, _ := p.wait(m.Time); why != "" || forgot || p.Cursor != cursor || s.store.Replying(u.id) {
+	if why, _ := p.wait(m.Time); why != "" || forgot || p.Cursor != cursor || s.store.Chat().Replying(u.id) {
 		tr.add(stage{Name: "delivery", Status: skipped, Reason: "the moment passed while it was written"})
 		if err := s.savePace(ctx, p); err != nil {
 			return err

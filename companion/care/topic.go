@@ -166,7 +166,7 @@ func (x search) locate(ctx context.Context, t *topic) (live bool, err error) {
 	for _, e := range slices.Backward(t.memory.Evidence) {
 		nums = append(nums, e.Num)
 	}
-	messages, _, err := x.store.Fetch(ctx, x.all, nums)
+	messages, _, err := x.store.Index().Fetch(ctx, x.all, nums)
 	if err != nil {
 		return false, err
 	}

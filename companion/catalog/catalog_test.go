@@ -184,7 +184,7 @@ func TestDeleteTakesPrivateMemoryAndChoices(t *testing.T) {
 	is.NoErr(shelf.Delete(ctx, "ada"))
 
 	is.Equal(speaker(t, c, catalog.Query{Session: "s", Workspace: "w"}), "小曦 by default")
-	scopes := must(store.Scopes(ctx))
+	scopes := must(store.Admin().Scopes(ctx))
 	is.True(len(scopes) == 1 && scopes[0].Pool == "") // shared memory stays
 	is.Equal([]int{countRecords(t, store, "persona"), countRecords(t, store, "persona-choice")}, []int{0, 1})
 }

@@ -179,7 +179,7 @@ func (s *Shelf) Delete(ctx context.Context, ref string) error {
 // forgetPools erases a persona's own pool, and those that it has inside other pools, such as a workspace's.
 func (s *Shelf) forgetPools(ctx context.Context, id string) error {
 	store, own := s.catalog.store, memory.PersonaPool(id)
-	scopes, err := store.Pools(ctx, s.owner())
+	scopes, err := store.Admin().Pools(ctx, s.owner())
 	if err != nil {
 		return err
 	}

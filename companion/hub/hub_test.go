@@ -61,7 +61,7 @@ func TestMessagesWaitForAHubThatIsDown(t *testing.T) {
 	is.NoErr(engine.Flush(ctx))
 	is.True(strings.Contains(say("小林", "我的猫叫什么"), "团子"))
 	is.True(!strings.Contains(say("阿杰", "我的猫叫什么"), "团子")) // the token is one owner's
-	scopes, err := store.Scopes(ctx)
+	scopes, err := store.Admin().Scopes(ctx)
 	is.NoErr(err)
 	is.Equal(scopes[0].Messages, 4)
 }

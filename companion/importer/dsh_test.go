@@ -51,9 +51,9 @@ func TestDSHForksAndThePet(t *testing.T) {
 func TestDSHTurnsThatThePluginRecorded(t *testing.T) {
 	for _, pool := range []string{"", memory.WorkspacePool("/ws")} {
 		is, h, view := is.New(t), newHome(t), memory.Scope{Owner: owner.Owner, Pool: pool}.View()
-		x, err := h.store.Place(t.Context(), view, memory.History{Session: "s", Said: []memory.Message{{ID: "猫", Text: "我有\n猫"}}})
+		x, err := h.store.Chat().Place(t.Context(), view, memory.History{Session: "s", Said: []memory.Message{{ID: "猫", Text: "我有\n猫"}}})
 		is.NoErr(err)
-		_, err = h.store.SaveExchange(t.Context(), view, x, &memory.Message{Text: "re 猫"})
+		_, err = h.store.Chat().SaveExchange(t.Context(), view, x, &memory.Message{Text: "re 猫"})
 		is.NoErr(err)
 
 		log := dshSession(`"cwd":"/ws"`, "before", "我有 猫", "after")

@@ -94,7 +94,7 @@ func (p *pass) restoreRecord(ctx context.Context, o object) error {
 	}
 	v := p.view(cmp.Or(from.Pool, p.scope.Pool))
 	r := memory.Record{Kind: from.Kind, Key: from.Key, Scene: from.Scene, Labels: from.Labels, Due: from.Due, Data: data}
-	version, err := p.store.RecordVersion(ctx, v, r.Kind, r.Key)
+	version, err := p.store.Admin().RecordVersion(ctx, v, r.Kind, r.Key)
 	if version != 0 && p.writing && catalog.IsIndex(r) {
 		var taken []string
 		taken, err = p.shelf().Merge(ctx, r)

@@ -37,7 +37,7 @@ func (p *pass) storeMemories(ctx context.Context) error {
 			}
 			batch = append(batch, m.Memory)
 		}
-		counts, err := p.store.RestoreMemories(ctx, p.view(pool), batch)
+		counts, err := p.store.Admin().RestoreMemories(ctx, p.view(pool), batch)
 		var item *memory.ItemError
 		if errors.As(err, &item) {
 			err = p.reject(p.memories[item.Index].line, item.Err)

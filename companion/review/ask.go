@@ -63,7 +63,7 @@ func (s *session) ask(ctx context.Context, reading *reading) (string, error) {
 	if err := s.afford(ctx, now, cost); err != nil {
 		return "", err
 	}
-	quiet, cancel := s.store.WhileQuiet(ctx, s.scope.Owner)
+	quiet, cancel := s.store.Chat().WhileQuiet(ctx, s.scope.Owner)
 	defer cancel()
 	if quiet.Err() != nil {
 		return "", context.Cause(quiet)

@@ -177,7 +177,7 @@ func TestUnusedMemoriesFreezeAndMessagesExpire(t *testing.T) {
 	w.user(memory.OpProtect, "owls")
 	w.pass(170 * days)
 	w.True(!w.memory("bees").Frozen)
-	w.NoErr(w.store.Touch(t.Context(), scope.View(), w.memory("figs").ID))
+	w.NoErr(w.store.Index().Touch(t.Context(), scope.View(), w.memory("figs").ID))
 	w.pass(20 * days)
 	w.True(w.memory("bees").Frozen && !w.memory("owls").Frozen && !w.memory("figs").Frozen)
 	w.True(!w.onDisk("as everyone knows"))

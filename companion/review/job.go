@@ -58,10 +58,10 @@ func (s *session) work(ctx context.Context, job memory.Job) error {
 	// The outcome is written even at shutdown, so that the next start need not wait out the lease.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	saveErr := s.store.SaveJob(ctx, job)
+	saveErr := s.store.ReviewQueue().SaveJob(ctx, job)
 	if errors.Is(saveErr, memory.ErrStale) {
 		job.Stage = nil
-		saveErr = s.store.SaveJob(ctx, job)
+		saveErr = s.store.ReviewQueue().SaveJob(ctx, job)
 	}
 	return errors.Join(err, saveErr)
 }
@@ -72,7 +72,7 @@ func (s *session) keepLease(ctx context.Context, job memory.Job) (leased context
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
 		for wait.For(leased, memory.JobLease/3) == nil {
-			if err := s.store.RenewJob(leased, job); errors.Is(err, memory.ErrJobTaken) {
+			if err := s.store.ReviewQueue().RenewJob(leased, job); errors.Is(err, memory.ErrJobTaken) {
 				cancel(err)
 			}
 		}
@@ -124,7 +124,7 @@ func (s *session) advance(ctx context.Context, job *memory.Job) error {
 			}
 		}
 		if err == nil {
-			err = s.store.SaveJob(ctx, *job, aside...)
+			err = s.store.ReviewQueue().SaveJob(ctx, *job, aside...)
 		}
 		switch {
 		case errors.Is(err, memory.ErrStale) && redos < maxRedos:
@@ -141,7 +141,7 @@ func (s *session) read(ctx context.Context, job memory.Job) ([]memory.Message, e
 	if err := s.countForgets(ctx); err != nil {
 		return nil, err
 	}
-	return s.store.JobMessages(ctx, job)
+	return s.store.ReviewQueue().JobMessages(ctx, job)
 }
 
 // countForgets must come before any reading, so that a plan shows itself older than a forget that overtakes it.

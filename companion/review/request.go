@@ -94,7 +94,7 @@ func (s *session) reviewAll(ctx context.Context) (setAside error) {
 				return err
 			default:
 				var job memory.Job
-				if job, err = s.store.StartJob(ctx, s.scope, true, nums...); err == nil {
+				if job, err = s.store.ReviewQueue().StartJob(ctx, s.scope, true, nums...); err == nil {
 					err = s.work(ctx, job)
 				}
 			}
@@ -128,7 +128,7 @@ func (r *Reviewer) Preview(ctx context.Context, scope memory.Scope, req *Request
 	if err != nil && s.report.Messages == 0 {
 		return Draft{Report: s.report}, err
 	}
-	if saveErr := r.store.SaveDraft(context.WithoutCancel(ctx), scope.View(), s.draft); saveErr != nil {
+	if saveErr := r.store.ReviewQueue().SaveDraft(context.WithoutCancel(ctx), scope.View(), s.draft); saveErr != nil {
 		return Draft{Report: s.report}, saveErr
 	}
 	return Draft{s.draft, append([]memory.Change{}, s.changes...), s.report}, err

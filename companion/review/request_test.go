@@ -104,7 +104,7 @@ func TestPreviewBuildsOnItsOwnEarlierBatches(t *testing.T) {
 
 	w.restart()
 	calls := w.model.Calls()
-	plan, err := w.store.Draft(t.Context(), scope.View())
+	plan, err := w.store.ReviewQueue().Draft(t.Context(), scope.View())
 	w.NoErr(err)
 	for _, repeated := range []bool{false, true} {
 		entry, err := w.r.Apply(t.Context(), scope.View(), plan)

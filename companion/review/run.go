@@ -76,7 +76,7 @@ func (r *Reviewer) dispatch(ctx context.Context, workers *sync.WaitGroup, goOn b
 	if r.trigger.Batch <= 0 {
 		return nil
 	}
-	backlogs, err := r.store.Backlogs(ctx)
+	backlogs, err := r.store.ReviewQueue().Backlogs(ctx)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (r *Reviewer) startWorkers(ctx context.Context, workers *sync.WaitGroup, go
 	w := &r.watch
 	for ; len(w.queue) > 0 && w.busy < r.opts.Workers && ctx.Err() == nil; w.queue = w.queue[1:] {
 		b, s := w.queue[0], w.scopes[w.queue[0].Scope]
-		if r.store.Replying(b.Scope.Owner) {
+		if r.store.Chat().Replying(b.Scope.Owner) {
 			continue
 		}
 		if b.Jobs == 0 && b.Waiting <= jobSize {
@@ -161,7 +161,7 @@ func (r *Reviewer) due(b memory.ReviewBacklog, s *scopeWatch) bool {
 
 // runJob works on a scope's next job, giving way to any reply to its owner.
 func (r *Reviewer) runJob(ctx context.Context, scope memory.Scope, yielded int) error {
-	job, err := r.store.StartJob(ctx, scope, false)
+	job, err := r.store.ReviewQueue().StartJob(ctx, scope, false)
 	if errors.Is(err, memory.ErrJobTaken) || errors.Is(err, memory.ErrNotFound) {
 		return nil
 	}

@@ -98,20 +98,20 @@ func TestRunGivesWayToRepliesAndLimitsWorkers(t *testing.T) {
 			is.NoErr(review.New(store, nil, nil).Run(ctx))
 		})
 
-		endA := store.BeginReply("a")
+		endA := store.Chat().BeginReply("a")
 		time.Sleep(10 * time.Minute)
 		is.Equal(m.Calls(), 1) // one worker, whose lease is renewed
 		is.True(strings.Contains(modeltest.Prompt(m.Last()), "I am b"))
-		_, err = store.StartJob(ctx, memory.Scope{Owner: "b"}, true)
+		_, err = store.ReviewQueue().StartJob(ctx, memory.Scope{Owner: "b"}, true)
 		is.True(err != nil)
 
-		endB := store.BeginReply("b")
+		endB := store.Chat().BeginReply("b")
 		is.NoErr(m.WaitCancelled(ctx, 1)) // the call gives way
 		endA()
 		endB()
 		close(slow)
 		time.Sleep(time.Minute)
-		backlogs, err := store.Backlogs(ctx)
+		backlogs, err := store.ReviewQueue().Backlogs(ctx)
 		is.NoErr(err)
 		is.Equal(len(backlogs), 0)
 		is.Equal(m.Calls(), 4)
@@ -131,7 +131,7 @@ func TestWrongModelNameFailsVisiblyAndRetryCompletes(t *testing.T) {
 		w.True(job.State == memory.JobFailed && job.Left == 1 && strings.Contains(job.Reason, "Model Not Exist"))
 	}
 	w.model.Respond(echo)
-	n, err := w.store.RetryJobs(t.Context(), scope.Everything())
+	n, err := w.store.ReviewQueue().RetryJobs(t.Context(), scope.Everything())
 	w.NoErr(err)
 	w.Equal(n, 10)
 	for range n {
@@ -189,7 +189,7 @@ func TestAMessageThatKeepsFailingIsSetAside(t *testing.T) {
 	job := w.jobs()[0]
 	w.True(job.State == memory.JobFailed && job.SetAside == 1 && strings.Contains(job.Reason, "Content Exists Risk"))
 	w.model.Respond(echo)
-	_, err := w.store.RetryJobs(t.Context(), scope.Everything(), job.ID)
+	_, err := w.store.ReviewQueue().RetryJobs(t.Context(), scope.Everything(), job.ID)
 	w.NoErr(err)
 	w.pass(time.Second)
 	w.Equal(len(w.memories()), 12)

@@ -15,10 +15,10 @@ const sweepEvery = 6 * time.Hour
 func (r *Reviewer) sweep(ctx context.Context) {
 	var err error
 	if r.opts.Retention > 0 {
-		_, err = r.store.Expire(ctx, r.now().Add(-r.opts.Retention))
+		_, err = r.store.Admin().Expire(ctx, r.now().Add(-r.opts.Retention))
 	}
 	if r.opts.FreezeAfter > 0 {
-		scopes, listErr := r.store.Scopes(ctx)
+		scopes, listErr := r.store.Admin().Scopes(ctx)
 		err = errors.Join(err, listErr)
 		for _, info := range scopes {
 			if info.Memories > 0 && ctx.Err() == nil {

@@ -191,7 +191,7 @@ func (w *world) user(kind memory.OpKind, words string) {
 }
 
 func (w *world) jobs() []memory.Job {
-	jobs, err := w.store.Jobs(w.t.Context(), scope.Everything())
+	jobs, err := w.store.ReviewQueue().Jobs(w.t.Context(), scope.Everything())
 	w.NoErr(err)
 	return jobs
 }

@@ -73,7 +73,7 @@ func sessions(c *Call, _ None) (Page[session], error) {
 	if err != nil {
 		return Page[session]{}, err
 	}
-	last, err := take(w, c.Store.Sessions(c, c.View, w.after), nil, messageNum)
+	last, err := take(w, c.Store.Chat().Sessions(c, c.View, w.after), nil, messageNum)
 	return convert(last, func(m memory.Message) session { return session{m.Session, m.Pool, m} }), err
 }
 
@@ -98,7 +98,7 @@ func messages(c *Call, _ None) (page Page[memory.Message], err error) {
 
 // conversationAt returns a message among its neighbours, oldest first, or nothing if it is gone.
 func (c *Call) conversationAt(num int64) ([]memory.Message, error) {
-	found, _, err := c.Store.Fetch(c, c.View, []int64{num})
+	found, _, err := c.Store.Index().Fetch(c, c.View, []int64{num})
 	m, ok := found[num]
 	if !ok {
 		return []memory.Message{}, err
@@ -157,7 +157,7 @@ func why(c *Call, _ None) (reasons, error) {
 			}
 		}
 	}
-	messages, memories, err := c.Store.Fetch(c, c.View, nums)
+	messages, memories, err := c.Store.Index().Fetch(c, c.View, nums)
 	out.Messages, out.Memories = inOrder(nums, messages), inOrder(nums, memories)
 	return out, err
 }

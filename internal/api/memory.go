@@ -64,7 +64,7 @@ func memories(c *Call, _ None) (page Page[memory.Memory], err error) {
 	for rest := w; ; rest.after += int64(w.limit) {
 		hits := cut(rest, found.Hits)
 		nums := convert(hits, func(h recall.Hit) int64 { return h.Num }).Items
-		_, byNum, err := c.Store.Fetch(c, c.View, nums)
+		_, byNum, err := c.Store.Index().Fetch(c, c.View, nums)
 		if err != nil {
 			return page, err
 		}

@@ -24,11 +24,11 @@ func reviewRoutes() []Route {
 		JSON("GET /api/history", "List the applied plans, newest first", history).Query("limit", "after"),
 		JSON("POST /api/history/{entry}/undo", "Undo a plan; 0 is the newest", undo),
 		JSON("GET /api/jobs", "List the review jobs, newest first", func(c *Call, _ None) (Page[memory.Job], error) {
-			jobs, err := c.Store.Jobs(c, c.View)
+			jobs, err := c.Store.ReviewQueue().Jobs(c, c.View)
 			return All(jobs), err
 		}),
 		JSON("POST /api/jobs/retry", "Queue failed jobs again: those named, or all", func(c *Call, in retryRequest) (out retried, err error) {
-			out.Queued, err = c.Store.RetryJobs(c, c.View, in.IDs...)
+			out.Queued, err = c.Store.ReviewQueue().RetryJobs(c, c.View, in.IDs...)
 			return out, err
 		}),
 	}
@@ -119,7 +119,7 @@ func reviewState(c *Call, _ None) (out reviewStatus, err error) {
 	if out.Estimate, err = reviewer.Estimate(c, v.Scope, nil); err != nil {
 		return out, err
 	}
-	plan, err := c.Store.Draft(c, v)
+	plan, err := c.Store.ReviewQueue().Draft(c, v)
 	if err == nil {
 		var p preview
 		if p, err = c.preview(plan); err == nil && len(p.Changes) > 0 {

@@ -89,7 +89,7 @@ func (s *site) settle(c *companion) {
 		for left := -1; left != 0; {
 			before := left
 			eventually(s.t, "review", func() bool {
-				backlogs, err := store.Backlogs(ctx)
+				backlogs, err := store.ReviewQueue().Backlogs(ctx)
 				is.New(s.t).NoErr(err)
 				left = len(backlogs)
 				return left != before

@@ -184,8 +184,8 @@ func (s *site) audit(least outcome) {
 	k, is := s.talk, is.New(s.t)
 	stored, remembered := map[string]int{}, map[string]int{}
 	s.inStore(func(ctx context.Context, store *memory.Store) {
-		is.NoErr(store.Check(ctx))
-		scopes, err := store.Scopes(ctx)
+		is.NoErr(store.Admin().Check(ctx))
+		scopes, err := store.Admin().Scopes(ctx)
 		is.NoErr(err)
 		for _, scope := range scopes {
 			note := func(counts map[string]int, text string) {

@@ -56,7 +56,7 @@ var chapterCases = map[string]func(*fixture){
 		for missing, want := range []int{3, 1} {
 			f.s = f.open()
 			f.append(messages...)
-			counts, err := f.s.RestoreMemories(f.ctx, f.v, exported[missing:])
+			counts, err := f.s.Admin().RestoreMemories(f.ctx, f.v, exported[missing:])
 			f.NoErr(err)
 			f.Equal(counts.Added, want)
 			f.Equal(len(f.memories()), want)

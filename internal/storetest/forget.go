@@ -103,7 +103,7 @@ var forgetCases = map[string]func(*fixture){
 		f.add(fact("Plays cello", "m1", "play cello"))
 		f.now = f.now.Add(48 * time.Hour)
 		f.say("m2", "recent")
-		n, err := f.s.Expire(f.ctx, f.now.Add(-24*time.Hour))
+		n, err := f.s.Admin().Expire(f.ctx, f.now.Add(-24*time.Hour))
 		f.NoErr(err)
 		f.Equal([]any{n, f.texts(), f.memory(id).Evidence[0].Quote}, []any{1, []string{"not reviewed yet", "recent"}, "keep bees"})
 		f.forget(memory.Target{Memories: []string{id}})

@@ -14,7 +14,7 @@ func (f *fixture) place(lines ...string) memory.Exchange {
 	for i, text := range lines[:len(lines)-1] {
 		h.Before = append(h.Before, memory.Line{Role: []memory.Role{memory.Assistant, memory.User}[(len(lines)-i)%2], Text: text})
 	}
-	x, err := f.s.Place(f.ctx, f.v, h)
+	x, err := f.s.Chat().Place(f.ctx, f.v, h)
 	f.NoErr(err)
 	return x
 }
@@ -23,7 +23,7 @@ func (f *fixture) place(lines ...string) memory.Exchange {
 func (f *fixture) turn(lines ...string) memory.Exchange {
 	f.Helper()
 	x := f.place(lines[:len(lines)-1]...)
-	_, err := f.s.SaveExchange(f.ctx, f.v, x, &memory.Message{Text: lines[len(lines)-1]})
+	_, err := f.s.Chat().SaveExchange(f.ctx, f.v, x, &memory.Message{Text: lines[len(lines)-1]})
 	f.NoErr(err)
 	f.now = f.now.Add(5 * time.Second)
 	return x
@@ -42,7 +42,7 @@ var historyCases = map[string]func(*fixture){
 		var x memory.Exchange
 		f.NoErr(json.Unmarshal([]byte(f.json(f.turn("hello", "hi"))), &x))
 		before := f.state()
-		_, err := f.s.SaveExchange(f.ctx, f.v, x, &memory.Message{Text: "hi"})
+		_, err := f.s.Chat().SaveExchange(f.ctx, f.v, x, &memory.Message{Text: "hi"})
 		f.NoErr(err)
 		f.Equal(f.state(), before)
 	},
@@ -123,7 +123,7 @@ var historyCases = map[string]func(*fixture){
 	},
 	"tool steps share one user message": func(f *fixture) {
 		for range 2 {
-			_, err := f.s.SaveExchange(f.ctx, f.v, f.place("fix the build"), nil)
+			_, err := f.s.Chat().SaveExchange(f.ctx, f.v, f.place("fix the build"), nil)
 			f.NoErr(err)
 			f.now = f.now.Add(time.Hour)
 		}
@@ -132,9 +132,9 @@ var historyCases = map[string]func(*fixture){
 	},
 	"a named session given only the newest message grows": func(f *fixture) {
 		for range 2 {
-			x, err := f.s.Place(f.ctx, f.v, memory.History{Session: "chat", Said: []memory.Message{{Text: "嗯"}}})
+			x, err := f.s.Chat().Place(f.ctx, f.v, memory.History{Session: "chat", Said: []memory.Message{{Text: "嗯"}}})
 			f.NoErr(err)
-			_, err = f.s.SaveExchange(f.ctx, f.v, x, &memory.Message{Text: "ok"})
+			_, err = f.s.Chat().SaveExchange(f.ctx, f.v, x, &memory.Message{Text: "ok"})
 			f.NoErr(err)
 		}
 		m := f.messages()

@@ -74,7 +74,7 @@ var messageCases = map[string]func(*fixture){
 		var cursor memory.Cursor
 		drain := func() (messages, memories, gone int) {
 			for more := true; more; {
-				c, err := f.s.Changes(f.ctx, f.v.Scope.Owner, cursor, 2)
+				c, err := f.s.Index().Changes(f.ctx, f.v.Scope.Owner, cursor, 2)
 				f.NoErr(err)
 				messages, memories, gone = messages+len(c.Messages), memories+len(c.Memories), gone+len(c.Gone)
 				cursor, more = c.Next, c.More
@@ -135,7 +135,7 @@ var recordCases = map[string]func(*fixture){
 		}
 		list := all(f, f.s.Records(f.ctx, f.v, memory.RecordQuery{Kind: "outbox", Prefix: "B/", Descending: true}))
 		f.Equal([]any{len(list), list[0].Key}, []any{25, "B/49"})
-		due, err := f.s.DueRecords(f.ctx, "outbox", f.now.Add(time.Hour), 10)
+		due, err := f.s.Admin().DueRecords(f.ctx, "outbox", f.now.Add(time.Hour), 10)
 		f.NoErr(err)
 		f.Equal([]any{len(due), due[0].Key, due[0].Scope}, []any{2, "a/00", f.v.Scope})
 	},

@@ -111,10 +111,10 @@ var planCases = map[string]func(*fixture){
 		id := f.moved()
 		version := f.memory(id).Version
 		f.now = f.now.Add(time.Hour)
-		f.NoErr(f.s.Touch(f.ctx, f.v, id, "unknown"))
+		f.NoErr(f.s.Index().Touch(f.ctx, f.v, id, "unknown"))
 		f.Equal([]any{f.memory(id).Version, f.memory(id).Used}, []any{version, f.now})
 		f.apply(memory.Op{Op: memory.OpFreeze, ID: id})
-		f.NoErr(f.s.Touch(f.ctx, f.v, id))
+		f.NoErr(f.s.Index().Touch(f.ctx, f.v, id))
 		f.True(!f.memory(id).Frozen)
 	},
 	"merging keeps all the evidence": func(f *fixture) {
@@ -179,13 +179,13 @@ var planCases = map[string]func(*fixture){
 		f.s = f.open()
 		f.append(messages...)
 		for _, want := range []memory.Appended{{Added: 2}, {Known: 2}} {
-			counts, err := f.s.RestoreMemories(f.ctx, f.v, memories)
+			counts, err := f.s.Admin().RestoreMemories(f.ctx, f.v, memories)
 			f.NoErr(err)
 			f.Equal(counts, want)
 		}
 		f.Equal(f.memory(memories[0].ID).SupersededBy, memories[1].ID)
 		f.forget(memory.Target{Memories: []string{memories[1].ID}})
-		counts, err := f.s.RestoreMemories(f.ctx, f.v, memories)
+		counts, err := f.s.Admin().RestoreMemories(f.ctx, f.v, memories)
 		f.NoErr(err)
 		f.Equal(counts, memory.Appended{Known: 1, Forgotten: 1})
 	},

@@ -49,7 +49,7 @@ func Describe(t *testing.T, s *memory.Store) (text string) {
 // put stores a record, whether or not there is one.
 func (f *fixture) put(kind, key, data string) {
 	f.Helper()
-	version, err := f.s.RecordVersion(f.ctx, f.v, kind, key)
+	version, err := f.s.Admin().RecordVersion(f.ctx, f.v, kind, key)
 	f.NoErr(err)
 	_, err = f.s.PutRecord(f.ctx, f.v, memory.Record{Kind: kind, Key: key, Version: version, Data: []byte(data)})
 	f.NoErr(err)

@@ -30,8 +30,8 @@ var sessionCases = map[string]func(*fixture){
 				}
 			}
 			f.True(len(want) > 30)
-			f.Equal(f.json(all(f, f.s.Sessions(f.ctx, f.v, 0))), f.json(want))
-			f.Equal(f.json(all(f, f.s.Sessions(f.ctx, f.v, want[19].Num))), f.json(want[20:]))
+			f.Equal(f.json(all(f, f.s.Chat().Sessions(f.ctx, f.v, 0))), f.json(want))
+			f.Equal(f.json(all(f, f.s.Chat().Sessions(f.ctx, f.v, want[19].Num))), f.json(want[20:]))
 		}
 	},
 }

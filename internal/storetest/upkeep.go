@@ -52,13 +52,13 @@ func (k *keeper) reopen(exclusive bool) {
 func (k *keeper) backup() string {
 	k.Helper()
 	file := filepath.Join(k.t.TempDir(), "备份 #1.zip")
-	k.NoErr(k.s.Backup(k.ctx, file))
+	k.NoErr(k.s.Admin().Backup(k.ctx, file))
 	return file
 }
 
 func (k *keeper) restore(file string) memory.Restored {
 	k.Helper()
-	r, err := k.s.Restore(k.ctx, file)
+	r, err := k.s.Admin().Restore(k.ctx, file)
 	k.NoErr(err)
 	return r
 }
@@ -83,9 +83,9 @@ var upkeepCases = map[string]func(*keeper){
 	},
 	"an owner's pools are listed alone": func(k *keeper) {
 		Fill(k.t, k.s)
-		scopes, err := k.s.Scopes(k.ctx)
+		scopes, err := k.s.Admin().Scopes(k.ctx)
 		k.NoErr(err)
-		pools, err := k.s.Pools(k.ctx, "小林")
+		pools, err := k.s.Admin().Pools(k.ctx, "小林")
 		k.NoErr(err)
 		k.Equal(len(scopes), 2)
 		k.Equal(pools, scopes[:1])
@@ -116,21 +116,21 @@ var upkeepCases = map[string]func(*keeper){
 		} {
 			for _, data := range files {
 				k.NoErr(os.WriteFile(file, data, 0o600))
-				_, err := k.s.Restore(k.ctx, file)
+				_, err := k.s.Admin().Restore(k.ctx, file)
 				k.True(errors.Is(err, cause))
 			}
 		}
 		k.Equal(k.texts(), []string{"before", "after"})
 		k.True(!k.inCopies("")) // and leaves no file behind
 		k.NoErr(os.WriteFile(file, []byte("a letter"), 0o600))
-		k.True(errors.Is(k.s.Backup(k.ctx, file), memory.ErrInvalid)) // a backup replaces only a backup
+		k.True(errors.Is(k.s.Admin().Backup(k.ctx, file), memory.ErrInvalid)) // a backup replaces only a backup
 	},
 	"a restore needs the store alone": func(k *keeper) {
 		file := k.backup()
 		k.reopen(false)
 		_, err := k.opener(&memory.Options{Exclusive: true})
 		k.True(errors.Is(err, memory.ErrInUse))
-		_, err = k.s.Restore(k.ctx, file)
+		_, err = k.s.Admin().Restore(k.ctx, file)
 		k.True(err != nil && strings.Contains(err.Error(), "Exclusive"))
 		k.reopen(true)
 		_, err = k.opener(&memory.Options{Exclusive: true})
@@ -227,7 +227,7 @@ var upkeepCases = map[string]func(*keeper){
 		_, err = elsewhere.Forget(k.ctx, k.v, memory.Target{Phrase: "tulip"})
 		k.NoErr(errors.Join(err, elsewhere.Close()))
 		k.True(k.inCopies("tulip"))
-		k.NoErr(k.s.SyncCopies(k.ctx))
+		k.NoErr(k.s.Admin().SyncCopies(k.ctx))
 		k.True(!k.inCopies("tulip"))
 	},
 	"a rebuild loses nothing that others write meanwhile": func(k *keeper) {
@@ -245,11 +245,11 @@ var upkeepCases = map[string]func(*keeper){
 			}
 		})
 		for range 5 {
-			k.NoErr(k.s.Rebuild(k.ctx))
+			k.NoErr(k.s.Admin().Rebuild(k.ctx))
 		}
 		writer.Wait()
 		k.Equal(len(k.texts()), 60)
-		k.NoErr(other.Check(k.ctx))
+		k.NoErr(other.Admin().Check(k.ctx))
 	},
 	"a backup is consistent while others write": func(k *keeper) {
 		k.reopen(false)
@@ -271,9 +271,9 @@ var upkeepCases = map[string]func(*keeper){
 		Fill(k.t, k.s)
 		want, used, empty := Describe(k.t, k.s), newKeeper(k.t, k.place), newKeeper(k.t, k.place)
 		used.say("m1", "someone's")
-		_, err := k.s.MoveTo(k.ctx, used.s)
+		_, err := k.s.Admin().MoveTo(k.ctx, used.s)
 		k.True(errors.Is(err, memory.ErrInvalid))
-		_, err = k.s.MoveTo(k.ctx, empty.s)
+		_, err = k.s.Admin().MoveTo(k.ctx, empty.s)
 		k.NoErr(err)
 		k.Equal(Describe(k.t, empty.s), want)
 		k.Equal(k.texts(), []string{})
@@ -282,7 +282,7 @@ var upkeepCases = map[string]func(*keeper){
 	"rebuild and compact change nothing that shows": func(k *keeper) {
 		Fill(k.t, k.s)
 		want := Describe(k.t, k.s)
-		k.NoErr(errors.Join(k.s.Rebuild(k.ctx), k.s.Compact(k.ctx), k.s.Check(k.ctx)))
+		k.NoErr(errors.Join(k.s.Admin().Rebuild(k.ctx), k.s.Admin().Compact(k.ctx), k.s.Admin().Check(k.ctx)))
 		k.reopen(false)
 		k.Equal(Describe(k.t, k.s), want)
 	},

@@ -9,7 +9,7 @@ import (
 
 func (f *fixture) unembedded(model string) []memory.Unembedded {
 	f.Helper()
-	items, err := f.s.Unembedded(f.ctx, f.v.Scope.Owner, model, 0, 1000)
+	items, err := f.s.Index().Unembedded(f.ctx, f.v.Scope.Owner, model, 0, 1000)
 	f.NoErr(err)
 	return items
 }
@@ -21,14 +21,14 @@ func (f *fixture) embed(model string, items []memory.Unembedded) int {
 	for i, item := range items {
 		values[i] = []float32{float32(item.Num), 1}
 	}
-	saved, err := f.s.PutVectors(f.ctx, f.v.Scope.Owner, model, items, values)
+	saved, err := f.s.Index().PutVectors(f.ctx, f.v.Scope.Owner, model, items, values)
 	f.NoErr(err)
 	return saved
 }
 
 func (f *fixture) vectors(model string, after memory.Cursor, limit int) memory.VectorPage {
 	f.Helper()
-	page, err := f.s.Vectors(f.ctx, f.v.Scope.Owner, model, after, limit)
+	page, err := f.s.Index().Vectors(f.ctx, f.v.Scope.Owner, model, after, limit)
 	f.NoErr(err)
 	return page
 }
@@ -52,7 +52,7 @@ var vectorCases = map[string]func(*fixture){
 		f.embed("small", f.unembedded("small"))
 		f.Equal(len(f.vectors("small", page.Next, 2).Vectors), 1)
 
-		found, err := f.s.FetchVectors(f.ctx, f.v.Scope.Owner, "small", append(make([]int64, 40), items[1].Num))
+		found, err := f.s.Index().FetchVectors(f.ctx, f.v.Scope.Owner, "small", append(make([]int64, 40), items[1].Num))
 		f.NoErr(err)
 		f.Equal(found, map[int64][]float32{items[1].Num: {float32(items[1].Num), 1}})
 		f.Equal(len(f.as(memory.Scope{Owner: "阿杰"}.View()).vectors("small", 0, 9).Vectors), 0)
@@ -61,18 +61,18 @@ var vectorCases = map[string]func(*fixture){
 		f.say("m1", "一")
 		f.embed("old", f.unembedded("old"))
 		f.say("m2", "二")
-		_, err := f.s.PutVectors(f.ctx, f.v.Scope.Owner, "old", f.unembedded("old"), [][]float32{{1, 2, 3}})
+		_, err := f.s.Index().PutVectors(f.ctx, f.v.Scope.Owner, "old", f.unembedded("old"), [][]float32{{1, 2, 3}})
 		f.True(errors.Is(err, memory.ErrVectorWidth))
-		_, err = f.s.PutVectors(f.ctx, f.v.Scope.Owner, "new", f.unembedded("new"), [][]float32{{1, 2, 3}})
+		_, err = f.s.Index().PutVectors(f.ctx, f.v.Scope.Owner, "new", f.unembedded("new"), [][]float32{{1, 2, 3}})
 		f.True(errors.Is(err, memory.ErrInvalid)) // one vector for two items
-		_, err = f.s.PutVectors(f.ctx, f.v.Scope.Owner, "new", f.unembedded("new"), [][]float32{{float32(math.NaN())}, {1, 2, 3}})
+		_, err = f.s.Index().PutVectors(f.ctx, f.v.Scope.Owner, "new", f.unembedded("new"), [][]float32{{float32(math.NaN())}, {1, 2, 3}})
 		f.NoErr(err)
-		status, err := f.s.VectorStatus(f.ctx, f.v.Scope.Owner, "new")
+		status, err := f.s.Index().VectorStatus(f.ctx, f.v.Scope.Owner, "new")
 		f.NoErr(err)
 		f.Equal(status, memory.VectorStatus{Embedded: 2, Width: 3})
 		f.Equal(len(f.vectors("new", 0, 9).Vectors), 1) // the unusable one is neither served nor asked for again
 
-		dropped, err := f.s.DropVectors(f.ctx, "new")
+		dropped, err := f.s.Index().DropVectors(f.ctx, "new")
 		f.NoErr(err)
 		f.Equal(dropped, 1)
 		f.Equal([]int{len(f.unembedded("old")), len(f.unembedded("new"))}, []int{2, 0})

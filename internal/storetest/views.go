@@ -29,7 +29,7 @@ var viewCases = map[string]func(*fixture){
 		reader := f.as(memory.View{Scope: memory.Scope{Owner: "amy", Pool: "other"}, Pools: []string{""}})
 		f.Equal(reader.summaries(), []string{"Keeps bees"})
 		f.True(errors.Is(reader.try(memory.ByUser, memory.Op{Op: memory.OpReject, ID: id}), memory.ErrInvalid)) // a further pool is read only
-		scopes, err := f.s.Scopes(f.ctx)
+		scopes, err := f.s.Admin().Scopes(f.ctx)
 		f.NoErr(err)
 		f.Equal(scopes, []memory.ScopeInfo{{Scope: amy.v.Scope, Messages: 1, Memories: 1, Last: f.now}})
 	},

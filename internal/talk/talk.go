@@ -55,7 +55,7 @@ func Note(ctx context.Context, store *memory.Store, scope memory.Scope, m memory
 	if version, err := Days.Version(ctx, store, v, Key(m)); err != nil || version != 0 {
 		return err
 	}
-	if live, _, err := store.Fetch(ctx, v, []int64{m.Num}); err != nil || len(live) == 0 {
+	if live, _, err := store.Index().Fetch(ctx, v, []int64{m.Num}); err != nil || len(live) == 0 {
 		return err // it has been forgotten meanwhile, perhaps with its whole owner
 	}
 	year, month, day := m.Time.Date()

@@ -106,7 +106,7 @@ func (k Kit) Run(ctx context.Context, v memory.View, name, arguments string) (st
 	if err == nil && !k.ReadOnly {
 		ctx, cancel := context.WithTimeout(ctx, touchTimeout)
 		defer cancel()
-		if err := k.Store.Touch(ctx, v, result.Used...); err != nil {
+		if err := k.Store.Index().Touch(ctx, v, result.Used...); err != nil {
 			k.Logger.WarnContext(ctx, "memories were not marked as used", "error", err)
 		}
 	}

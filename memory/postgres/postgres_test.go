@@ -150,10 +150,10 @@ func TestMoveThereAndBack(t *testing.T) {
 	storetest.Fill(t, file)
 	want, shared := storetest.Describe(t, file), open(t, server.URL(t), opts)
 
-	_, err = file.MoveTo(ctx, shared)
+	_, err = file.Admin().MoveTo(ctx, shared)
 	is.NoErr(err)
 	is.Equal(storetest.Describe(t, shared), want)
-	_, err = shared.MoveTo(ctx, file)
+	_, err = shared.Admin().MoveTo(ctx, file)
 	is.NoErr(err)
 	is.Equal(storetest.Describe(t, file), want)
 }

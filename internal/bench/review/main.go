@@ -138,7 +138,7 @@ func report(ctx context.Context, out io.Writer, store *memory.Store, m *meter, m
 		kept++
 		fmt.Fprintf(out, "%s %s: %s\n    %q\n", mem.Status, mem.Kind, mem.Summary, mem.Evidence[0].Quote)
 	}
-	jobs, err := store.Jobs(ctx, scope.View())
+	jobs, err := store.ReviewQueue().Jobs(ctx, scope.View())
 	if err != nil {
 		return err
 	}
