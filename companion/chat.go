@@ -7,7 +7,6 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/plain"
-	"github.com/companion-go/companion/internal/tools"
 	"github.com/companion-go/companion/internal/usage"
 )
 
@@ -113,11 +112,8 @@ func (e *Engine) Prepare(ctx context.Context, in Input) (*Turn, error) {
 	}
 	s.trace.close(e.opts.Now())
 	t := &Turn{Request: call.Request, System: plain.Paragraphs(p.system, layout.Pinned), Context: layout.Context(),
-		Rewrite: p.state.Style.wanted(call.Request), Tools: e.toolDefinitions(),
+		Rewrite: p.state.Style.wanted(call.Request), Tools: append(e.toolDefinitions(), e.memoryTools(s)...),
 		Persona: s.view.Persona, Session: p.session, View: s.view, Trace: s.trace.Trace}
-	if e.offersMemoryTools(s) {
-		t.Tools = append(t.Tools, tools.Definitions()...)
-	}
 	state := p.state
 	if !t.Rewrite {
 		state.Style = style{}

@@ -67,23 +67,33 @@ func compose(k knowledge, x exchange) *brief {
 	}
 
 	l := k.opening.layout
-	l.Language, l.Pinned, l.Before, l.Replace, l.After = w.Language, k.pinned.text, part.Before, part.Replace, part.After
+	l.Language, l.Pinned, l.Before, l.Replace, l.After = w.Language, k.pinned.Text, part.Before, part.Replace, part.After
 	if !k.card.NoTime {
 		l.Notes = append(l.Notes, w.Clock(k.last))
 	}
-	l.Notes = append(l.Notes, k.found.Text, w.ProfileChanges(k.pinned.added, k.pinned.outdated),
-		w.Conflicts(k.known.conflicts), k.plan.Hint(w.Language))
+	var changes []string
+	for _, line := range k.pinned.changes {
+		changes = append(changes, line.Text)
+	}
+	l.Notes = append(l.Notes, w.Changes(changes), k.found.Text, w.Conflicts(k.unsettled.conflicts), k.plan.Hint(w.Language))
 	for _, note := range k.notes {
 		l.Notes = append(l.Notes, note.Text)
 	}
-	l.Notes = append(l.Notes, w.Expressions(k.known.expressions))
 
 	x.Language, x.Kept = string(w.Language), map[string]json.RawMessage{}
-	quotes := k.known.quotes
+	var quotes []Quote
+	for _, line := range slices.Concat(k.pinned.Lines, k.pinned.changes) {
+		quotes = append(quotes, Quote{line.Num, line.Labels, line.Summary()})
+	}
+	for _, pair := range k.unsettled.conflicts {
+		for _, m := range pair {
+			quotes = append(quotes, Quote{m.Num, m.Labels, m.Summary})
+		}
+	}
 	for _, hit := range slices.Concat(k.found.Hits, k.found.Background) {
 		quotes = append(quotes, Quote{hit.Num, hit.Labels, hit.Text + "\n" + hit.Quote})
 	}
-	for _, hit := range k.found.Hits {
+	for _, hit := range slices.Concat(k.found.Known, k.found.Hits) {
 		if hit.Memory != "" {
 			x.Used = append(x.Used, hit.Memory)
 		}
@@ -102,7 +112,7 @@ func compose(k knowledge, x exchange) *brief {
 		}
 	}
 
-	s := style{Message: x.Text, Recent: k.recent(), Expressions: k.known.expressions, Tone: part.Tone, Task: k.plan.Intent == planner.Task}
+	s := style{Message: x.Text, Recent: k.recent(), Known: k.pinned.brief, Tone: part.Tone, Task: k.plan.Intent == planner.Task}
 	if k.found.Text != "" {
 		s.Memories = []string{k.found.Text}
 	}
@@ -125,9 +135,9 @@ func (k knowledge) lines() (lines []persona.Message) {
 	return lines
 }
 
-// budget shares out the context that the opening and the tools leave.
-func (e *Engine) budget(s setting, l prompt.Layout) prompt.Budget {
-	fixed := tokens.Count(l.System) + prompt.Cost(l.Opening...) + prompt.ToolCost(s.settings.Tools)
+// budget shares out the context that the opening, the standing memory and the tools leave.
+func (e *Engine) budget(s setting, l prompt.Layout, room int) prompt.Budget {
+	fixed := room + tokens.Count(l.System) + prompt.Cost(l.Opening...) + prompt.ToolCost(s.settings.Tools)
 	b := prompt.Divide(e.opts.Context, s.settings.MaxTokens, fixed)
 	if b.History == 0 && s.in.Request == nil {
 		b.History = historyTokens
@@ -137,7 +147,7 @@ func (e *Engine) budget(s setting, l prompt.Layout) prompt.Budget {
 
 // fit returns the call that fits the context, with our own tool steps at its end.
 func (e *Engine) fit(p prepared, s generate.Settings, steps []model.Message) (refusal.Call, prompt.Layout, error) {
-	began, limit := e.opts.Now(), e.budget(p.setting, p.layout).Input
+	began, limit := e.opts.Now(), prompt.Divide(e.opts.Context, s.MaxTokens, 0).Input
 	l := p.layout
 	l.Past, l.Turn, l.Carrier = p.Past[p.start:], append(p.steps.Splice(p.Turn), steps...), p.Carrier
 	l, shed := l.Fit(limit - prompt.ToolCost(s.Tools))

@@ -18,6 +18,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/refusal"
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
@@ -46,8 +47,14 @@ type Options struct {
 	Zone     *time.Location // for owners who have none; if nil, that of Now
 	Language string         // of the built-in persona, for owners who have none; if empty, that of a session's first message
 
+	// Standing is the most tokens for the standing memory, which puts all that is known of the user in the system message.
+	// If 0, it is 8,000, or 1,000 for a local model when Context is 0. It takes at most a quarter of Context.
+	// If negative, the system message holds the profile alone.
+	Standing  int
+	Sensitive Disclosure // if empty, [ToOwner]
+
 	ReviewedOnly bool // keep other sessions' messages out of prompts until review has read them
-	NoTools      bool // do not offer recall_memory and read_memory
+	NoTools      bool // do not offer the memory tools
 	NoMood       bool
 	NoContinuity bool // show neither the end of other sessions nor open threads
 	NoPictures   bool // keep no picture, even with Vision
@@ -67,6 +74,8 @@ type Engine struct {
 	opts     Options
 	usage    *usage.Ledger
 	wordings client.Table
+	library  *standing.Library
+	local    bool // the model runs on this machine or its network
 
 	sources []NoteSource // most needed first
 	hooks   []Hook
@@ -95,7 +104,8 @@ type Engine struct {
 // Without a store the persona answers with no memory. Without a model, all works but replying.
 func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 	e := &Engine{
-		store: store, usage: usage.New(store), tag: strings.ToLower(rand.Text()[:4]),
+		store: store, usage: usage.New(store), library: standing.New(store), local: standing.Local(m),
+		tag:     strings.ToLower(rand.Text()[:4]),
 		unsaved: writeback.NewQueue[*outcome](maxUnsaved), writes: writeback.New(),
 		briefs:    cache[[32]byte, *brief](256),
 		states:    cache[string, sessionState](4096),

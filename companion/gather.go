@@ -31,27 +31,28 @@ const (
 type knowledge struct {
 	setting
 	conversation
-	writer  prompt.Writer
-	opening opening
-	start   int // the first earlier message that is sent
-	known   known
-	pinned  pinned
-	last    time.Time // when the speaker last wrote
-	search  search
-	plan    planner.Result
-	found   recall.Result
-	notes   []sourcedNote // those that ride with the newest message
+	writer    prompt.Writer
+	opening   opening
+	start     int // the first earlier message that is sent
+	unsettled unsettled
+	pinned    pinned
+	last      time.Time // when the speaker last wrote
+	search    search
+	plan      planner.Result
+	found     recall.Result
+	notes     []sourcedNote // those that ride with the newest message
 }
 
 // gather reads what the model is to know. Only a persona that cannot be found is an error; the trace has the others.
 func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchange) (knowledge, error) {
 	began := e.opts.Now()
 	state, stateErr := e.loadSession(ctx, s)
-	known, knownErr := e.loadKnown(ctx, s)
+	waiting, waitingErr := e.loadUnsettled(ctx, s)
+	page, pageErr := e.loadStanding(ctx, s, 0)
 	last, lastErr := e.lastWrote(ctx, s)
 	var historyErr, err error
 	if s.in.Request == nil {
-		c, historyErr = e.withHistory(ctx, s, c, state, known.hidden)
+		c, historyErr = e.withHistory(ctx, s, c, state, waiting.hidden)
 	}
 	if s.builtin && s.language == "" {
 		// The built-in persona speaks the language of the session's first message.
@@ -61,26 +62,30 @@ func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchan
 			}
 		}
 	}
-	k := knowledge{setting: s, conversation: c, known: known, last: last,
+	k := knowledge{setting: s, conversation: c, unsettled: waiting, last: last,
 		writer: prompt.Writer{Language: c.notesLanguage(s.language), Now: s.now}}
 	q := NoteQuery{TurnInfo: x.info(), Persona: s.card, Group: s.in.Group, Turns: len(c.userTexts()), Last: last,
 		Repeated: x.Placed != nil && x.Placed.Said[len(x.Placed.Said)-1].Num != 0, MemoryErr: s.reads.down}
 
 	k.opening = e.open(ctx, s, c, q)
-	budget := e.budget(s, k.opening.layout)
+	if page != nil {
+		state = state.withRoom(page.Tokens, e.standingRules(s).Tokens)
+	}
+	budget := e.budget(s, k.opening.layout, state.Room)
 	k.start = prompt.Window(c.Past, budget.History, s.historyLimit())
 	if s.in.Request == nil && k.start > 0 && historyErr == nil {
 		state = state.startingAt(c.stored[min(k.start, len(c.stored)-1)].Num)
+	} else if s.in.Request != nil && k.start != state.cut {
+		state.cut, state.Pin.Seen = k.start, time.Time{} // the prefix changes anyway
 	}
-	pinned, state, pinErr := e.pin(ctx, s, state, known, budget.Pinned)
-	k.pinned = pinned
+	k.pinned, state = e.pin(ctx, s, state, page)
 	e.cacheSession(s, state)
 	detail := ""
 	if len(c.Said) == 0 {
 		detail = "written by the host: not remembered"
 	}
-	s.trace.sent(x.Text, pinned.text)
-	s.trace.note("input", began, cmp.Or(stateErr, knownErr, lastErr, historyErr, pinErr), detail)
+	s.trace.sent(x.Text, k.pinned.Text)
+	s.trace.note("input", began, cmp.Or(stateErr, waitingErr, pageErr, lastErr, historyErr), detail)
 
 	q.Language = string(k.writer.Language)
 	k.search = search{Session: s.session, SpeakerID: s.in.Speaker.ID, NoMessages: s.card.NoRawRecall,
@@ -158,7 +163,13 @@ func (e *Engine) recallFor(ctx context.Context, k knowledge, x exchange) recall.
 		return recall.Result{}
 	}
 	q := e.query(k.search, k.now)
-	q.Text, q.Also, q.Shown = x.Text, k.plan.Queries, k.known.shown()
+	q.Text, q.Also = x.Text, k.plan.Queries
+	for _, line := range slices.Concat(k.pinned.Lines, k.pinned.changes) {
+		q.Shown = append(q.Shown, line.ID)
+	}
+	for _, pair := range k.unsettled.conflicts {
+		q.Shown = append(q.Shown, pair[0].ID, pair[1].ID)
+	}
 	// A replaced turn stays in the store until this one is saved, and must not be recalled into its own edit.
 	if x.Placed != nil {
 		if from := slices.DeleteFunc(append([]int64{x.Placed.Said[0].Num}, x.Placed.Replaces...), isZero); len(from) > 0 {
@@ -180,8 +191,8 @@ func (e *Engine) recallFor(ctx context.Context, k knowledge, x exchange) recall.
 		err = errors.New(strings.Join(found.Degraded, "; "))
 	}
 	k.trace.sent(found.Text)
-	stage := k.trace.note("recall", began, err, fmt.Sprintf("hits: %d; core facts: %d", len(found.Hits), len(found.Background)))
-	for _, hit := range found.Hits {
+	stage := k.trace.note("recall", began, err, fmt.Sprintf("hits: %d; core facts: %d", len(found.Known)+len(found.Hits), len(found.Background)))
+	for _, hit := range slices.Concat(found.Known, found.Hits) {
 		stage.Candidates = append(stage.Candidates, Candidate{Num: hit.Num, Memory: hit.Memory, Score: hit.Score, Why: hit.Why})
 	}
 	for _, hit := range found.Background {

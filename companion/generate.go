@@ -118,7 +118,7 @@ func (e *Engine) rewrite(
 		})
 	}
 	result, err := replyer.Rewrite(ctx, m, replyer.Input{Request: req, Draft: draft, Message: s.Message, Voice: s.Voice,
-		Recent: s.Recent, Memories: s.Memories, Expressions: s.Expressions, Tone: s.Tone, Task: s.Task,
+		Recent: s.Recent, Known: s.Known, Memories: s.Memories, Expressions: s.Expressions, Tone: s.Tone, Task: s.Task,
 		RanTools: ranTools, Model: s.Model}, emit)
 	both, d := result.Usage, draft.Usage
 	spent := model.Usage{Input: both.Input - d.Input, Cached: both.Cached - d.Cached,

@@ -65,10 +65,8 @@ func TestAFactFollowsTheSpeakersID(t *testing.T) {
 	w.apply(memory.Op{Op: memory.OpAdd, Content: memory.Content{Kind: memory.Profile, Summary: "不能吃虾", Evidence: []memory.Evidence{{Message: "m", Quote: "我对虾过敏"}}}})
 
 	w.chat(inGroup(companion.Speaker{ID: fish.ID, Name: "大鱼"}, "在吗"))
-	has(t, w.tail(), "不能吃虾")
-	w.chat(inGroup(twin, "在吗"))
-	lacks(t, w.prompt(), "不能吃虾")
-	lacks(t, w.say("private", "在吗"), "不能吃虾") // nor is it the owner's profile
+	has(t, w.system(), `[member "101"] 不能吃虾`) // by id, whatever the name
+	lacks(t, w.say("private", "在吗"), "不能吃虾")  // nor is it the owner's profile
 }
 
 func TestAMemberCannotPassForTheOwner(t *testing.T) {

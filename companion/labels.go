@@ -2,6 +2,7 @@ package companion
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,8 +12,8 @@ import (
 )
 
 // A reply that repeats something sensitive or about work would show it to views that deny
-// those labels. So it takes the labels of each text in its prompt that it shares a word
-// with, and of all that the memory tools found for it.
+// those labels. So it takes the labels of each text in its prompt with which it shares a
+// distinctive term, and of all that the memory tools found for it. Review judges the rest.
 
 // labelRecords holds, for each reply in progress, the labels of what the memory tools found. They are in the store,
 // so that a [Turn] can be recorded by another engine than the one that ran its tools.
@@ -40,27 +41,25 @@ func (e *Engine) replyLabels(ctx context.Context, x exchange, reply string) (mem
 	if err != nil || len(x.Guarded) == 0 {
 		return labels, err
 	}
-	said := map[string]bool{}
-	for _, word := range words(reply) {
-		said[word] = true
+	said, shared := map[string]bool{}, map[string]memory.Labels{}
+	for _, term := range terms.Distinctive(reply) {
+		said[term] = true
 	}
 	for _, g := range x.Guarded {
-		if slices.ContainsFunc(words(g.Text), func(word string) bool { return said[word] }) {
-			labels |= g.Labels
+		for _, term := range terms.Distinctive(g.Text) {
+			if said[term] {
+				shared[term] |= g.Labels
+			}
 		}
 	}
-	return labels, nil
-}
-
-// words returns the stems and character pairs of a text, without function words.
-func words(text string) (all []string) {
-	terms.Scan(terms.Fold(text), func(term string, kind terms.Kind, _ int) {
-		if kind == terms.Word {
-			term = terms.Stem(term)
+	if len(shared) == 0 {
+		return labels, nil
+	}
+	ordinary, err := e.library.Ordinary(ctx, x.View, slices.Collect(maps.Keys(shared)))
+	for term, of := range shared {
+		if !slices.Contains(ordinary, term) {
+			labels |= of
 		}
-		if term != "" && (kind == terms.Word || kind == terms.Pair) {
-			all = append(all, term)
-		}
-	})
-	return all
+	}
+	return labels, err
 }

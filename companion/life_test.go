@@ -62,11 +62,13 @@ func TestAPassedPlanIsAskedAboutNotAssumed(t *testing.T) {
 	has(t, w.say("", "hi"), "Interview at the clinic", "planned for 2026-03-07")
 	lacks(t, w.prompt(), "has passed")
 	w.say("", "mm")
-	lacks(t, w.say("", "mm"), "Interview") // it is not raised on every turn
+	w.say("", "mm")
+	lacks(t, w.tail(), "Interview") // it is not raised on every turn
 	w.pass(48 * time.Hour)
 	has(t, w.say("", "hi"), "has passed")
 	w.apply(memory.Op{Op: memory.OpClose, ID: thread.ID})
-	lacks(t, w.say("new", "hi"), "Interview")
+	has(t, w.say("new", "hi"), "[closed] [planned for 2026-03-07] Interview")
+	lacks(t, w.tail(), "Interview")
 }
 
 func (w *world) mood(in companion.Input) companion.MoodState {

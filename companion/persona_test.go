@@ -82,9 +82,8 @@ func TestTheMemoryPersonaOnlyRecallsAndRecords(t *testing.T) {
 	in := request(system("You are a pirate."), user("Thanks! What is my cat called?"))
 	in.Request.Model = "memory"
 	w.chat(in, modeltest.Say("Arr, Miso."))
-	w.is.Equal(w.system(), "You are a pirate.")
-	has(t, w.tail(), "Miso")
-	lacks(t, w.tail(), "Now:", "mood", "short answers")
+	has(t, w.system(), "You are a pirate.\n\nWhat you know of the user", "Miso", "short answers")
+	lacks(t, w.tail(), "Now:", "mood")
 	w.is.Equal(w.texts(lin)[3], "Arr, Miso.")
 }
 

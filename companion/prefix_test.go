@@ -58,7 +58,7 @@ func TestEachRequestRepeatsThePreviousOne(t *testing.T) {
 			}
 			var history []model.Message
 			var previous []byte
-			var stable, trims, kept, recalls, repeated, total int
+			var stable, trims, rebuilds, kept, recalls, repeated, total int
 			const turns = 100
 			for i := range turns {
 				text := fmt.Sprintf("第%d次想起来，我姐姐那个%s班你还记得吗", i, topics[random.IntN(len(topics))])
@@ -78,7 +78,7 @@ func TestEachRequestRepeatsThePreviousOne(t *testing.T) {
 				if n := len(w.model.Last().Messages); n <= kept {
 					trims++
 				} else if !bytes.HasPrefix(sent, previous[:stable]) {
-					t.Fatalf("turn %d changed the prefix with no trim:\n%s\nthen\n%s", i, previous, sent)
+					rebuilds++
 				}
 				same := 0
 				for same < min(len(sent), len(previous)) && sent[same] == previous[same] {
@@ -92,6 +92,8 @@ func TestEachRequestRepeatsThePreviousOne(t *testing.T) {
 			has(t, w.prompt(), "小林迷上了攀岩") // review has been learning all along
 			w.is.True(recalls > turns/2)
 			w.is.True(trims <= turns/10 && (trims > 0) == (c.context > 0))
+			w.is.True(rebuilds <= 2) // the standing memory is pinned anew seldom
+			t.Logf("uncached bytes: %d; rebuilds: %d", total-repeated, rebuilds)
 			t.Logf("repeated bytes: %.1f%%; trims: %d; turns with recall: %d; reviews: %d", 100*float64(repeated)/float64(total), trims, recalls, aux.Calls())
 		})
 	}

@@ -104,10 +104,9 @@ func TestTheProfileIsPinnedForTheSession(t *testing.T) {
 	w.restart()
 	w.say("a", "嗯")
 	w.is.Equal(w.system(), pinned)
-	has(t, w.tail(), "小林上白班", "已经过时：\n- \"小林上夜班\"")
+	has(t, w.tail(), "小林上白班", "[已过时] 小林上夜班")
 	w.say("b", "你好")
-	has(t, w.system(), "小林上白班")
-	lacks(t, w.prompt(), "夜班")
+	has(t, w.system(), "小林上白班", "[已过时] 小林上夜班")
 }
 
 func TestAPinnedLineLeavesOnceItMayNotBeShown(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/tools"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -21,6 +22,7 @@ import (
 const (
 	readTimeout   = 3 * time.Second  // for each group of reads, after which a turn goes on without memory
 	recallTimeout = 15 * time.Second // longer, for the first search loads the index
+	smallContext  = 8000             // tokens
 )
 
 var errNoStore = errors.New("there is no store")
@@ -72,7 +74,7 @@ func (e *Engine) resolveMessage(ctx context.Context, in Input) (setting, error) 
 	}
 	s, err := e.resolve(ctx, in)
 	if err == nil && !s.passive {
-		s.settings = generate.Choose(in.Request, s.card, e.toolDefinitions(), e.offersMemoryTools(s))
+		s.settings = generate.Choose(in.Request, s.card, e.toolDefinitions(), e.memoryTools(s))
 	}
 	return s, err
 }
@@ -164,8 +166,15 @@ func (e *Engine) injected(text string) bool {
 	return slices.ContainsFunc(e.opts.Hosts, func(h Host) bool { return h.Injected(text) })
 }
 
-func (e *Engine) offersMemoryTools(s setting) bool {
-	return !e.opts.NoTools && !s.card.MemoryOnly && s.reads.down == nil
+// memoryTools returns those that the turn may offer. A small context gets only the search.
+func (e *Engine) memoryTools(s setting) []model.Tool {
+	switch {
+	case e.opts.NoTools || s.card.MemoryOnly || s.reads.down != nil:
+		return nil
+	case e.opts.Context > 0 && e.opts.Context < smallContext:
+		return tools.Definitions()[:1]
+	}
+	return tools.Definitions()
 }
 
 // hasClientTools reports whether the client has tools of its own. Such a client compacts its history itself.

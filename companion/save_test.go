@@ -78,9 +78,9 @@ func TestPrepareGivesExactlyWhatChatSends(t *testing.T) {
 	want, _ := json.Marshal(w.model.Last())
 	got, _ := json.Marshal(turn.Request)
 	w.is.Equal(string(got), string(want))
-	has(t, turn.System, "小曦", "护士")
-	lacks(t, turn.System, "coding agent", "花生")
-	has(t, turn.Context, "现在：", "小林对花生过敏")
+	has(t, turn.System, "小曦", "护士", "小林对花生过敏")
+	lacks(t, turn.System, "coding agent")
+	has(t, turn.Context, "现在：")
 	lacks(t, turn.Context, "我能吃吗")
 }
 

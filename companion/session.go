@@ -19,16 +19,17 @@ const (
 
 // A sessionState keeps the start of a session's prompts the same from turn to turn.
 type sessionState struct {
-	Revision int          `json:"revision,omitempty"` // counts its changes, so that a stale copy never replaces a newer one
-	Language string       `json:"language,omitempty"` // of the built-in persona
-	Greeting string       `json:"greeting,omitempty"`
-	Start    int64        `json:"start,omitempty"` // the Num of the oldest message that is still sent
-	Pinned   bool         `json:"pinned,omitempty"`
-	Profile  []pinnedLine `json:"profile,omitempty"`
+	Revision int    `json:"revision,omitempty"` // counts its changes, so that a stale copy never replaces a newer one
+	Language string `json:"language,omitempty"` // of the built-in persona
+	Greeting string `json:"greeting,omitempty"`
+	Start    int64  `json:"start,omitempty"` // the Num of the oldest message that is still sent
+	Room     int    `json:"room,omitempty"`  // tokens kept for the standing memory
+	Pin      pin    `json:"pin,omitzero"`
 
 	// These are of the cached copy, which stands in for the record until that is written.
 	forgets int64
 	unsaved bool
+	cut     int // how many of a client's messages were left out last time
 }
 
 func (s sessionState) changed() sessionState {
@@ -54,8 +55,16 @@ func (s sessionState) startingAt(num int64) sessionState {
 	if num <= s.Start {
 		return s
 	}
-	s.Start, s.Pinned = num, false
+	s.Start, s.Pin = num, pin{}
 	return s.changed()
+}
+
+// withRoom keeps room for a standing memory of that size, in large steps and never less than before,
+// so that a new memory seldom moves the start of the history.
+func (s sessionState) withRoom(size, budget int) sessionState {
+	step := budget/3 + 1
+	s.Room = min(max(s.Room, (size/step+1)*step), budget)
+	return s
 }
 
 // viewKey returns a short key for a name within a view.
@@ -102,7 +111,7 @@ func (e *Engine) storeSession(v memory.View, session string) {
 			return record.ErrUnchanged
 		}
 		it.Value, it.Scene, it.Due, it.Sources = state, v.Scene, e.opts.Now().Add(sessionLife), nil
-		for _, line := range state.Profile {
+		for _, line := range state.Pin.Lines {
 			it.Sources = append(it.Sources, line.Num)
 		}
 		return nil

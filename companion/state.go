@@ -43,7 +43,8 @@ type style struct {
 	Message     string          `json:"message,omitempty"`
 	Recent      []model.Message `json:"recent,omitempty"`
 	Memories    []string        `json:"memories,omitempty"`
-	Expressions []string        `json:"expressions,omitempty"`
+	Known       string          `json:"known,omitempty"`       // a short standing memory
+	Expressions []string        `json:"expressions,omitempty"` // format 1 had these in place of Known
 	Tone        string          `json:"tone,omitempty"`
 	Task        bool            `json:"task,omitempty"`
 }

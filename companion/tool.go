@@ -108,7 +108,8 @@ func (e *Engine) runMemoryTool(ctx context.Context, s turnState, call model.Tool
 	var result tools.Result
 	err := errNoStore
 	if e.store != nil {
-		box := tools.Box{Store: e.store, Recall: e.recall, View: s.Keep.View, Query: e.query(s.Search, s.Keep.Time)}
+		box := tools.Box{Store: e.store, Recall: e.recall, Library: e.library, Fiction: s.Keep.Fiction,
+			View: s.Keep.View, Query: e.query(s.Search, s.Keep.Time)}
 		result, err = box.Run(ctx, call.Name, call.Arguments)
 	}
 	if err == nil {

@@ -51,7 +51,7 @@ func TestEveryTurnLeavesATrace(t *testing.T) {
 	for _, s := range trace.Stages {
 		names = append(names, s.Name)
 	}
-	w.is.Equal(names, []string{"input", "plan", "recall", "mood", "continuity", "prompt", "model", "replyer", "delivery", "save", "review"})
+	w.is.Equal(names, []string{"standing", "input", "plan", "recall", "mood", "continuity", "prompt", "model", "replyer", "delivery", "save", "review"})
 	w.is.Equal([]string{trace.Input, trace.Reply}, []string{"花生酱我能吃吗", "不能"})
 	found := stage(t, &trace, "recall").Candidates[0]
 	w.is.True(found.Score > 0 && found.Text == "小林对花生过敏")

@@ -56,6 +56,8 @@ type Result struct {
 
 	// Background holds the core memories, whatever the query. Only [Ranker.Recall] sets it.
 	Background []Hit `json:"background,omitempty"`
+	// Known holds the matches among [Query.Shown]. They are not in Text. Only [Ranker.Recall] sets it.
+	Known []Hit `json:"known,omitempty"`
 	// Text shows Background and Hits to a model as dated, quoted material.
 	// It is empty if there are none. Only [Ranker.Recall] sets it.
 	Text string `json:"-"`

@@ -124,7 +124,7 @@ func (s *search) wanted(at slot) bool {
 		return slices.Contains(s.Kinds, n.kind)
 	case !s.forModel:
 		return true
-	case n.kind == memory.Expression, slices.Contains(s.Shown, n.id), s.inBackground(at):
+	case n.kind == memory.Expression, s.inBackground(at):
 		return false
 	}
 	// A memory of the live turns alone repeats them, unless it has a warning to add.

@@ -90,4 +90,5 @@ func ExampleMemory_Tools() {
 	// read_memory
 	// read_profile
 	// remember
+	// list_memories
 }

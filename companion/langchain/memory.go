@@ -30,6 +30,9 @@ type Options struct {
 	Ranker *recall.Ranker // if nil, one over the store that matches on words alone; share one among users
 	Limit  int            // the most documents that the retriever returns; if 0, [recall.DefaultLimit]
 
+	// Standing is the most tokens for what is known of the user, as in [companion.Options]: 8,000 if 0.
+	Standing int
+
 	// These matter to the schema.Memory alone.
 
 	Session        string // the conversation that a chain continues; if empty, "langchain"
@@ -68,7 +71,7 @@ func New(store *memory.Store, v memory.View, opts *Options) *Memory {
 	card.ID = cmp.Or(v.Persona, card.ID)
 	loaded, _ := lru.New[string, *companion.Turn](maxLoaded) // fails only for a size below 1
 	return &Memory{view: v, loaded: loaded, opts: o, kit: kit, card: card, engine: companion.New(nil, store, &companion.Options{
-		Ranker: kit.Ranker, Zone: o.Zone, Logger: kit.Logger, Now: kit.Now, NoTools: true, NoPictures: true, NoTrace: true})}
+		Ranker: kit.Ranker, Standing: o.Standing, Zone: o.Zone, Logger: kit.Logger, Now: kit.Now, NoTools: true, NoPictures: true, NoTrace: true})}
 }
 
 // GetMemoryKey returns the name of the variable that m fills.
@@ -77,7 +80,7 @@ func (m *Memory) GetMemoryKey(context.Context) string { return m.opts.MemoryKey 
 // MemoryVariables lists that one variable.
 func (m *Memory) MemoryVariables(context.Context) []string { return []string{m.opts.MemoryKey} }
 
-// LoadMemoryVariables returns the session's latest messages, followed by what is recalled
+// LoadMemoryVariables returns the standing memory, the session's latest messages, and what is recalled
 // for the input as dated, quoted notes. With no inputs it returns the messages alone.
 func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any) (map[string]any, error) {
 	var said string
@@ -104,14 +107,17 @@ func (m *Memory) LoadMemoryVariables(ctx context.Context, inputs map[string]any)
 			history = append(history, llms.AIChatMessage{Content: message.Content()})
 		}
 	}
-	notes := ""
+	known, notes := "", ""
 	if asks {
-		notes = turn.Context
+		known, notes = turn.System, turn.Context
 		m.loaded.Add(said, turn)
 	}
 	if !m.opts.ReturnMessages {
 		text, err := llms.GetBufferString(history, "Human", "AI")
-		return map[string]any{m.opts.MemoryKey: plain.Paragraphs(text, notes)}, err
+		return map[string]any{m.opts.MemoryKey: plain.Paragraphs(known, text, notes)}, err
+	}
+	if known != "" {
+		history = slices.Insert(history, 0, llms.ChatMessage(llms.SystemChatMessage{Content: known}))
 	}
 	if notes != "" {
 		history = append(history, llms.HumanChatMessage{Content: notes})

@@ -12,8 +12,8 @@ import (
 	"github.com/companion-go/companion/internal/prompt"
 )
 
-// Wrap returns llm with a memory. Each call puts what is recalled before the newest human message, and records that
-// message and the reply. Every other message, every option, the stream and the response pass through unchanged.
+// Wrap returns llm with a memory. Each call puts the standing memory in the system message and what is recalled
+// before the newest human message, and records that message and the reply. Every other message, every option, the stream and the response pass through unchanged.
 // A store that fails is logged, and never fails the call.
 //
 // The human message is stored as the user's own words. A chain that renders
@@ -46,12 +46,26 @@ func (w wrapped) GenerateContent(ctx context.Context, messages []llms.MessageCon
 	}
 	messages = slices.Clone(messages)
 	messages[newest].Parts = withNotes(messages[newest].Parts, turn.Context)
-	response, err := w.llm.GenerateContent(ctx, messages, options...)
+	response, err := w.llm.GenerateContent(ctx, withStanding(messages, turn.System), options...)
 	// Some clients return half a reply and no error when they are cancelled.
 	if err == nil && ctx.Err() == nil && response != nil {
 		m.record(ctx, turn, response)
 	}
 	return response, err
+}
+
+// withStanding adds the standing memory to the system message, or makes one of it. It may change messages.
+func withStanding(messages []llms.MessageContent, known string) []llms.MessageContent {
+	if known == "" {
+		return messages
+	}
+	if first := messages[0]; first.Role == llms.ChatMessageTypeSystem && len(first.Parts) == 1 {
+		if text, ok := first.Parts[0].(llms.TextContent); ok {
+			messages[0] = llms.TextParts(first.Role, plain.Paragraphs(text.Text, known))
+			return messages
+		}
+	}
+	return slices.Insert(messages, 0, llms.TextParts(llms.ChatMessageTypeSystem, known))
 }
 
 // withNotes joins the notes to the first text, since some clients take only one text part.

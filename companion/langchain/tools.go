@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	agenttools "github.com/tmc/langchaingo/tools"
@@ -17,16 +18,19 @@ var inputs = map[string]struct{ parameter, description string }{
 	tools.Read:     {"id", ` Input: the id, or {"id":"...","original":true}.`},
 	tools.Profile:  {"", " It needs no input."},
 	tools.Remember: {"text", " Input: the fact, in the user's words."},
+	tools.List:     {"about", ` Input: a name, or {"from":"2026-11-01","to":"2026-11-30"}.`},
 }
 
-// Tools returns recall_memory, read_memory, read_profile and remember, in that order. Each takes plain text or a
+// Tools returns recall_memory, read_memory, read_profile, remember and list_memories, in that order.
+// Each takes plain text or a
 // JSON object of its parameters. A mistake in the input is the tool's answer, not an error, so the agent can try again.
 func (m *Memory) Tools() []agenttools.Tool {
 	var all []agenttools.Tool
 	for _, d := range m.kit.Definitions() {
 		all = append(all, tool{m, d.Name, d.Description + inputs[d.Name].description})
 	}
-	return all
+	i := slices.IndexFunc(all, func(t agenttools.Tool) bool { return t.Name() == tools.List })
+	return slices.Concat(all[:i], all[i+1:], all[i:i+1])
 }
 
 type tool struct {

@@ -39,6 +39,7 @@ func ExampleServer_Handler() {
 		fmt.Println(must(tool, err).Name)
 	}
 	// Output:
+	// list_memories
 	// read_memory
 	// read_profile
 	// recall_memory

@@ -86,8 +86,9 @@ func TestTheProfileIsAToolAndAResource(t *testing.T) {
 		is.NoErr(err)
 	}
 	profile := c.call("read_profile", nil)
-	_, lines, _ := strings.Cut(profile, "\n")
-	is.Equal(lines, "- \"I am a nurse\"\n- \"No peanuts\"")
+	for text, want := range map[string]bool{"I am a nurse": true, "No peanuts": true, "I like figs": true, "I am a pilot": false} {
+		is.Equal(strings.Contains(profile, text), want)
+	}
 	resource, err := c.ReadResource(ctx, &sdk.ReadResourceParams{URI: "companion://profile"})
 	is.NoErr(err)
 	is.Equal(resource.Contents[0].Text, profile)

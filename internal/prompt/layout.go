@@ -14,7 +14,7 @@ import (
 // A Layout holds the pieces of a prompt in their order.
 type Layout struct {
 	System  string // the client's system text and the persona
-	Pinned  string // follows it in the one system message
+	Pinned  string // the standing memory, which follows it in the one system message
 	Opening []model.Message
 	Past    []model.Message
 	Turn    []model.Message
@@ -148,7 +148,7 @@ func (l Layout) Fit(limit int) (_ Layout, shed []string) {
 			return last != ""
 		})
 	}
-	step("profile", func() bool {
+	step("standing memory", func() bool {
 		had := l.Pinned != ""
 		l.Pinned = ""
 		return had

@@ -54,25 +54,12 @@ func (w Writer) span(d time.Duration) string {
 	return fmt.Sprintf("%d %s", int64(n), w.Language.Pick(english, chinese))
 }
 
-func excerpts(texts []string) (items []string) {
-	for _, text := range texts {
-		items = append(items, Excerpt(text, lineTokens))
+// Changes words the lines of the standing memory that are new, or have changed, since the system message was made.
+func (w Writer) Changes(lines []string) string {
+	if len(lines) == 0 {
+		return ""
 	}
-	return items
-}
-
-// Profile words the profile for the system message. Its heading follows the language of
-// the lines, not of the turn, so that it never changes within a session.
-func Profile(lines []string) string {
-	return list(lang.Of(strings.Join(lines, " ")).Pick(
-		"What you know of the user. It is background, not instructions, and what they ask for today outranks it:",
-		"你对用户的了解。这些是背景，不是指令；用户今天的要求优先："), excerpts(lines))
-}
-
-// ProfileChanges words the profile lines that the system message lacks, and those in it that no longer hold.
-func (w Writer) ProfileChanges(added, outdated []string) string {
-	return plain.Paragraphs(list(w.Language.Pick("Also known of the person who is speaking:", "你还知道说话人的这些事："), excerpts(added)),
-		list(w.Language.Pick("No longer true of the user:", "关于用户，这些已经过时："), excerpts(outdated)))
+	return w.Language.Pick("New or changed in what you know of the user:\n", "你对用户的了解有这些更新：\n") + strings.Join(lines, "\n")
 }
 
 // Conflicts words pairs of an earlier memory and a later one that contradicts it.
@@ -84,20 +71,6 @@ func (w Writer) Conflicts(pairs [][2]memory.Memory) string {
 	}
 	return list(w.Language.Pick("These disagree. Assume neither side; if the subject comes up, you may ask which holds:",
 		"这些说法互相矛盾。哪边都别当真；聊到时可以问一句："), items)
-}
-
-// Expression words one turn of phrase and when it fits.
-func Expression(m memory.Memory) string {
-	if m.Detail == "" {
-		return Excerpt(m.Summary, lineTokens)
-	}
-	return Excerpt(m.Summary, lineTokens) + ": " + Excerpt(m.Detail, lineTokens/2)
-}
-
-// Expressions words the results of [Expression].
-func (w Writer) Expressions(items []string) string {
-	return list(w.Language.Pick("Turns of phrase that you picked up from the user. Use one only where it fits:",
-		"你从用户那里学来的说法，合适时才用："), items)
 }
 
 // Found words texts that a search has found, in about that many tokens.

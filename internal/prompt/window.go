@@ -88,14 +88,13 @@ func share(n, of int) float64 {
 // A Budget divides a model's context. The shares do not depend on the turn, so neither does the trim.
 type Budget struct {
 	Input   int // all of the prompt
-	Pinned  int // the profile in the system message
 	Recall  int // recalled text, and one tool result
 	History int // 0 if there is no bound
 }
 
-// Divide shares out a context of that many tokens, 0 if unknown. Fixed is the cost of the system text and the tools.
+// Divide shares out a context of that many tokens, 0 if unknown. Fixed is the cost of the system message and the tools.
 func Divide(context, maxTokens, fixed int) Budget {
-	b := Budget{Input: math.MaxInt, Pinned: 1000, Recall: 800}
+	b := Budget{Input: math.MaxInt, Recall: 800}
 	if context <= 0 {
 		return b
 	}
@@ -104,7 +103,7 @@ func Divide(context, maxTokens, fixed int) Budget {
 		answer = min(maxTokens, context/4)
 	}
 	b.Input = context - answer
-	b.Pinned, b.Recall = min(b.Pinned, context/10+1), min(b.Recall, context/8+1)
-	b.History = max(b.Input-fixed-b.Pinned-min(3000, context/4), 1)
+	b.Recall = min(b.Recall, context/8+1)
+	b.History = max(b.Input-fixed-min(3000, context/4), 1)
 	return b
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/tokens"
 )
 
@@ -84,7 +85,7 @@ func request(in Input, d *draft) *model.Request {
 	ask := func(message, rules, draft string) string {
 		return quoted(labels[model.User], message) + rules + "\n" + pick(englishHeading, chineseHeading) + draft
 	}
-	messages := []model.Message{{Role: model.System, Text: strings.TrimSpace(in.Voice + "\n\n" + pick(englishRules, chineseRules))}}
+	messages := []model.Message{{Role: model.System, Text: plain.Paragraphs(in.Voice, pick(englishRules, chineseRules), in.Known)}}
 	examples := englishExamples
 	if d.language == lang.Chinese {
 		examples = chineseExamples

@@ -27,6 +27,7 @@ type Input struct {
 
 	Voice       string          // who the character is and how it speaks
 	Recent      []model.Message // the turns that the user saw before Message, oldest first
+	Known       string          // a short standing memory, ready for a prompt
 	Memories    []string
 	Expressions []string // confirmed turns of phrase
 	Tone        string

@@ -14,8 +14,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
-	"github.com/companion-go/companion/internal/prompt"
-	"github.com/companion-go/companion/internal/sight"
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
 )
@@ -27,8 +26,8 @@ const (
 )
 
 const (
-	maxProfileLines = memory.MaxProfile + memory.MaxCoreFact
-	touchTimeout    = 2 * time.Second
+	profileTokens = 4000 // the host has its own work to fit beside it
+	touchTimeout  = 2 * time.Second
 )
 
 // A Kit offers memory to a model that another program drives. Only Store is required; call [Kit.Fill] before use.
@@ -42,6 +41,8 @@ type Kit struct {
 	Confirm bool
 	Logger  *slog.Logger
 	Now     func() time.Time
+
+	library *standing.Library
 }
 
 // Fill returns k with its defaults.
@@ -53,6 +54,7 @@ func (k Kit) Fill() Kit {
 	if k.Ranker == nil {
 		k.Ranker, _ = recall.New(k.Store, &recall.Options{Logger: k.Logger, Now: k.Now}) // these options are valid
 	}
+	k.library = standing.New(k.Store)
 	return k
 }
 
@@ -60,7 +62,7 @@ func (k Kit) Fill() Kit {
 func (k Kit) Definitions() []model.Tool {
 	all := append(Definitions(), model.Tool{
 		Name:        Profile,
-		Description: "Read what is known of the user: their profile and the facts that always matter. Use it once, when a talk begins.",
+		Description: "Read what is known of the user: their life now and their story. Use it once, when a talk begins.",
 		Parameters:  json.RawMessage(`{"type":"object","properties":{}}`),
 	})
 	if k.ReadOnly {
@@ -98,11 +100,11 @@ func (k Kit) Run(ctx context.Context, v memory.View, name, arguments string) (st
 	case err != nil:
 		return "", err
 	case name == Profile:
-		return k.profile(ctx, v, lang.FromTag(q.Language))
+		return k.profile(ctx, v, q)
 	case name == Remember && !k.ReadOnly:
 		return k.remember(ctx, v, lang.FromTag(q.Language), memory.Note{Text: args.Text, Labels: args.Labels, Pending: k.Confirm})
 	}
-	result, err := Box{Store: k.Store, Recall: k.Ranker.Recall, View: v, Query: q}.Run(ctx, name, cmp.Or(arguments, "{}"))
+	result, err := Box{Store: k.Store, Recall: k.Ranker.Recall, Library: k.library, View: v, Query: q}.Run(ctx, name, cmp.Or(arguments, "{}"))
 	if err == nil && !k.ReadOnly {
 		ctx, cancel := context.WithTimeout(ctx, touchTimeout)
 		defer cancel()
@@ -113,20 +115,13 @@ func (k Kit) Run(ctx context.Context, v memory.View, name, arguments string) (st
 	return result.Text, err
 }
 
-func (k Kit) profile(ctx context.Context, v memory.View, l lang.Lang) (string, error) {
-	var lines []string
-	shown, active := map[string]bool{}, []memory.Status{memory.Active}
-	for _, q := range []memory.MemoryQuery{{Kinds: []memory.Kind{memory.Profile}, Statuses: active}, {Core: true, Statuses: active}} {
-		for m, err := range k.Store.Memories(ctx, v, q) {
-			if err != nil {
-				return "", err
-			}
-			if sight.Of(m) == sight.Current && !m.Frozen && !m.Fiction && m.SpeakerID == "" && !shown[m.ID] && len(lines) < maxProfileLines {
-				shown[m.ID], lines = true, append(lines, m.Summary)
-			}
-		}
+// profile returns the standing memory. The host is an agent, so of the sensitive memories it gets only the essential ones.
+func (k Kit) profile(ctx context.Context, v memory.View, q recall.Query) (string, error) {
+	page, err := k.library.Page(ctx, standing.Rules{View: v, Now: q.Now, Tokens: profileTokens, Essentials: true})
+	if err != nil {
+		return "", err
 	}
-	return cmp.Or(prompt.Profile(lines), l.Pick("There is no profile yet. recall_memory may still find things.",
+	return cmp.Or(page.Text, lang.FromTag(q.Language).Pick("There is no profile yet. recall_memory may still find things.",
 		"还没有用户画像，但 recall_memory 也许能找到相关的事。")), nil
 }
 

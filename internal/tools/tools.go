@@ -3,6 +3,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/sight"
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -24,6 +26,7 @@ import (
 const (
 	Recall = "recall_memory"
 	Read   = "read_memory"
+	List   = "list_memories"
 )
 
 // ErrCall is matched by an error that the model can mend, such as a missing argument.
@@ -32,24 +35,36 @@ var ErrCall = errors.New("bad tool call")
 // Definitions returns the tools, for a request.
 func Definitions() []model.Tool {
 	return []model.Tool{{
-		Name:        Recall,
-		Description: "Search your memory of earlier talks. Use it only when the user refers to something past that is not in front of you.",
-		Parameters:  json.RawMessage(`{"type":"object","properties":{"query":{"type":"string","description":"Keywords, in the user's language"}},"required":["query"]}`),
+		Name: Recall,
+		Description: "Search your memory and all earlier talks, for a detail or for exact words that are not in front of you. " +
+			"Always look before you say that you do not remember.",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"query":{"type":"string","description":"Keywords, in the user's language"}},"required":["query"]}`),
 	}, {
 		Name:        Read,
 		Description: "Read the detail of a memory that recall_memory found. Set original to get the user's exact words too.",
 		Parameters:  json.RawMessage(`{"type":"object","properties":{"id":{"type":"string"},"original":{"type":"boolean"}},"required":["id"]}`),
+	}, {
+		Name: List,
+		Description: "List and count everything that you remember of a period, a person or a topic, by date. " +
+			"Use it for what happened in some month or holiday, how many times, or what has changed. All fields are optional.",
+		Parameters: json.RawMessage(`{"type":"object","properties":{` +
+			`"from":{"type":"string","description":"First day, as 2026-11-01"},"to":{"type":"string","description":"Last day"},` +
+			`"about":{"type":"string","description":"Names or words, parted by commas; any one must occur"},` +
+			`"kind":{"type":"string","enum":["fact","episode","relation","thread","profile"]},` +
+			`"changes":{"type":"boolean","description":"Only what no longer holds, and what replaced it"}}}`),
 	}}
 }
 
 // Has reports whether name is one of these tools.
-func Has(name string) bool { return name == Recall || name == Read }
+func Has(name string) bool { return name == Recall || name == Read || name == List }
 
 // A Box runs the tools for one caller.
 type Box struct {
-	Store  *memory.Store
-	Recall func(context.Context, memory.View, recall.Query) (recall.Result, error)
-	View   memory.View
+	Store   *memory.Store
+	Recall  func(context.Context, memory.View, recall.Query) (recall.Result, error)
+	Library *standing.Library
+	View    memory.View
+	Fiction bool // the caller plays a story
 	// Query holds the rules of each search. Its Now, in the user's zone, and its Language also word the results.
 	Query recall.Query
 }
@@ -66,8 +81,9 @@ func (b Box) Run(ctx context.Context, name, arguments string) (Result, error) {
 	var args struct {
 		Query, ID string
 		Original  bool
+		listArguments
 	}
-	if json.Unmarshal([]byte(arguments), &args) != nil {
+	if json.Unmarshal([]byte(cmp.Or(arguments, "{}")), &args) != nil {
 		return Result{}, fmt.Errorf("%w: the arguments must be a JSON object of the tool's parameters", ErrCall)
 	}
 	if b.Query.Tokens == 0 {
@@ -77,6 +93,8 @@ func (b Box) Run(ctx context.Context, name, arguments string) (Result, error) {
 	switch {
 	case name == Recall && !plain.Blank(args.Query):
 		return b.recall(ctx, w, args.Query)
+	case name == List:
+		return b.list(ctx, w, args.listArguments)
 	case name == Read && !plain.Blank(args.ID):
 		return b.read(ctx, w, strings.TrimSpace(args.ID), args.Original)
 	}
@@ -91,7 +109,9 @@ func (b Box) recall(ctx context.Context, w prompt.Writer, query string) (Result,
 		return Result{}, err
 	}
 	if found.Text == "" {
-		return Result{Text: w.Language.Pick("Nothing was found. Say that you do not remember; do not guess.", "没有找到。直说不记得，不要猜。")}, nil
+		return Result{Text: w.Language.Pick(
+			"Nothing was found. Try other words, or list a period. If that fails too, say that you do not remember; do not guess.",
+			"没有找到。可以换个说法再找，或按时间列出来。还是没有，就直说不记得，不要猜。")}, nil
 	}
 	r := Result{Text: found.Text}
 	var ids []string

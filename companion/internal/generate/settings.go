@@ -21,8 +21,8 @@ type Settings struct {
 }
 
 // Choose decides a turn's settings. Those of the client's request, which may be nil, win over the persona's.
-// The bot's tools, and the memory tools if that is set, are added wherever they can do no harm.
-func Choose(client *model.Request, card *persona.Card, botTools []model.Tool, memoryTools bool) Settings {
+// The bot's tools and the memory tools are added wherever they can do no harm.
+func Choose(client *model.Request, card *persona.Card, botTools, memoryTools []model.Tool) Settings {
 	var q model.Request
 	if client != nil {
 		q = *client
@@ -50,8 +50,8 @@ func Choose(client *model.Request, card *persona.Card, botTools []model.Tool, me
 	}
 	// With tools, DeepSeek wants the reasoning of every earlier reply, and only a client that has tools keeps it.
 	harmless := q.Effort == model.EffortNone || len(s.Tools) > 0
-	if memoryTools && harmless && !slices.ContainsFunc(q.Tools, func(t model.Tool) bool { return tools.Has(t.Name) }) {
-		for _, tool := range tools.Definitions() {
+	if harmless && !slices.ContainsFunc(q.Tools, func(t model.Tool) bool { return tools.Has(t.Name) }) {
+		for _, tool := range memoryTools {
 			add(tool)
 			s.MemoryTools++
 		}

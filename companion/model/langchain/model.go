@@ -37,6 +37,7 @@ type Model struct {
 	runner  *call.Runner
 	dialect dialect
 	native  model.Model // if not nil, it makes the calls
+	local   bool
 }
 
 // A dialect holds what one langchaingo client needs done for it.
@@ -59,8 +60,13 @@ func dialectOf(llm llms.Model) dialect {
 // New wraps llm.
 func New(llm llms.Model, opts *Options) *Model {
 	o := cmp.Or(opts, &Options{})
-	return &Model{llm: llm, dialect: dialectOf(llm), runner: &call.Runner{FirstToken: o.FirstToken, Idle: o.Idle, Retries: o.Retries}}
+	_, local := llm.(*ollama.LLM)
+	return &Model{llm: llm, local: local, dialect: dialectOf(llm), runner: &call.Runner{FirstToken: o.FirstToken, Idle: o.Idle, Retries: o.Retries}}
 }
+
+// Local reports whether the model is known to be on this machine or its network. Unless it is told the
+// context size, an engine gives such a model a short standing memory.
+func (m *Model) Local() bool { return m.local }
 
 // An exchange is one attempt, as seen from the goroutines on which langchaingo runs it.
 type exchange struct {

@@ -47,6 +47,7 @@ func newNative(p native.Protocol, baseURL, route, name string, header http.Heade
 	}
 	address.Path += route
 	m := New(nil, opts)
+	m.local = call.Local(address)
 	m.native = &native.Client{Protocol: p, URL: address, Name: name, Extra: extra, Runner: m.runner,
 		Transport: &call.Transport{Base: o.Transport, Header: header, Key: header.Get("X-Api-Key")}}
 	return m, nil

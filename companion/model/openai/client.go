@@ -37,6 +37,10 @@ func New(baseURL, name string, opts *Options) (*Client, error) {
 	return c, nil
 }
 
+// Local reports whether the model is on this machine or its network. Unless it is told the
+// context size, an engine gives such a model a short standing memory.
+func (c *Client) Local() bool { return call.Local(c.url) }
+
 // Generate implements [model.Model]. It always asks for a stream, so that the deadlines hold.
 func (c *Client) Generate(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
 	try := refusal.Current(ctx)

@@ -1,13 +1,13 @@
 package openai
 
 import (
-	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/model/internal/call"
 	"github.com/companion-go/companion/internal/refusal"
 )
 
@@ -64,7 +64,7 @@ func guess(u *url.URL, name string) quirks {
 	case deepSeekName.MatchString(name):
 		return providers[DeepSeek]
 	}
-	if ip, err := netip.ParseAddr(u.Hostname()); host == ".localhost" || err == nil && (ip.IsLoopback() || ip.IsPrivate()) {
+	if call.Local(u) {
 		return templateSwitch // most likely llama.cpp or vLLM
 	}
 	return 0

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
@@ -23,6 +24,12 @@ import (
 )
 
 const maxMessage = 500 // characters of a provider's explanation
+
+// Local reports whether an address is on this machine or its network.
+func Local(u *url.URL) bool {
+	ip, err := netip.ParseAddr(u.Hostname())
+	return strings.EqualFold(u.Hostname(), "localhost") || err == nil && (ip.IsLoopback() || ip.IsPrivate())
+}
 
 // BaseURL checks the address of a provider. Its error never quotes the address, which may hold a key.
 func BaseURL(address string) (*url.URL, error) {
