@@ -3,40 +3,73 @@ package memory
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 )
 
 // Preview works out what p would do, and changes nothing. A step that breaks a rule
 // is listed in Refused and left out, so that the rest can be applied.
-func (s *Store) Preview(ctx context.Context, v View, p Plan) (preview Preview, err error) {
-	err = s.read(ctx, v, func(t *tx) error {
-		x, err := t.executor(p)
-		if err != nil {
+func (s *Store) Preview(ctx context.Context, v View, p Plan) (Preview, error) {
+	return s.ReviewQueue().Rehearse(v).Add(ctx, p)
+}
+
+// A Rehearsal previews a plan that is made piece by piece, and checks each step only once.
+// It is not safe for concurrent use, and is of no use after an error.
+type Rehearsal struct {
+	store *Store
+	view  View
+	plan  Plan
+	x     *executor // holds what the steps so far would do
+}
+
+// Rehearse starts an empty plan for v.
+func (q ReviewQueue) Rehearse(v View) *Rehearsal { return &Rehearsal{store: q.store, view: v} }
+
+// Add is [Store.Preview] of all the pieces so far and p, but lists only p's steps in Refused. The first
+// piece sets the author. If anything has been forgotten since that piece's Forgets, the error is [ErrStale].
+func (r *Rehearsal) Add(ctx context.Context, p Plan) (preview Preview, err error) {
+	err = r.store.read(ctx, r.view, func(t *tx) error {
+		if err := r.resume(t, p); err != nil {
 			return err
 		}
-		out := Plan{Format: PlanFormat, Owner: t.owner, By: x.by, Ops: []Op{}, Versions: map[string]int64{}, Reviewed: p.Reviewed, Forgets: p.Forgets}
 		for i, op := range p.Ops {
-			if err := x.run(op); err != nil {
+			if err := r.x.run(op); err != nil {
 				preview.Refused = append(preview.Refused, ItemError{i, err})
-			} else {
-				out.Ops = append(out.Ops, op)
+				continue
 			}
-			if len(op.Situations) > 0 || fold(op.Kind) == Chapter {
-				out.Format = LatestPlanFormat
-			}
-		}
-		for id := range x.accepted.memories {
-			if m := x.stored[id]; m != nil {
-				out.Versions[id] = m.Version
+			if r.plan.Ops = append(r.plan.Ops, op); len(op.Situations) > 0 || fold(op.Kind) == Chapter {
+				r.plan.Format = LatestPlanFormat
 			}
 		}
-		if out.Forgets == nil && len(out.Reviewed) > 0 {
-			out.Forgets = new(t.forgets())
+		r.plan.Versions, r.plan.Reviewed = map[string]int64{}, append(r.plan.Reviewed, p.Reviewed...)
+		for id := range r.x.accepted.memories {
+			if m := r.x.stored[id]; m != nil {
+				r.plan.Versions[id] = m.Version
+			}
 		}
-		preview.Plan, preview.Changes = out, visible(v, x.changes())
+		if r.plan.Forgets == nil && len(r.plan.Reviewed) > 0 {
+			r.plan.Forgets = new(t.forgets())
+		}
+		preview.Plan, preview.Changes = r.plan, visible(r.view, r.x.changes())
 		return nil
 	})
 	return preview, wrap("preview plan", err)
+}
+
+// resume readies the executor for the next piece, in the transaction t.
+func (r *Rehearsal) resume(t *tx, p Plan) error {
+	next, err := t.executor(p)
+	if err != nil {
+		return err
+	}
+	if r.x == nil {
+		r.x, r.plan = next, Plan{Format: PlanFormat, Owner: t.owner, By: next.by, Ops: []Op{}, Forgets: p.Forgets}
+		return nil
+	}
+	r.x.tx, r.x.versions = t, p.Versions
+	// What earlier steps only read may have changed since.
+	maps.DeleteFunc(r.x.stored, func(id string, _ *Memory) bool { _, changed := r.x.accepted.memories[id]; return !changed })
+	return t.checkStage(&Stage{Plan: r.plan})
 }
 
 // Apply carries out all of p, or nothing. For a step that breaks a rule the error

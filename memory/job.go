@@ -97,33 +97,6 @@ func (q ReviewQueue) Jobs(ctx context.Context, v View) (jobs []Job, err error) {
 	return jobs, wrap("list review jobs", err)
 }
 
-// RetryJobs makes the given failed or waiting jobs of v's pools due now, or all of them if
-// none is given, and returns how many. Messages that they set aside are tried again.
-func (q ReviewQueue) RetryJobs(ctx context.Context, v View, ids ...int64) (n int, err error) {
-	err = q.store.write(ctx, v, func(t *tx) error {
-		jobs := slices.DeleteFunc(t.jobs(`AND state IN ('queued', 'failed')`), func(j Job) bool {
-			return j.State == JobDone || !v.writes(j.Scope.Pool) || len(ids) > 0 && !slices.Contains(ids, j.ID)
-		})
-		for _, id := range ids {
-			if !slices.ContainsFunc(jobs, func(j Job) bool { return j.ID == id }) {
-				return invalid("there is no failed or waiting job %d", id)
-			}
-		}
-		for _, job := range jobs {
-			for _, m := range t.messages(`AND job <> 0 AND job = ? AND review = 'set_aside'`, job.ID) {
-				m.Review = Waiting
-				t.updateMessage(&m)
-			}
-			job.State, job.Due, job.Attempts, job.Reason = JobQueued, time.Time{}, 0, ""
-			job.Cursor.Strikes, job.Cursor.Tokens = 0, 0
-			t.putJob(job)
-		}
-		n = len(jobs)
-		return nil
-	})
-	return n, wrap("retry review jobs", err)
-}
-
 // SaveDraft keeps a previewed plan for v's pool, in place of the last one. If something
 // has been forgotten since the plan was begun, it gives [ErrStale].
 func (q ReviewQueue) SaveDraft(ctx context.Context, v View, plan Plan) error {

@@ -92,7 +92,7 @@ func TestSeveralHandlesShareANewFile(t *testing.T) {
 	}
 	wg.Wait()
 	is.NoErr(errors.Join(errs...))
-	scopes, err := openFile(t, path, nil).Scopes(t.Context())
+	scopes, err := openFile(t, path, nil).Admin().Scopes(t.Context())
 	is.NoErr(err)
 	is.Equal(scopes[0].Memories, 60)
 }

@@ -36,7 +36,7 @@ func (f *front) upkeepFeatures() (all []feature) {
 		all = append(all, feature{name: "reopen", work: every(2*time.Second, f.tryStoreAgain)})
 	}
 	if a.Store != nil {
-		all = append(all, feature{name: "store", work: every(time.Minute, a.Store.SyncCopies), check: a.checkDamage})
+		all = append(all, feature{name: "store", work: every(time.Minute, a.Store.Admin().SyncCopies), check: a.checkDamage})
 	}
 	return all
 }

@@ -57,6 +57,9 @@ func Open(ctx context.Context, path string, m model.Model, opts *Options) (*Bot,
 		return nil, companion.ErrNoModel
 	}
 	o := cmp.Or(opts, &Options{}).shared()
+	if _, err := review.ParsePolicy(string(o.Review.Confirm)); err != nil {
+		return nil, fmt.Errorf("open the bot: %w", err)
+	}
 	if o.Persona != nil {
 		if err := o.Persona.Validate(); err != nil {
 			return nil, fmt.Errorf("open the bot: %w", err)

@@ -46,15 +46,16 @@ func (s *session) propose(ctx context.Context, b batch) (memory.Plan, error) {
 	if err != nil {
 		return memory.Plan{}, fmt.Errorf("%w: %w", ErrUnusable, err)
 	}
-	build := newBuilder(reading, s.opts.Confirm, len(s.draft.Ops))
-	build.take(proposals)
+	build := newBuilder(reading, s.opts.Confirm, s.named)
+	defer func() { s.named += len(build.ops) }()
+	build.addAll(proposals)
 	return s.check(ctx, build)
 }
 
 // ask calls the model, if the budgets allow, and accounts for the call.
 func (s *session) ask(ctx context.Context, reading *reading) (string, error) {
 	_, _, room := s.room()
-	req := reading.request(room)
+	req := reading.request(room, s.opts.Instructions)
 	cost := 0
 	for _, m := range req.Messages {
 		cost += tokens.Count(m.Text)

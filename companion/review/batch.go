@@ -55,7 +55,7 @@ type batch struct {
 // room divides the model's context among the messages, what is known, and the answer.
 func (r *Reviewer) room() (messages, known, answer int) {
 	answer = min(r.opts.Context/4, 4000)
-	free := r.opts.Context - answer - instructionTokens
+	free := r.opts.Context - answer - r.instructionTokens()
 	messages = min(free*3/5, 4000)
 	return messages, min(free-messages, 3000), answer
 }

@@ -42,7 +42,7 @@ var (
 type builder struct {
 	*reading
 	policy Policy
-	offset int // steps in the plan before these
+	offset int // steps that were built before these
 
 	ops      []memory.Op
 	origin   []int // for each step, the index of its proposal, or -1 if losing it does not lose that
@@ -59,8 +59,8 @@ func newBuilder(r *reading, policy Policy, offset int) *builder {
 	return &builder{reading: r, policy: policy, offset: offset, versions: map[string]int64{}}
 }
 
-// take builds the steps: forgetting first, so that nothing is learned from those words, then in the order of speaking.
-func (b *builder) take(proposals []proposal) {
+// addAll builds the steps: forgetting first, so that nothing is learned from those words, then in the order of speaking.
+func (b *builder) addAll(proposals []proposal) {
 	found, order := make([]sources, len(proposals)), make([]int, len(proposals))
 	for i, p := range proposals {
 		found[i], order[i] = b.locate(p.quotes), i

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/companion-go/companion/companion/model"
@@ -31,39 +30,38 @@ type Drop struct {
 }
 
 // check has the store try the steps that were built, and returns a plan of those that pass.
+// In a preview they join the draft, and the plan is all of it.
 func (s *session) check(ctx context.Context, b *builder) (memory.Plan, error) {
-	plan := memory.Plan{Format: memory.PlanFormat, Owner: s.scope.Owner, By: memory.ByReview, Ops: slices.Concat(s.draft.Ops, b.ops),
-		Versions: map[string]int64{}, Reviewed: slices.Concat(s.draft.Reviewed, b.done), Forgets: new(s.forgets)}
-	maps.Copy(plan.Versions, b.versions)
-	maps.Copy(plan.Versions, s.draft.Versions)
-	preview, err := s.store.Preview(ctx, s.scope.View(), plan)
+	sound := func(reason error) bool { _, flawed := errors.AsType[flaw](reason); return !flawed }
+	if len(b.dropped) > 0 && !slices.ContainsFunc(b.dropped, sound) {
+		s.countDropped(b)
+		return memory.Plan{}, fmt.Errorf("%w: none of its %d operations passed; the first because %w",
+			ErrUnusable, len(b.dropped), b.dropped[0])
+	}
+	plan := memory.Plan{By: memory.ByReview, Ops: b.ops, Versions: b.versions, Reviewed: b.done, Forgets: new(s.forgets)}
+	preview, err := cmp.Or(s.rehearsal, s.store.ReviewQueue().Rehearse(s.scope.View())).Add(ctx, plan)
 	if err != nil {
 		return plan, err
 	}
 	for _, refused := range preview.Refused {
-		i := refused.Index - len(s.draft.Ops)
-		if errors.Is(refused.Err, memory.ErrStale) || i < 0 {
+		if errors.Is(refused.Err, memory.ErrStale) {
 			return plan, fmt.Errorf("memory changed during the review: %w", memory.ErrStale)
 		}
-		if origin := b.origin[i]; origin >= 0 {
+		if origin := b.origin[refused.Index]; origin >= 0 {
 			b.dropped[origin] = cmp.Or(b.dropped[origin], refused.Err)
 		}
 	}
-	flawed := 0
+	if s.countDropped(b); s.rehearsal != nil {
+		s.draft = preview
+	}
+	return preview.Plan, nil
+}
+
+func (s *session) countDropped(b *builder) {
+	s.report.Proposed += len(b.dropped)
 	for i, reason := range b.dropped {
 		if reason != nil {
 			s.report.Dropped = append(s.report.Dropped, Drop{b.names[i], reason.Error()})
 		}
-		if _, ok := errors.AsType[flaw](reason); ok {
-			flawed++
-		}
 	}
-	s.report.Proposed += len(b.dropped)
-	if flawed > 0 && flawed == len(b.dropped) {
-		return plan, fmt.Errorf("%w: none of its %d operations passed; the first because %w", ErrUnusable, flawed, b.dropped[0])
-	}
-	if s.previewing {
-		s.changes = preview.Changes
-	}
-	return preview.Plan, nil
 }

@@ -26,33 +26,33 @@ var (
 	rememberThis = regexp.MustCompile(`(?is)^(?:(?:please\W+)?remember(?: this\s*(?:[:,.!]|$)|\s*:| that (?:(i\b|my\b|we\b)))|(?:请|你要|帮我|给我)*记住(?:这个|这一?点|这件事)?(?:[：:，,。！! ]|$|(我)))\s*([^?？]*)$`)
 )
 
-// request returns the start of what a user said, where any request to remember or forget is looked for.
-func request(m memory.Message) string {
+// requestText returns the start of what a user said, where any request to remember or forget is looked for.
+func requestText(m memory.Message) string {
 	if m.Role != memory.User || m.Origin != memory.Human || m.Fiction {
 		return ""
 	}
 	return strings.TrimSpace(strings.ReplaceAll(tokens.Head(m.Text, 500), "’", "'"))
 }
 
-// heed looks through a scope's newly queued messages for requests.
-func (r *Reviewer) heed(ctx context.Context, scope memory.Scope, w *scopeWatch) error {
-	for m, err := range r.store.Messages(ctx, scope.View(), memory.MessageQuery{Review: memory.Waiting, After: w.read}) {
+// findRequests looks through a scope's newly queued messages for requests.
+func (s *session) findRequests(ctx context.Context, w *scopeWatch) error {
+	for m, err := range s.store.Messages(ctx, s.scope.View(), memory.MessageQuery{Review: memory.Waiting, After: w.read}) {
 		if err == nil {
-			err = r.obey(ctx, scope, m)
+			err = s.obeyForgetThat(ctx, m)
 		}
 		if err != nil {
 			return err
 		}
-		w.read, w.urgent = m.Num, w.urgent || asksNow.MatchString(request(m)) || bareForget.MatchString(request(m))
+		w.read, w.urgent = m.Num, w.urgent || asksNow.MatchString(requestText(m)) || bareForget.MatchString(requestText(m))
 	}
 	return nil
 }
 
-// obey carries out each bare "forget that" here and now, with no model. A second time changes nothing.
-func (r *Reviewer) obey(ctx context.Context, scope memory.Scope, messages ...memory.Message) error {
+// obeyForgetThat carries out each bare "forget that" here and now, with no model. A second time changes nothing.
+func (s *session) obeyForgetThat(ctx context.Context, messages ...memory.Message) error {
 	for _, m := range messages {
-		if bareForget.MatchString(request(m)) {
-			if err := r.hideLast(ctx, scope, m); err != nil {
+		if bareForget.MatchString(requestText(m)) {
+			if err := s.hideLast(ctx, m); err != nil {
 				return err
 			}
 		}
@@ -61,27 +61,29 @@ func (r *Reviewer) obey(ctx context.Context, scope memory.Scope, messages ...mem
 }
 
 // hideLast hides what the speaker of m said just before it.
-func (r *Reviewer) hideLast(ctx context.Context, scope memory.Scope, m memory.Message) error {
-	v := laneOf(m).view(scope)
-	before, err := collect(r.store.Messages(ctx, v, memory.MessageQuery{Session: m.Session, Newest: true, After: m.Num, AllStates: true, Limit: 8}))
+func (s *session) hideLast(ctx context.Context, m memory.Message) error {
+	v := laneOf(m).view(s.scope)
+	before, err := collect(s.store.Messages(ctx, v, memory.MessageQuery{Session: m.Session, Newest: true, After: m.Num, AllStates: true, Limit: 8}))
 	i := slices.IndexFunc(before, func(o memory.Message) bool { return sameVoice(o, m) })
-	if err != nil || i < 0 || before[i].State != memory.Live || bareForget.MatchString(request(before[i])) {
+	if err != nil || i < 0 || before[i].State != memory.Live || bareForget.MatchString(requestText(before[i])) {
 		return err
 	}
-	resting, err := collect(r.store.Memories(ctx, v, memory.MemoryQuery{Quoting: before[i].Num}))
+	resting, err := collect(s.store.Memories(ctx, v, memory.MemoryQuery{Quoting: before[i].Num}))
 	if err != nil || slices.ContainsFunc(resting, func(o memory.Memory) bool {
 		return o.Forgetting || o.Updated.After(m.Time) && o.Updated.After(o.Created)
 	}) {
 		return err // it was done already, and the user may have declined since
 	}
-	b := newBuilder(&reading{}, r.opts.Confirm, 0)
+	b := newBuilder(&reading{}, s.opts.Confirm, 0)
 	for _, o := range resting {
 		b.all = append(b.all, &o)
 	}
 	b.hideWords(sources{whole(before[i])})
-	preview, err := r.store.Preview(ctx, v, memory.Plan{By: memory.ByReview, Ops: b.ops})
+	preview, err := s.store.Preview(ctx, v, memory.Plan{By: memory.ByReview, Ops: b.ops})
 	if err == nil && len(preview.Plan.Ops) > 0 {
-		_, err = r.Apply(ctx, v, preview.Plan)
+		var entry memory.Entry
+		entry, err = s.store.Apply(ctx, v, preview.Plan)
+		s.pending = append(s.pending, newlyPending(entry)...)
 	}
 	if errors.Is(err, memory.ErrInvalid) {
 		return nil
@@ -129,7 +131,7 @@ func (b *builder) forget(target *memory.Memory, ss sources) error {
 	}
 	ask := b.lines[asked]
 	ss = ss.where(func(s source) bool {
-		return s.SpeakerID == ask.SpeakerID && !bareForget.MatchString(request(s.Message))
+		return s.SpeakerID == ask.SpeakerID && !bareForget.MatchString(requestText(s.Message))
 	})
 	if target == nil && len(ss) == 0 {
 		return errNotNamed
@@ -196,7 +198,7 @@ func (b *builder) hideWords(ss sources) {
 // honourRemember keeps, word for word, what the user plainly asked to have remembered and the model passed over.
 func (b *builder) honourRemember() {
 	for _, m := range b.lines {
-		match := rememberThis.FindStringSubmatchIndex(request(m))
+		match := rememberThis.FindStringSubmatchIndex(requestText(m))
 		if match == nil {
 			continue
 		}
@@ -206,7 +208,7 @@ func (b *builder) honourRemember() {
 		}
 		s := source{Message: m}
 		var ok bool
-		if s.quote, ok = align(m.Text, request(m)[start:], false); !ok {
+		if s.quote, ok = align(m.Text, requestText(m)[start:], false); !ok {
 			s, ok = b.previous(m)
 		}
 		quotes := func(evidence []memory.Evidence) bool {

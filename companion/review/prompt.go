@@ -30,16 +30,21 @@ var (
 
 var turnBreak = regexp.MustCompile(`(?m)^---\r?$`)
 
+var builtInTokens = max(tokens.Count(englishInstructions), tokens.Count(chineseInstructions)) + 100
+
 // instructionTokens is what a call costs before any message or memory.
-var instructionTokens = max(tokens.Count(englishInstructions), tokens.Count(chineseInstructions)) + 100
+func (r *Reviewer) instructionTokens() int { return builtInTokens + tokens.Count(r.opts.Instructions) }
 
 // request builds the call. The instructions never vary, so that a provider can cache them.
-func (r *reading) request(maxTokens int) *model.Request {
+func (r *reading) request(maxTokens int, added string) *model.Request {
 	var messages []model.Message
 	for i, text := range turnBreak.Split(r.language.Pick(englishInstructions, chineseInstructions), -1) {
 		messages = append(messages, model.Message{Role: []model.Role{model.Assistant, model.User}[i%2], Text: strings.TrimSpace(text)})
 	}
 	messages[0].Role = model.System
+	if !plain.Blank(added) {
+		messages[0].Text += "\n\n" + r.language.Pick("Also, in the same answer format:", "另外（回答格式不变）：") + "\n" + added
+	}
 	return &model.Request{
 		Messages:    append(messages, model.Message{Role: model.User, Text: r.render()}),
 		Temperature: new(0.2),

@@ -48,7 +48,7 @@ func (s *session) gather(ctx context.Context, b batch) (r *reading, err error) {
 		switch level := sight.Of(m); {
 		case m.Forgetting: // not shown, but kept from being learned again
 			r.hidden = append(r.hidden, &m)
-		case level == sight.Hidden, level == sight.Past, m.Kind == memory.Diary, !v.Allows(m.Access()):
+		case level == sight.Hidden, level == sight.Past, m.Kind == memory.Diary, m.Kind == memory.Chapter, !v.Allows(m.Access()):
 		case m.Fiction == b.fiction && (!m.Fiction || m.Persona == b.persona):
 			r.all = append(r.all, &m)
 		}
@@ -142,11 +142,11 @@ func (r *reading) choose(related map[string]int, room int) {
 
 // withDraft returns the memories as they would be after a preview's plan so far. New ones go by their names in it.
 func (s *session) withDraft(stored []memory.Memory) []memory.Memory {
-	if len(s.changes) == 0 {
+	if len(s.draft.Changes) == 0 {
 		return stored
 	}
 	names, index := map[string]string{}, map[string]int{}
-	for _, op := range s.draft.Ops {
+	for _, op := range s.draft.Plan.Ops {
 		if op.Summary != "" {
 			names[op.Summary] = cmp.Or(op.As, op.ID)
 		}
@@ -154,7 +154,7 @@ func (s *session) withDraft(stored []memory.Memory) []memory.Memory {
 	for i, m := range stored {
 		index[m.ID] = i
 	}
-	for _, c := range s.changes {
+	for _, c := range s.draft.Changes {
 		if c.After == nil {
 			continue
 		}

@@ -52,7 +52,7 @@ func (r *Reviewer) Estimate(ctx context.Context, scope memory.Scope, req *Reques
 			b := r.cut(messages, at)
 			if b.sources() > 0 {
 				// What is known grows towards its room, and an answer runs to about a third of what it covers.
-				e.Calls, e.Tokens = e.Calls+1, e.Tokens+instructionTokens+min(150*e.Calls, known/2)+b.tokens+100+b.tokens/3
+				e.Calls, e.Tokens = e.Calls+1, e.Tokens+r.instructionTokens()+min(150*e.Calls, known/2)+b.tokens+100+b.tokens/3
 			}
 			messages, at = without(messages, b.done), b.next(at)
 		}
@@ -65,8 +65,8 @@ func (r *Reviewer) Estimate(ctx context.Context, scope memory.Scope, req *Reques
 // [ErrUnusable] if any message had to be set aside.
 func (r *Reviewer) Review(ctx context.Context, scope memory.Scope, req *Request) (Report, error) {
 	s := r.session(scope, req)
-	if r.model == nil {
-		return s.report, ErrNoModel
+	if r.invalid != nil || r.model == nil {
+		return s.report, cmp.Or(r.invalid, ErrNoModel)
 	}
 	err := s.reviewAll(ctx)
 	if errors.Is(err, errTokensSpent) {
@@ -96,6 +96,8 @@ func (s *session) reviewAll(ctx context.Context) (setAside error) {
 				var job memory.Job
 				if job, err = s.store.ReviewQueue().StartJob(ctx, s.scope, true, nums...); err == nil {
 					err = s.work(ctx, job)
+					s.tellPending(ctx, s.scope, s.pending)
+					s.pending = nil
 				}
 			}
 		}
@@ -107,11 +109,12 @@ func (s *session) reviewAll(ctx context.Context) (setAside error) {
 // where [memory.ReviewQueue.Draft] finds it. Beside an error, the draft covers what was reviewed before it.
 func (r *Reviewer) Preview(ctx context.Context, scope memory.Scope, req *Request) (Draft, error) {
 	s := r.session(scope, req)
-	s.previewing, s.draft = true, memory.Plan{Format: memory.PlanFormat, Owner: scope.Owner, By: memory.ByReview, Ops: []memory.Op{}}
+	s.rehearsal = r.store.ReviewQueue().Rehearse(scope.View())
+	s.draft.Plan = memory.Plan{Format: memory.PlanFormat, Owner: scope.Owner, By: memory.ByReview, Ops: []memory.Op{}}
 	if s.request.EveryPool {
 		return Draft{}, fmt.Errorf("%w: a preview covers one pool", memory.ErrInvalid)
 	}
-	if err := s.countForgets(ctx); err != nil {
+	if err := cmp.Or(r.invalid, s.countForgets(ctx)); err != nil {
 		return Draft{}, err
 	}
 	total, err := r.Estimate(ctx, scope, req)
@@ -121,71 +124,72 @@ func (r *Reviewer) Preview(ctx context.Context, scope memory.Scope, req *Request
 	if err != nil {
 		return Draft{}, err
 	}
-	if err = s.previewAll(ctx); errors.Is(err, errTokensSpent) {
-		err = nil
-	}
-	s.report.Left, s.report.Changed = max(total.Messages-s.report.Messages, 0), len(s.changes)
+	err = s.previewAll(ctx)
+	s.report.Left, s.report.Changed = max(total.Messages-s.report.Messages, 0), len(s.draft.Changes)
 	if err != nil && s.report.Messages == 0 {
 		return Draft{Report: s.report}, err
 	}
-	if saveErr := r.store.ReviewQueue().SaveDraft(context.WithoutCancel(ctx), scope.View(), s.draft); saveErr != nil {
+	if saveErr := r.store.ReviewQueue().SaveDraft(context.WithoutCancel(ctx), scope.View(), s.draft.Plan); saveErr != nil {
 		return Draft{Report: s.report}, saveErr
 	}
-	return Draft{s.draft, append([]memory.Change{}, s.changes...), s.report}, err
+	return Draft{s.draft.Plan, append([]memory.Change{}, s.draft.Changes...), s.report}, err
 }
 
-func (s *session) previewAll(ctx context.Context) (skipped error) {
+func (s *session) previewAll(ctx context.Context) (setAside error) {
 	for messages, err := range s.unreviewed(ctx) {
-		for at := (memory.JobCursor{}); err == nil && len(messages) > 0; {
-			if len(s.draft.Ops) > maxDraftOps {
-				return skipped
-			}
-			b := s.cut(messages, at)
-			var plan memory.Plan
-			switch plan, err = s.propose(ctx, b); {
-			case err == nil:
-				s.draft, messages, at = plan, without(messages, b.done), b.next(at)
-				s.progress(len(b.done))
-			case errors.Is(err, memory.ErrReplying):
-				err = wait.For(ctx, pollEvery)
-			case errors.Is(err, ErrUnusable):
-				aside := b.strike(&at)
-				if at.Strikes >= maxStrikes {
-					return err
-				}
-				if aside != nil {
-					messages, s.report.SetAside = without(messages, aside), s.report.SetAside+len(aside)
-					skipped = fmt.Errorf("%d messages were passed over: %w", s.report.SetAside, err)
-				}
-				err = nil
+		if err != nil {
+			return err
+		}
+		w, job := &inDraft{session: s, left: messages}, &memory.Job{Messages: len(messages)}
+		for err = s.reviewBatches(ctx, w, job); errors.Is(err, memory.ErrReplying); {
+			if err = wait.For(ctx, pollEvery); err == nil {
+				err = s.reviewBatches(ctx, w, job)
 			}
 		}
-		if errors.Is(err, errTokensSpent) {
-			return skipped
-		} else if err != nil {
+		switch {
+		case errors.Is(err, errSetAside):
+			setAside = err
+		case errors.Is(err, errTokensSpent):
+			return setAside
+		case err != nil:
 			return err
 		}
 	}
-	return skipped
+	return setAside
+}
+
+// inDraft is the workspace of a preview, which writes nothing. Checking a batch's plan has added it to the draft.
+type inDraft struct {
+	*session
+	left []memory.Message
+	done []int64 // those of the batch that was cut last
+}
+
+func (w *inDraft) nextBatch(_ context.Context, job memory.Job) (b batch, ok bool, err error) {
+	if ok = len(w.left) > 0 && len(w.draft.Plan.Ops) <= maxDraftOps; ok {
+		b = w.cut(w.left, job.Cursor)
+		w.done = b.done
+	}
+	return b, ok, nil
+}
+
+func (w *inDraft) apply(context.Context, memory.Plan) error {
+	w.left = without(w.left, w.done)
+	w.progress(len(w.done))
+	return nil
+}
+
+func (w *inDraft) save(_ context.Context, _ memory.Job, aside []int64) error {
+	w.left = without(w.left, aside)
+	return nil
 }
 
 // Apply applies a plan, such as a draft's or one from [ReadPlan], with no model call.
 // It is [memory.Store.Apply], and also tells OnPending.
 func (r *Reviewer) Apply(ctx context.Context, v memory.View, plan memory.Plan) (memory.Entry, error) {
 	entry, err := r.store.Apply(ctx, v, plan)
-	if err != nil || entry.Repeated || r.opts.OnPending == nil {
-		return entry, err
-	}
-	var pending []memory.Memory
-	for _, c := range entry.Changes {
-		if c.After != nil && c.After.NeedsAnswer() && (c.Before == nil || !c.Before.NeedsAnswer()) {
-			pending = append(pending, *c.After)
-		}
-	}
-	if pending != nil {
-		r.opts.OnPending(ctx, v.Scope, pending)
-	}
-	return entry, nil
+	r.tellPending(ctx, v.Scope, newlyPending(entry))
+	return entry, err
 }
 
 func (r *Reviewer) session(scope memory.Scope, req *Request) *session {

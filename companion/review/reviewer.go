@@ -11,6 +11,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/refusal"
+	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -30,8 +31,12 @@ type Options struct {
 	Trigger *Trigger // if nil, [DefaultTrigger]
 	Confirm Policy   // if empty, [ConfirmConflicts]
 	// OnPending is given the memories that have just begun to wait for the user,
-	// so that a bot can ask. Calls for different scopes may overlap.
+	// so that a bot can ask. Calls for different scopes may overlap. It may block: [Reviewer.Run] and
+	// [Reviewer.Step] go on reviewing meanwhile, and wait for it two seconds at most when they return.
 	OnPending func(ctx context.Context, scope memory.Scope, pending []memory.Memory)
+	// Instructions are added to the built-in ones, to say what is worth remembering for this bot.
+	// They may take an eighth of Context. The checks on the model's answer stay the same.
+	Instructions string
 
 	Context     int    // the model's context, in tokens; if 0, 16384; at least 3000 is assumed
 	Workers     int    // how many scopes [Reviewer.Run] reviews at once; if 0, 2
@@ -73,8 +78,8 @@ const (
 	ConfirmNone      Policy = "none"      // of two values of one attribute, the newer wins
 )
 
-// parsePolicy returns the policy with the given name, in any letter case. The empty name gives the default.
-func parsePolicy(name string) (Policy, error) {
+// ParsePolicy returns the policy with the given name, in any letter case. The empty name gives the default.
+func ParsePolicy(name string) (Policy, error) {
 	switch p := cmp.Or(Policy(strings.ToLower(strings.TrimSpace(name))), ConfirmConflicts); p {
 	case ConfirmAll, ConfirmConflicts, ConfirmNone:
 		return p, nil
@@ -101,15 +106,18 @@ type Reviewer struct {
 	log     *slog.Logger
 	now     func() time.Time
 	watch   watch
+	untold  untold
+	invalid error // what is wrong with the options
 }
 
 // New returns a reviewer that calls m, which may be a cheaper model than the chat's. With a
 // nil m it makes no calls: it only freezes, expires, and obeys a bare "forget that".
+//
+// With an unknown policy or overlong instructions it logs an error, which is [memory.ErrInvalid],
+// and Run, Step, Review and Preview return it.
 func New(store *memory.Store, m model.Model, opts *Options) *Reviewer {
 	r := &Reviewer{store: store, trigger: DefaultTrigger(), ledger: usage.New(store), now: time.Now}
-	if opts != nil {
-		r.opts = *opts
-	}
+	r.opts, r.untold.byScope = *cmp.Or(opts, &Options{}), map[memory.Scope][]memory.Memory{}
 	o := &r.opts
 	if o.Trigger != nil {
 		r.trigger = *o.Trigger
@@ -120,14 +128,18 @@ func New(store *memory.Store, m model.Model, opts *Options) *Reviewer {
 	if o.Ranker == nil {
 		o.Ranker, _ = recall.New(store, &recall.Options{Now: r.now}) // fails only on options that are not given
 	}
-	var err error
-	if o.Confirm, err = parsePolicy(string(o.Confirm)); err != nil {
-		o.Confirm = ConfirmAll // a mistyped policy errs on the side of asking
-	}
 	o.Context = max(cmp.Or(o.Context, 16384), 3000)
 	o.Workers = max(cmp.Or(o.Workers, 2), 1)
 	o.FreezeAfter = cmp.Or(o.FreezeAfter, 180*24*time.Hour)
 	r.log = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	var err error
+	if o.Confirm, err = ParsePolicy(string(o.Confirm)); tokens.Count(o.Instructions) > o.Context/8 {
+		err = fmt.Errorf("the instructions take more than %d tokens", o.Context/8)
+	}
+	if err != nil {
+		r.invalid = fmt.Errorf("review options: %w: %w", memory.ErrInvalid, err)
+		r.log.Error("review cannot start", "error", r.invalid)
+	}
 	r.model = refusal.ForHelpers(m, r.now, r.log)
 	return r
 }

@@ -10,7 +10,23 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
-const pollEvery = time.Second
+const (
+	pollEvery    = time.Second
+	pendingGrace = 2 * time.Second // how long Step and Run wait for OnPending before they return
+)
+
+// A crew is the goroutines of one call of Step or Run.
+type crew struct {
+	workers, onPending sync.WaitGroup
+	continuous         bool // a worker takes further scopes without waiting for the next look
+}
+
+func (c *crew) wait() {
+	c.workers.Wait()
+	told, stop := context.WithTimeout(context.Background(), pendingGrace)
+	go func() { c.onPending.Wait(); stop() }()
+	<-told.Done()
+}
 
 // watch is what a reviewer remembers between looks at the queue. Losing it only delays a review.
 type watch struct {
@@ -34,12 +50,15 @@ type scopeWatch struct {
 // Run reviews in the background until ctx ends, and then returns nil once its workers have stopped.
 // Failures are logged, and show in the store's jobs.
 func (r *Reviewer) Run(ctx context.Context) error {
-	var workers sync.WaitGroup
-	defer workers.Wait()
+	if r.invalid != nil {
+		return r.invalid
+	}
+	c := &crew{continuous: true}
+	defer c.wait()
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 	for last := ""; ; {
-		switch err := r.dispatch(ctx, &workers, true); {
+		switch err := r.dispatch(ctx, c); {
 		case err == nil || ctx.Err() != nil:
 			last = ""
 		case err.Error() != last: // once, not every second
@@ -58,20 +77,23 @@ func (r *Reviewer) Run(ctx context.Context) error {
 // workers, and waits for them. It suits a program with its own loop or clock.
 // A job's failure is recorded in the job, not returned.
 func (r *Reviewer) Step(ctx context.Context) error {
-	var workers sync.WaitGroup
-	defer workers.Wait()
-	return r.dispatch(ctx, &workers, false)
+	if r.invalid != nil {
+		return r.invalid
+	}
+	c := &crew{}
+	defer c.wait()
+	return r.dispatch(ctx, c)
 }
 
-// dispatch finds the scopes that are due, and starts workers. With goOn, each takes further scopes without waiting for the next look.
-func (r *Reviewer) dispatch(ctx context.Context, workers *sync.WaitGroup, goOn bool) error {
+// dispatch finds the scopes that are due, and starts workers.
+func (r *Reviewer) dispatch(ctx context.Context, c *crew) error {
 	w := &r.watch
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.queue = nil
 	if now := r.now(); now.Sub(w.swept) >= sweepEvery {
 		w.swept = now
-		workers.Go(func() { r.sweep(ctx) })
+		c.workers.Go(func() { r.sweep(ctx) })
 	}
 	if r.trigger.Batch <= 0 {
 		return nil
@@ -88,22 +110,24 @@ func (r *Reviewer) dispatch(ctx context.Context, workers *sync.WaitGroup, goOn b
 	for _, b := range backlogs {
 		s := w.scopes[b.Scope]
 		if b.Waiting != s.seen.Waiting || !b.Newest.Equal(s.seen.Newest) {
-			if heedErr := r.heed(ctx, b.Scope, s); heedErr != nil {
-				err = errors.Join(err, heedErr)
+			reader := r.session(b.Scope, nil)
+			if readErr := reader.findRequests(ctx, s); readErr != nil {
+				err = errors.Join(err, readErr)
 			} else {
 				s.seen = b
 			}
+			reader.tellPendingLater(ctx, &c.onPending)
 		}
 		if r.due(b, s) && r.model != nil && !s.busy {
 			w.queue = append(w.queue, b)
 		}
 	}
-	r.startWorkers(ctx, workers, goOn)
+	r.startWorkers(ctx, c)
 	return err
 }
 
 // startWorkers gives the head of the queue to the workers that are free. The caller holds the watch's lock.
-func (r *Reviewer) startWorkers(ctx context.Context, workers *sync.WaitGroup, goOn bool) {
+func (r *Reviewer) startWorkers(ctx context.Context, c *crew) {
 	w := &r.watch
 	for ; len(w.queue) > 0 && w.busy < r.opts.Workers && ctx.Err() == nil; w.queue = w.queue[1:] {
 		b, s := w.queue[0], w.scopes[w.queue[0].Scope]
@@ -114,17 +138,19 @@ func (r *Reviewer) startWorkers(ctx context.Context, workers *sync.WaitGroup, go
 			s.full, s.urgent = time.Time{}, false
 		}
 		s.busy, s.started, w.busy = true, r.now(), w.busy+1
-		yielded := s.yielded
-		workers.Go(func() {
-			err := r.runJob(ctx, b.Scope, yielded)
+		worker := r.session(b.Scope, nil)
+		worker.yielded = s.yielded
+		c.workers.Go(func() {
+			err := worker.runJob(ctx)
+			worker.tellPendingLater(ctx, &c.onPending)
 			w.mu.Lock()
 			defer w.mu.Unlock()
 			s.busy, s.yielded, w.busy = false, 0, w.busy-1
 			if errors.Is(err, memory.ErrReplying) {
-				s.yielded = yielded + 1
+				s.yielded = worker.yielded + 1
 			}
-			if goOn {
-				r.startWorkers(ctx, workers, goOn)
+			if c.continuous {
+				r.startWorkers(ctx, c)
 			}
 		})
 	}
@@ -160,21 +186,20 @@ func (r *Reviewer) due(b memory.ReviewBacklog, s *scopeWatch) bool {
 }
 
 // runJob works on a scope's next job, giving way to any reply to its owner.
-func (r *Reviewer) runJob(ctx context.Context, scope memory.Scope, yielded int) error {
-	job, err := r.store.ReviewQueue().StartJob(ctx, scope, false)
+func (s *session) runJob(ctx context.Context) error {
+	job, err := s.store.ReviewQueue().StartJob(ctx, s.scope, false)
 	if errors.Is(err, memory.ErrJobTaken) || errors.Is(err, memory.ErrNotFound) {
 		return nil
 	}
-	s := &session{Reviewer: r, scope: scope, yielded: yielded}
 	if err == nil {
 		err = s.work(ctx, job)
 	}
-	attrs := []any{"owner", scope.Owner, "pool", scope.Pool, "job", job.ID, "messages", s.report.Messages,
+	attrs := []any{"owner", s.scope.Owner, "pool", s.scope.Pool, "job", job.ID, "messages", s.report.Messages,
 		"calls", s.report.Calls, "proposed", s.report.Proposed, "dropped", s.report.Dropped}
 	if err == nil || ctx.Err() != nil || errors.Is(err, memory.ErrReplying) {
-		r.log.DebugContext(ctx, "review ended", attrs...)
+		s.log.DebugContext(ctx, "review ended", attrs...)
 	} else {
-		r.log.WarnContext(ctx, "review did not finish", append(attrs, "error", err)...)
+		s.log.WarnContext(ctx, "review did not finish", append(attrs, "error", err)...)
 	}
 	return err
 }

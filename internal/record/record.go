@@ -82,7 +82,7 @@ func (k Kind[T]) Save(ctx context.Context, s *memory.Store, r *memory.Record, va
 
 // Version returns the version of a record of v's own pool, or 0 if there is none, without reading it.
 func (k Kind[T]) Version(ctx context.Context, s *memory.Store, v memory.View, key string) (int64, error) {
-	return s.RecordVersion(ctx, v, k.Name(), key)
+	return s.Admin().RecordVersion(ctx, v, k.Name(), key)
 }
 
 // Delete deletes a record of scope, if there is one.
@@ -129,7 +129,7 @@ func (k Kind[T]) List(ctx context.Context, s *memory.Store, v memory.View, q mem
 
 // Due returns at most limit records, of any owner, that are due by then, the earliest first.
 func (k Kind[T]) Due(ctx context.Context, s *memory.Store, by time.Time, limit int) (due []Item[T], err error) {
-	records, err := s.DueRecords(ctx, k.Name(), by, limit)
+	records, err := s.Admin().DueRecords(ctx, k.Name(), by, limit)
 	for _, r := range records {
 		it, failure := k.decode(r)
 		if err = errors.Join(err, failure); failure == nil {
@@ -141,7 +141,7 @@ func (k Kind[T]) Due(ctx context.Context, s *memory.Store, by time.Time, limit i
 
 // Expire deletes at most limit records that are due by then, and reports whether more may be.
 func (k Kind[T]) Expire(ctx context.Context, s *memory.Store, by time.Time, limit int) (more bool, err error) {
-	records, err := s.DueRecords(ctx, k.Name(), by, limit)
+	records, err := s.Admin().DueRecords(ctx, k.Name(), by, limit)
 	for _, r := range records {
 		if err := Discard(ctx, s, r); err != nil {
 			return true, err

@@ -92,7 +92,7 @@ func TestServersStartTogetherAndLoseNoWrite(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	changes, err := open(t, url, nil).Changes(ctx, lin.Scope.Owner, 0, 1000)
+	changes, err := open(t, url, nil).Index().Changes(ctx, lin.Scope.Owner, 0, 1000)
 	is.NoErr(err)
 	is.Equal(len(changes.Messages), servers*each)
 	is.Equal(changes.Next, memory.Cursor(servers*each)) // the counter was raised under the lock

@@ -1,7 +1,7 @@
-// Command sample has a real model write a few diary entries and check-ins, in English and
+// Command care has a real model write a few diary entries and check-ins, in English and
 // Chinese, and prints each with what became of it. It is for reading, and gives no score.
 //
-//	go run ./companion/care/internal/sample -url http://127.0.0.1:8801/v1 -model NAME [-only diary-en]
+//	go run ./internal/bench/care -url http://127.0.0.1:8801/v1 -model NAME [-only diary-en]
 package main
 
 import (

@@ -3,13 +3,25 @@ package memory
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 )
+
+// This file has every change to a job's state.
+//
+//	StartJob   (new), queued, or running with its lease run out  ->  running
+//	EndJob     running                                           ->  done, queued or failed
+//	RetryJobs  queued or failed                                  ->  queued, and due now
 
 // JobLease is how long a worker holds a job without calling [ReviewQueue.RenewJob]. After that, another may claim it.
 const JobLease = 30 * time.Second
 
-const keptJobs = 50
+const (
+	keptJobs    = 50
+	maxAttempts = 6
+	firstPause  = 30 * time.Second // then four times as long after each failure
+	maxPause    = 2 * time.Hour
+)
 
 // ErrJobTaken is returned when a scope's job is, or has passed, into another worker's hands.
 var ErrJobTaken = errors.New("another worker has the review job")
@@ -112,6 +124,76 @@ func (q ReviewQueue) SaveJob(ctx context.Context, job Job, setAside ...int64) er
 		t.putJob(job)
 		return nil
 	}))
+}
+
+// A JobOutcome says why a worker stops working on a job.
+type JobOutcome int
+
+// The outcomes that [ReviewQueue.EndJob] takes.
+const (
+	JobFinished    JobOutcome = iota // the job is done, and any messages left go back to waiting
+	JobPostponed                     // it goes on later, and no failure is counted
+	JobUnreachable                   // the model was not reached: it is tried again for as long as that takes
+	JobFaulted                       // it is tried again after ever longer pauses, and fails the sixth time
+	JobRefused                       // it fails, since trying again would not help
+)
+
+// EndJob saves a job that came from [ReviewQueue.StartJob] and ends its lease. If the outcome
+// queues it again, it is due no sooner than after wait. A stage that a forget has overtaken is dropped.
+func (q ReviewQueue) EndJob(ctx context.Context, job Job, outcome JobOutcome, wait time.Duration) error {
+	if outcome == JobUnreachable {
+		job.Attempts = min(job.Attempts, 1)
+	}
+	if outcome != JobFinished && outcome != JobPostponed {
+		job.Attempts++
+		wait = min(max(wait, firstPause<<(2*min(job.Attempts-1, maxAttempts))), maxPause)
+	}
+	switch {
+	case outcome == JobFinished:
+		job.State = JobDone
+	case outcome == JobRefused, outcome == JobFaulted && job.Attempts >= maxAttempts:
+		job.State, job.Stage = JobFailed, nil
+	default:
+		job.State, job.Due = JobQueued, q.store.now().Add(wait)
+	}
+	err := q.SaveJob(ctx, job)
+	if job.Stage = nil; errors.Is(err, ErrStale) {
+		err = q.SaveJob(ctx, job)
+	}
+	return err
+}
+
+// Exhausted reports whether so many workers have stopped without finishing j that the next should not try.
+func (j Job) Exhausted() bool { return j.Attempts > maxAttempts }
+
+// StageApplied moves j past its stage, and clears its count of failures.
+func (j *Job) StageApplied() { j.Cursor, j.Stage, j.Attempts, j.Reason = j.Stage.Next, nil, 0, "" }
+
+// RetryJobs makes the given failed or waiting jobs of v's pools due now, or all of them if
+// none is given, and returns how many. Messages that they set aside are tried again.
+func (q ReviewQueue) RetryJobs(ctx context.Context, v View, ids ...int64) (n int, err error) {
+	err = q.store.write(ctx, v, func(t *tx) error {
+		jobs := slices.DeleteFunc(t.jobs(`AND state IN ('queued', 'failed')`), func(j Job) bool {
+			return j.State == JobDone || !v.writes(j.Scope.Pool) || len(ids) > 0 && !slices.Contains(ids, j.ID)
+		})
+		for _, id := range ids {
+			if !slices.ContainsFunc(jobs, func(j Job) bool { return j.ID == id }) {
+				return invalid("there is no failed or waiting job %d", id)
+			}
+		}
+		for _, job := range jobs {
+			for _, m := range t.messages(`AND job <> 0 AND job = ? AND review = 'set_aside'`, job.ID) {
+				m.Review = Waiting
+				t.updateMessage(&m)
+			}
+			job.State, job.Due, job.Attempts, job.Reason = JobQueued, time.Time{}, 0, ""
+			job.Cursor.Strikes, job.Cursor.Tokens = 0, 0
+			t.putJob(job)
+		}
+		n = len(jobs)
+		return nil
+	})
+	return n, wrap("retry review jobs", err)
 }
 
 func (t *tx) leasedJob(job Job) *Job {
