@@ -84,7 +84,7 @@ func (s *Store) isOwnFile(info os.FileInfo) bool {
 
 // snapshot writes the store, checked, as a SQLite file at path, which must be missing or empty.
 func (s *Store) snapshot(ctx context.Context, path string) (err error) {
-	live, isFile := s.db.(*sqlite.DB)
+	live, isFile := s.db().(*sqlite.DB)
 	if isFile {
 		if err := live.CopyInto(ctx, path); err != nil {
 			return err
@@ -98,7 +98,7 @@ func (s *Store) snapshot(ctx context.Context, path string) (err error) {
 	if isFile {
 		return db.Check(ctx)
 	}
-	return replaceRows(ctx, db, s.db)
+	return replaceRows(ctx, db, s.db())
 }
 
 func (s *Store) pack(w io.Writer, path string) error {

@@ -68,7 +68,7 @@ func (s *Store) forgetLike(ctx context.Context, other *Store, owner string) erro
 // catchUp gives s a row for an owner that another store has, with counters no lower than
 // that one's, so that no Num or version that has been seen ever means something else.
 func (s *Store) catchUp(ctx context.Context, owner string, key []byte, seq, forgets int64) error {
-	return s.db.Write(ctx, owner, func(sql backend.Tx) error {
+	return s.db().Write(ctx, owner, func(sql backend.Tx) error {
 		_, err := sql.Exec(`INSERT INTO owners (owner, hash_key, seq, forgets) VALUES (?, ?, ?, ?) ON CONFLICT (owner) DO UPDATE SET
 			seq = CASE WHEN excluded.seq > owners.seq THEN excluded.seq ELSE owners.seq END,
 			forgets = CASE WHEN excluded.forgets > owners.forgets THEN excluded.forgets ELSE owners.forgets END`, owner, key, seq, forgets)

@@ -49,10 +49,10 @@ func (a Admin) Restore(ctx context.Context, file string) (r Restored, err error)
 	if r.Kept, err = a.store.keep(ctx, "before-restore"); err != nil {
 		return r, err
 	}
-	if err := replaceRows(ctx, a.store.db, staged.db); err != nil {
+	if err := replaceRows(ctx, a.store.db(), staged.db()); err != nil {
 		return r, err
 	}
-	return r, a.store.db.Compact(ctx)
+	return r, a.store.db().Compact(ctx)
 }
 
 // Recover is [Admin.Restore] for a SQLite store at path that is damaged. It reads what it still can
@@ -81,7 +81,7 @@ func Recover(ctx context.Context, path, file string, opts *Options) (r Restored,
 		return r, err
 	}
 	r.Damaged, r.Unchecked = true, unchecked
-	if err := errors.Join(staged.db.Scrub(ctx), staged.Close()); err != nil {
+	if err := errors.Join(staged.db().Scrub(ctx), staged.Close()); err != nil {
 		return r, err
 	}
 	if r.Kept, err = sqlite.NewFile(host.copies, host.now(), "damaged"); err != nil {
@@ -130,7 +130,7 @@ var (
 )
 
 func (s *Store) dropPresent(ctx context.Context) error {
-	return s.db.Write(ctx, "", func(sql backend.Tx) error {
+	return s.db().Write(ctx, "", func(sql backend.Tx) error {
 		for _, kind := range presentKinds {
 			if _, err := sql.Exec(`DELETE FROM records WHERE kind = ?`, kind); err != nil {
 				return err

@@ -121,15 +121,15 @@ func (a Admin) MoveTo(ctx context.Context, to *Store) (kept string, err error) {
 	} else if kept == "" {
 		return "", invalid("the store is empty: there is nothing to move")
 	}
-	if err := replaceRows(ctx, to.db, a.store.db); err != nil {
+	if err := replaceRows(ctx, to.db(), a.store.db()); err != nil {
 		return kept, err
 	}
-	err = eachTable(ctx, a.store.db, func(t backend.Tx, table backend.Table) error {
+	err = eachTable(ctx, a.store.db(), func(t backend.Tx, table backend.Table) error {
 		_, err := t.Exec("DELETE FROM " + table.Name)
 		return err
 	})
 	if err == nil {
-		err = a.store.db.Compact(ctx)
+		err = a.store.db().Compact(ctx)
 	}
 	return kept, wrap("the destination is complete, but the source could not be emptied", err)
 }

@@ -271,5 +271,5 @@ func (a Admin) Expire(ctx context.Context, before time.Time) (int, error) {
 		_, err := kept.Admin().Expire(ctx, before)
 		return err
 	})
-	return total, wrap("expire messages", errors.Join(err, a.store.db.Scrub(ctx)))
+	return total, wrap("expire messages", errors.Join(err, a.store.db().Scrub(ctx)))
 }

@@ -59,7 +59,7 @@ func (s *Store) Forget(ctx context.Context, v View, target Target) (Forgotten, e
 	if err := s.erase(ctx, v, e); err != nil {
 		return Forgotten{}, wrap("forget", err)
 	}
-	return e.counts, wrap("forget", errors.Join(s.forgetElsewhere(ctx, v, e), s.db.Scrub(ctx)))
+	return e.counts, wrap("forget", errors.Join(s.forgetElsewhere(ctx, v, e), s.db().Scrub(ctx)))
 }
 
 // erase carries out a surveyed erasure.

@@ -34,8 +34,9 @@ type Options struct {
 // safe for concurrent use, and several processes may open the same one. A write
 // that returns nil is durable.
 type Store struct {
-	db        backend.Keeper
-	path      string // of the SQLite file, if there is one
+	keeper    atomic.Pointer[backend.Keeper]
+	connect   func(context.Context) (backend.Keeper, error) // opens the database
+	path      string                                        // of the SQLite file, if there is one
 	copies    string
 	exclusive bool
 	rules     []LabelRule
@@ -51,14 +52,40 @@ type Store struct {
 // are created, private to the user. A file from a newer version gives [ErrNewer].
 func Open(ctx context.Context, path string, opts *Options) (*Store, error) {
 	opts = fileOptions(path, opts)
-	db, err := sqlite.Open(ctx, path, sqlite.Options{Copies: opts.Copies, Exclusive: opts.Exclusive})
+	s, err := OpenBackend(ctx, func(ctx context.Context) (backend.Keeper, error) {
+		return sqlite.Open(ctx, path, sqlite.Options{Copies: opts.Copies, Exclusive: opts.Exclusive})
+	}, opts)
 	if err != nil {
 		return nil, fmt.Errorf("open store %s: %w", path, err)
 	}
-	s := newStore(db, opts)
 	s.path = path
 	return s, nil
 }
+
+// OpenBackend opens a store on the database that connect opens. It serves this module's back ends,
+// such as package postgres; other callers use [Open].
+func OpenBackend(ctx context.Context, connect func(context.Context) (backend.Keeper, error), opts *Options) (*Store, error) {
+	db, err := connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := newStore(db, opts)
+	s.connect = connect
+	return s, nil
+}
+
+// Reopen opens a closed store again, so that whoever holds it can go on after a restore. If it fails, the store stays closed.
+func (a Admin) Reopen(ctx context.Context) error {
+	s := a.store
+	db, err := s.connect(ctx)
+	if err == nil {
+		s.keeper.Store(&db)
+		s.synced.Store(0)
+	}
+	return wrap("open store", err)
+}
+
+func (s *Store) db() backend.Keeper { return *s.keeper.Load() }
 
 // fileOptions returns a copy of opts with the defaults of a store at path.
 func fileOptions(path string, opts *Options) *Options {
@@ -67,15 +94,12 @@ func fileOptions(path string, opts *Options) *Options {
 	return &o
 }
 
-func init() {
-	backend.NewStore = func(db backend.Keeper, opts any) any { return newStore(db, opts.(*Options)) }
-}
-
 func newStore(db backend.Keeper, opts *Options) *Store {
 	if opts == nil {
 		opts = &Options{}
 	}
-	s := &Store{db: db, rules: slices.Clone(opts.Rules), now: opts.Now, rand: opts.Rand, copies: opts.Copies, exclusive: opts.Exclusive}
+	s := &Store{rules: slices.Clone(opts.Rules), now: opts.Now, rand: opts.Rand, copies: opts.Copies, exclusive: opts.Exclusive}
+	s.keeper.Store(&db)
 	if s.now == nil {
 		s.now = time.Now
 	}
@@ -86,11 +110,11 @@ func newStore(db backend.Keeper, opts *Options) *Store {
 }
 
 // Close waits for the calls in progress and releases the store.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return s.db().Close() }
 
 // Ping returns an error if the store cannot be read, and [ErrDamaged] from when a call has met damage until [Admin.Rebuild].
 func (a Admin) Ping(ctx context.Context) error {
-	if file, ok := a.store.db.(*sqlite.DB); ok {
+	if file, ok := a.store.db().(*sqlite.DB); ok {
 		if err := file.Damage(ctx); err != nil {
 			return wrap("read store", err)
 		}

@@ -33,7 +33,7 @@ type tx struct {
 
 // readAll runs fn on a snapshot that no view restricts.
 func (s *Store) readAll(ctx context.Context, fn func(*tx) error) error {
-	return s.db.Read(ctx, func(sql backend.Tx) error {
+	return s.db().Read(ctx, func(sql backend.Tx) error {
 		t := s.begin(sql, View{})
 		return t.result(fn(t))
 	})
@@ -44,7 +44,7 @@ func (s *Store) read(ctx context.Context, v View, fn func(*tx) error) error {
 	if err := v.check(); err != nil {
 		return err
 	}
-	return s.db.Read(ctx, func(sql backend.Tx) error {
+	return s.db().Read(ctx, func(sql backend.Tx) error {
 		t := s.begin(sql, v)
 		return t.result(fn(t))
 	})
@@ -55,7 +55,7 @@ func (s *Store) write(ctx context.Context, v View, fn func(*tx) error) error {
 	if err := v.check(); err != nil {
 		return err
 	}
-	return s.db.Write(ctx, v.Scope.Owner, func(sql backend.Tx) error {
+	return s.db().Write(ctx, v.Scope.Owner, func(sql backend.Tx) error {
 		t := s.begin(sql, v)
 		t.query(`SELECT seq, hash_key FROM owners WHERE owner = ?`, []any{t.owner}, func(r backend.Row) {
 			t.seq, t.key = r.Int(0), r.Bytes(1)

@@ -17,15 +17,15 @@ var (
 )
 
 // Check reads the whole store, and returns [ErrDamaged] if its tables or their indexes are unsound.
-func (a Admin) Check(ctx context.Context) error { return wrap("check store", a.store.db.Check(ctx)) }
+func (a Admin) Check(ctx context.Context) error { return wrap("check store", a.store.db().Check(ctx)) }
 
 // Rebuild makes the database's indexes anew from its tables, which mends a damaged
 // index. It changes nothing if a table cannot be read. Others may have the store open, and wait for it.
-func (a Admin) Rebuild(ctx context.Context) error { return wrap("rebuild", a.store.db.Rebuild(ctx)) }
+func (a Admin) Rebuild(ctx context.Context) error { return wrap("rebuild", a.store.db().Rebuild(ctx)) }
 
 // Compact frees the space of what has been deleted, and calls [Admin.SyncCopies]. Others may use the store meanwhile.
 func (a Admin) Compact(ctx context.Context) error {
-	if err := a.store.db.Compact(ctx); err != nil {
+	if err := a.store.db().Compact(ctx); err != nil {
 		return wrap("compact", err)
 	}
 	return wrap("compact", a.store.Admin().SyncCopies(ctx))

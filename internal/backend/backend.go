@@ -39,7 +39,3 @@ type Row interface {
 	Text(column int) string
 	Bytes(column int) []byte // a copy
 }
-
-// NewStore takes a *memory.Options and returns a *memory.Store on db. Package memory
-// sets it, so that other back ends can build a store with no public door for them.
-var NewStore func(db Keeper, opts any) any

@@ -29,14 +29,17 @@ const (
 // Tables from a newer version give [memory.ErrNewer]. Older ones are upgraded, or give [memory.ErrInUse]
 // while an older server has them open. No error quotes the password.
 func Open(ctx context.Context, url string, opts *memory.Options) (*memory.Store, error) {
-	db, err := open(ctx, url, opts != nil && opts.Exclusive)
-	if errors.Is(err, errOlder) {
-		db, err = openUpgraded(ctx, url)
-	}
+	store, err := memory.OpenBackend(ctx, func(ctx context.Context) (backend.Keeper, error) {
+		db, err := open(ctx, url, opts != nil && opts.Exclusive)
+		if errors.Is(err, errOlder) {
+			return openUpgraded(ctx, url)
+		}
+		return db, err
+	}, opts)
 	if err != nil {
 		return nil, fmt.Errorf("open PostgreSQL store: %w", err)
 	}
-	return backend.NewStore(db, opts).(*memory.Store), nil
+	return store, nil
 }
 
 // openUpgraded holds the store alone for as long as upgrading takes, and then opens it shared.
