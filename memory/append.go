@@ -113,7 +113,7 @@ func (s *Store) appendBatches(ctx context.Context, v View, messages []Message, c
 						return &ItemError{start + i, err}
 					}
 					counts.Known++
-				case forgets && !m.Time.IsZero() && t.buried(t.saidHash(t.digest(m.Role, m.Text), m.Time)):
+				case forgets && !m.Time.IsZero() && t.hasTombstone(t.saidHash(t.digest(m.Role, m.Text), m.Time)):
 					counts.Forgotten++
 				default:
 					if commit {

@@ -13,8 +13,8 @@ import (
 // copyName matches the files that [sqlite.NewFile] makes. Nothing else in the folder is touched.
 var copyName = regexp.MustCompile(`^\d{8}-\d{6}-[a-z0-9-]+-\d+\.db$`)
 
-// keep puts a copy of the store among the copies and returns its path, or "" if the store is empty.
-func (s *Store) keep(ctx context.Context, reason string) (string, error) {
+// keepCopy puts a copy of the store among the copies and returns its path, or "" if the store is empty.
+func (s *Store) keepCopy(ctx context.Context, reason string) (string, error) {
 	if owners, err := s.strings(ctx, `SELECT owner FROM owners LIMIT 1`); len(owners) == 0 {
 		return "", err
 	}
@@ -69,7 +69,7 @@ func (s *Store) forgetElsewhere(ctx context.Context, v View, done *erasure) erro
 	target := Target{Session: done.target.Session, Pool: done.target.Pool, Owner: done.target.Owner}
 	if target.Owner || target.Pool {
 		err := s.write(ctx, v, func(t *tx) error {
-			t.bury(t.emptiedHash(target.Owner, v.Scope.Pool, t.forgets()))
+			t.addTombstone(t.emptiedHash(target.Owner, v.Scope.Pool, t.forgets()))
 			return nil
 		})
 		if err != nil {

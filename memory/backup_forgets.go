@@ -108,7 +108,7 @@ func (l *ledger) apply(t *tx) {
 	}
 	if sameKey {
 		for digest := range l.tombstones {
-			t.bury(digest)
+			t.addTombstone(digest)
 		}
 	}
 }
@@ -117,7 +117,7 @@ func (l *ledger) apply(t *tx) {
 func (l *ledger) emptyScopes(t *tx, e *erasure) {
 	missed := func(owner bool, pool string) bool {
 		for count := range l.forgets {
-			if digest := t.emptiedHash(owner, pool, count+1); l.tombstones[digest] && !t.buried(digest) {
+			if digest := t.emptiedHash(owner, pool, count+1); l.tombstones[digest] && !t.hasTombstone(digest) {
 				return true
 			}
 		}

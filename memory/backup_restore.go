@@ -35,7 +35,7 @@ func (a Admin) Restore(ctx context.Context, file string) (r Restored, err error)
 	if info, err := os.Stat(file); err == nil && a.store.isOwnFile(info) {
 		return r, invalid("it is the store's own file")
 	}
-	staged, err := a.store.stage(ctx, file)
+	staged, err := a.store.stageBackup(ctx, file)
 	if err != nil {
 		return r, err
 	}
@@ -46,7 +46,7 @@ func (a Admin) Restore(ctx context.Context, file string) (r Restored, err error)
 	if r, err = staged.count(ctx); err != nil {
 		return r, err
 	}
-	if r.Kept, err = a.store.keep(ctx, "before-restore"); err != nil {
+	if r.Kept, err = a.store.keepCopy(ctx, "before-restore"); err != nil {
 		return r, err
 	}
 	if err := replaceRows(ctx, a.store.db(), staged.db()); err != nil {
@@ -63,7 +63,7 @@ func Recover(ctx context.Context, path, file string, opts *Options) (r Restored,
 	opts = fileOptions(path, opts)
 	opts.Exclusive = true
 	host := newStore(nil, opts)
-	staged, err := host.stage(ctx, file)
+	staged, err := host.stageBackup(ctx, file)
 	if err != nil {
 		return r, err
 	}
@@ -95,8 +95,8 @@ func Recover(ctx context.Context, path, file string, opts *Options) (r Restored,
 	return r, atomic.ReplaceFile(staged.path, path)
 }
 
-// stage unpacks file into a scratch store of the current format, checks it, and drops what no backup may bring back.
-func (s *Store) stage(ctx context.Context, file string) (*Store, error) {
+// stageBackup unpacks file into a scratch store of the current format, checks it, and drops what no backup may bring back.
+func (s *Store) stageBackup(ctx context.Context, file string) (*Store, error) {
 	path, err := sqlite.NewFile(s.copies, s.now(), "scratch")
 	if err != nil {
 		return nil, err

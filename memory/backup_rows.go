@@ -113,10 +113,10 @@ func (a Admin) MoveTo(ctx context.Context, to *Store) (kept string, err error) {
 		return "", invalid("the destination already holds a store: name an empty one")
 	}
 	// A server that was started on the destination may have left tokens or personas there.
-	if _, err := to.keep(ctx, "before-move"); err != nil {
+	if _, err := to.keepCopy(ctx, "before-move"); err != nil {
 		return "", err
 	}
-	if kept, err = a.store.keep(ctx, "moved"); err != nil {
+	if kept, err = a.store.keepCopy(ctx, "moved"); err != nil {
 		return "", err
 	} else if kept == "" {
 		return "", invalid("the store is empty: there is nothing to move")

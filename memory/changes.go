@@ -24,9 +24,7 @@ type Changes struct {
 //
 // It feeds indexes, and no view limits it: an index must ask [View.Allows] before it shows anything.
 func (ix Index) Changes(ctx context.Context, owner string, after Cursor, limit int) (c Changes, err error) {
-	if limit <= 0 {
-		limit = batchSize
-	}
+	limit = pageSize(limit)
 	err = ix.store.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
 		newest := t.int(`SELECT seq FROM owners WHERE owner = ?`, owner)
 		if c.Next = Cursor(newest); c.Next == after {

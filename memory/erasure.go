@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/companion-go/companion/internal/backend"
 )
 
 // An erasure is one forget in progress.
@@ -173,12 +171,12 @@ func (e *erasure) commit(t *tx, w *sweep, last bool) {
 		m.cut, touched[num] = count, true
 		t.updateMessage(m)
 		t.dropVectors(num)
-		t.bury(t.saidHash(m.digest, m.Time))
+		t.addTombstone(t.saidHash(m.digest, m.Time))
 	}
 	changes, _ := w.commit()
 	for _, c := range changes {
 		if c.After == nil {
-			t.bury(t.hash("memory", c.Before.ID))
+			t.addTombstone(t.hash("memory", c.Before.ID))
 		}
 		if c.After == nil || len(c.After.Evidence) < len(c.Before.Evidence) {
 			touched[c.Before.Num] = true
@@ -238,13 +236,7 @@ func (t *tx) scrubJournal(mustGo func(*Memory) bool) {
 // returns how many. Those that wait for review stay, and so do the quotes in memories.
 func (a Admin) Expire(ctx context.Context, before time.Time) (int, error) {
 	const old = `said_at < ? AND queued < ? AND state <> 'erased' AND review <> 'waiting'`
-	var owners []string
-	err := a.store.readAll(ctx, func(t *tx) error {
-		t.query(`SELECT DISTINCT owner FROM messages WHERE `+old, []any{micros(before), micros(before)}, func(r backend.Row) {
-			owners = append(owners, r.Text(0))
-		})
-		return nil
-	})
+	owners, err := a.store.strings(ctx, `SELECT DISTINCT owner FROM messages WHERE `+old, micros(before), micros(before))
 	total := 0
 	for _, owner := range owners {
 		from := int64(math.MinInt64)

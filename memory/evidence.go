@@ -38,8 +38,8 @@ func (x *executor) source(e Evidence) (*messageRow, error) {
 	return m, nil
 }
 
-// prove checks new evidence for m and adds it, with all that follows from it.
-func (x *executor) prove(m *Memory, evidence []Evidence) error {
+// addEvidence checks new evidence for m and adds it, with all that follows from it.
+func (x *executor) addEvidence(m *Memory, evidence []Evidence) error {
 	if len(evidence) > MaxItems {
 		return invalid("more than %d quotes", MaxItems)
 	}
@@ -49,7 +49,7 @@ func (x *executor) prove(m *Memory, evidence []Evidence) error {
 			return err
 		}
 		quote := strings.TrimSpace(e.Quote)
-		if err := cmp.Or(checkQuote(source.Message, quote), x.notRejected(source.Message, quote), m.admit(source.Message)); err != nil {
+		if err := cmp.Or(checkQuote(source.Message, quote), x.notRejected(source.Message, quote), m.addSource(source.Message)); err != nil {
 			return err
 		}
 		m.Labels |= x.labelsOf(source)
@@ -103,8 +103,8 @@ func overlap(text, a, b string) bool {
 	return strings.Contains(a, b) || strings.Contains(b, a) || i >= 0 && j >= 0 && i < j+len(b) && j < i+len(a)
 }
 
-// admit checks that source can stand beside m's other evidence, and narrows who may see m to match.
-func (m *Memory) admit(source Message) error {
+// addSource checks that source can stand beside m's other evidence, and narrows who may see m to match.
+func (m *Memory) addSource(source Message) error {
 	if len(m.Evidence) == 0 && len(m.DerivedFrom) == 0 {
 		m.Pool, m.Fiction = source.Pool, source.Fiction
 	}
@@ -205,13 +205,13 @@ func (m *Memory) narrowTo(source *Memory) {
 	m.addScenes(source.Scenes...)
 }
 
-// spread narrows what derives from m, at any remove, to match m.
-func (d *draft) spread(m *Memory) {
+// narrowDerived narrows what derives from m, at any remove, to match m.
+func (d *draft) narrowDerived(m *Memory) {
 	for _, derived := range d.derivedFrom(m) {
 		narrowed := *derived
 		if narrowed.narrowTo(m); narrowed.Access() != derived.Access() {
 			*d.edit(derived.ID) = narrowed
-			d.spread(&narrowed)
+			d.narrowDerived(&narrowed)
 		}
 	}
 }

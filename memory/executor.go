@@ -68,7 +68,7 @@ func (x *executor) run(op Op) error {
 // checkStep refuses a step that changes a memory which is newer than the plan, or overfills what is always shown.
 func (x *executor) checkStep() error {
 	for _, id := range slices.Sorted(maps.Keys(x.step.memories)) {
-		if err := x.fresh(id); err != nil {
+		if err := x.checkVersion(id); err != nil {
 			return err
 		}
 		m := x.step.memories[id]
@@ -109,8 +109,8 @@ func sameRealm(a, b *Memory) bool {
 	return a.Pool == b.Pool && a.SpeakerID == b.SpeakerID && a.Fiction == b.Fiction && (!a.Fiction || a.Persona == b.Persona)
 }
 
-// fresh returns [ErrStale] if a memory is not as the plan's author saw it.
-func (x *executor) fresh(id string) error {
+// checkVersion returns [ErrStale] if a memory is not as the plan's author saw it.
+func (x *executor) checkVersion(id string) error {
 	x.get(id)
 	if seen, ok := x.versions[id]; ok && (x.stored[id] == nil || x.stored[id].Version != seen) {
 		return fmt.Errorf("%w: memory %s has changed since the plan was made", ErrStale, id)
@@ -124,7 +124,7 @@ func (x *executor) target(name string) (*Memory, error) {
 		return nil, invalid("id is missing")
 	}
 	id := cmp.Or(x.names[name], name)
-	if err := x.fresh(id); err != nil {
+	if err := x.checkVersion(id); err != nil {
 		return nil, err
 	}
 	switch m := x.get(id); {

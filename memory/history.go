@@ -96,7 +96,7 @@ func (p placer) place() Exchange {
 	if parent != nil {
 		x.Session = parent.Session
 	}
-	known := p.known(parent, p.lineDigest(x.Follows))
+	known := p.storedCopies(parent, p.lineDigest(x.Follows))
 	if sure && (len(known) == 0 || known[0].State == Replaced) {
 		x.Replaces = p.edited(parent)
 	}
@@ -233,8 +233,8 @@ func (p placer) match(lines []Line) (best *messageRow, agrees bool) {
 	return best, longest > 1
 }
 
-// known returns the stored messages that the first of Said repeat: after a retry, a regenerate or a tool step.
-func (p placer) known(parent *messageRow, preceded int64) []messageRow {
+// storedCopies returns the stored messages that the first of Said repeat: after a retry, a regenerate or a tool step.
+func (p placer) storedCopies(parent *messageRow, preceded int64) []messageRow {
 	if id := p.Said[0].ID; id != "" && p.Session != "" {
 		if m := p.messageByID(p.view.Scope.Pool, p.Session, id); m != nil {
 			return []messageRow{*m}
@@ -256,7 +256,7 @@ func (p placer) known(parent *messageRow, preceded int64) []messageRow {
 			}
 			continue
 		}
-		if chain := p.chain(m); p.sameSaying(m, p.Said[0]) && p.open(&chain[len(chain)-1]) {
+		if chain := p.chain(m); p.sameSaying(m, p.Said[0]) && p.answerable(&chain[len(chain)-1]) {
 			return chain
 		}
 	}
@@ -287,8 +287,8 @@ func (p placer) chain(m messageRow) []messageRow {
 	return chain
 }
 
-// open reports whether a user's message is the last turn of its branch, and recent enough to be answered again.
-func (p placer) open(m *messageRow) bool {
+// answerable reports whether a user's message is the last turn of its branch, and recent enough to be answered again.
+func (p placer) answerable(m *messageRow) bool {
 	newest, window := m.Time, unansweredWindow
 	for _, child := range p.children(m) {
 		if child.Role == User || slices.ContainsFunc(p.children(&child), func(c messageRow) bool { return c.State != Replaced }) {
@@ -308,7 +308,7 @@ func (p placer) edited(parent *messageRow) (nums []int64) {
 		if m.State != Live || m.Role != User || m.SpeakerID != said.SpeakerID || plain.OneLine(m.Text) == plain.OneLine(said.Text) && p.sameSaying(m, said) {
 			continue
 		}
-		if p.open(&m) && p.now.Sub(m.Time) <= regenerateWindow || resemble(m.Text, said.Text) {
+		if p.answerable(&m) && p.now.Sub(m.Time) <= regenerateWindow || resemble(m.Text, said.Text) {
 			nums = append(nums, m.Num)
 		}
 	}

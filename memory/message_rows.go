@@ -165,10 +165,10 @@ func (t *tx) dropVectors(num int64) {
 	t.exec(`DELETE FROM vectors WHERE owner = ? AND num = ?`, t.owner, num)
 }
 
-func (t *tx) bury(digest int64) {
+func (t *tx) addTombstone(digest int64) {
 	t.exec(`INSERT INTO tombstones (owner, digest) VALUES (?, ?) ON CONFLICT DO NOTHING`, t.owner, digest)
 }
 
-func (t *tx) buried(digest int64) bool {
+func (t *tx) hasTombstone(digest int64) bool {
 	return t.int(`SELECT 1 FROM tombstones WHERE owner = ? AND digest = ?`, t.owner, digest) != 0
 }

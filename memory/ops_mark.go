@@ -109,7 +109,7 @@ func (x *executor) label(op Op) error {
 	case m == nil:
 	case !op.Off:
 		m.Labels |= op.Labels
-		x.spread(m)
+		x.narrowDerived(m)
 	case slices.ContainsFunc(m.DerivedFrom, func(id string) bool { o := x.get(id); return o != nil && o.Labels&op.Labels != 0 }):
 		return invalid("memory %s derives from one that has the label", m.ID)
 	default:
@@ -152,7 +152,7 @@ func (x *executor) labelMessage(source *messageRow, op Op) {
 		if m.Labels&op.Labels != op.Labels {
 			m = x.edit(m.ID)
 			m.Labels |= op.Labels
-			x.spread(m)
+			x.narrowDerived(m)
 		}
 	}
 }
@@ -190,13 +190,13 @@ func (x *executor) reject(op Op) error {
 	case m.Forgetting:
 		x.hide(m, false)
 	default:
-		x.turnDown(m)
+		x.rejectWithDerived(m)
 	}
 	return nil
 }
 
-// turnDown rejects m and all that derives from it. What it replaced counts again.
-func (x *executor) turnDown(m *Memory) {
+// rejectWithDerived rejects m and all that derives from it. What it replaced counts again.
+func (x *executor) rejectWithDerived(m *Memory) {
 	if m.Status == Rejected {
 		return
 	}
@@ -206,6 +206,6 @@ func (x *executor) turnDown(m *Memory) {
 	}
 	m.Status, m.Supersedes, m.SupersededBy, m.Conflicts = Rejected, nil, "", nil
 	for _, derived := range x.derivedFrom(m) {
-		x.turnDown(x.edit(derived.ID))
+		x.rejectWithDerived(x.edit(derived.ID))
 	}
 }

@@ -76,7 +76,7 @@ func (x *executor) compose(op Op) (*Memory, error) {
 	if op.Pending || m.Kind == Expression && x.by == ByReview {
 		m.Status = Pending
 	}
-	if err := x.prove(m, op.Evidence); err != nil {
+	if err := x.addEvidence(m, op.Evidence); err != nil {
 		return nil, err
 	}
 	if err := x.derive(m, op.DerivedFrom); err != nil {
@@ -102,7 +102,7 @@ func (x *executor) place(m *Memory, settled ...*Memory) *Memory {
 			twin = x.edit(id)
 			twin.absorb(m)
 			twin.Evidence = atMost(MaxItems, twin.Evidence)
-			x.spread(twin)
+			x.narrowDerived(twin)
 			return twin
 		}
 	}
@@ -164,13 +164,13 @@ func (x *executor) refine(op Op) error {
 	if !op.Planned.IsZero() {
 		m.Planned = op.Planned
 	}
-	if err := x.prove(m, op.Evidence); err != nil {
+	if err := x.addEvidence(m, op.Evidence); err != nil {
 		return err
 	}
 	if err := x.derive(m, op.DerivedFrom); err != nil {
 		return err
 	}
-	x.spread(m)
+	x.narrowDerived(m)
 	x.labelWritten(m, op)
 	return m.valid()
 }

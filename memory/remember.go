@@ -13,12 +13,8 @@ const NoteSession = "notes"
 
 // Remember stores text as a fact. Like any memory it has evidence: the text is
 // saved as a message of the user's, and quoted. It can be undone.
-func (s *Store) Remember(ctx context.Context, v View, text string) (m Memory, err error) {
-	err = s.write(ctx, v, func(t *tx) error {
-		m, err = t.note(Message{Text: text}, Op{Op: OpAdd})
-		return err
-	})
-	return m, wrap("remember", err)
+func (s *Store) Remember(ctx context.Context, v View, text string) (Memory, error) {
+	return s.AddNote(ctx, v, Note{Text: text})
 }
 
 // Correct supersedes a memory with text, which is saved and quoted as by
@@ -58,4 +54,23 @@ func (t *tx) note(source Message, op Op) (Memory, error) {
 		return *m, nil
 	}
 	return Memory{}, invalid("that is remembered already, with all the evidence that a memory can hold")
+}
+
+// A Note is a fact that a program, not review, asks to have remembered.
+type Note struct {
+	Text    string
+	Labels  Labels
+	Pending bool // it counts only once the user confirms it
+}
+
+// AddNote is [Store.Remember] with labels, and with the choice to wait for the user.
+func (s *Store) AddNote(ctx context.Context, v View, n Note) (m Memory, err error) {
+	err = s.write(ctx, v, func(t *tx) error {
+		if n.Labels&v.Deny != 0 {
+			return invalid("this view cannot keep what is labelled %s", (n.Labels & v.Deny).Names()[0])
+		}
+		m, err = t.note(Message{Text: n.Text, Labels: n.Labels}, Op{Op: OpAdd, Pending: n.Pending})
+		return err
+	})
+	return m, wrap("remember", err)
 }

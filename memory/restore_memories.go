@@ -63,7 +63,7 @@ func (d *draft) fitChapter(id string) bool {
 		m.narrowTo(source)
 		m.Fiction, m.Forgetting = m.Fiction || source.Fiction, m.Forgetting || source.Forgetting
 	}
-	d.spread(m)
+	d.narrowDerived(m)
 	return true
 }
 
@@ -72,7 +72,7 @@ func (t *tx) restore(m *Memory) (forgotten bool, err error) {
 	if m.ID == "" || !slices.Contains(statuses, m.Status) {
 		return false, invalid("a memory needs an id and a known status")
 	}
-	if t.buried(t.hash("memory", m.ID)) || slices.ContainsFunc(m.DerivedFrom, func(id string) bool { return t.buried(t.hash("memory", id)) }) {
+	if t.hasTombstone(t.hash("memory", m.ID)) || slices.ContainsFunc(m.DerivedFrom, func(id string) bool { return t.hasTombstone(t.hash("memory", id)) }) {
 		return true, nil
 	}
 	m.Content, m.Pool, m.Evidence = m.tidy(), t.view.Scope.Pool, slices.Clone(m.Evidence)

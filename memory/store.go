@@ -95,17 +95,13 @@ func fileOptions(path string, opts *Options) *Options {
 }
 
 func newStore(db backend.Keeper, opts *Options) *Store {
-	if opts == nil {
-		opts = &Options{}
-	}
+	opts = cmp.Or(opts, &Options{})
 	s := &Store{rules: slices.Clone(opts.Rules), now: opts.Now, rand: opts.Rand, copies: opts.Copies, exclusive: opts.Exclusive}
 	s.keeper.Store(&db)
 	if s.now == nil {
 		s.now = time.Now
 	}
-	if s.rand == nil {
-		s.rand = rand.Reader
-	}
+	s.rand = cmp.Or(s.rand, rand.Reader)
 	return s
 }
 

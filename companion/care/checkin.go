@@ -40,7 +40,7 @@ func (s *Scheduler) State(ctx context.Context, v memory.View) (state State, err 
 	}
 	p, err := s.loadPace(ctx, u)
 	if err == nil {
-		err = s.listen(ctx, u, p)
+		err = s.readNewMessages(ctx, u, p)
 	}
 	if err != nil {
 		return state, fmt.Errorf("read check-ins: %w", err)
@@ -53,14 +53,14 @@ func (s *Scheduler) State(ctx context.Context, v memory.View) (state State, err 
 	if p.Enabled {
 		state.Problem = p.Problem
 	}
-	if _, state.Waiting, state.Until, err = s.consider(ctx, u, p, now); !state.Until.IsZero() {
+	if _, state.Waiting, state.Until, err = s.topicOrWait(ctx, u, p, now); !state.Until.IsZero() {
 		state.Until = state.Until.In(u.zone)
 	}
 	return state, err
 }
 
-// consider returns what to speak of now, or why not to.
-func (s *Scheduler) consider(ctx context.Context, u user, p *pace, now time.Time) (_ *topic, why Wait, until time.Time, err error) {
+// topicOrWait returns what to speak of now, or why not to.
+func (s *Scheduler) topicOrWait(ctx context.Context, u user, p *pace, now time.Time) (_ *topic, why Wait, until time.Time, err error) {
 	if why, until = p.wait(now); why != "" {
 		return nil, why, until, nil
 	}
@@ -91,8 +91,8 @@ func (s *Scheduler) channels(owner string) []Channel {
 	})
 }
 
-// attend deals with a due record of the outbox: an owner's pace, or a message that has been kept long enough.
-func (s *Scheduler) attend(ctx context.Context, r record.Item[[]byte]) error {
+// handleOutbox deals with a due record of the outbox: an owner's pace, or a message that has been kept long enough.
+func (s *Scheduler) handleOutbox(ctx context.Context, r record.Item[[]byte]) error {
 	if r.Key != paceKey {
 		return s.discard(ctx, r.Record)
 	}
@@ -105,7 +105,7 @@ func (s *Scheduler) attend(ctx context.Context, r record.Item[[]byte]) error {
 		return err
 	}
 	// This comes first, for a "stop" can be forgotten too.
-	if err := s.listen(ctx, u, p); err != nil {
+	if err := s.readNewMessages(ctx, u, p); err != nil {
 		return err
 	}
 	now := s.now(u)
@@ -115,14 +115,14 @@ func (s *Scheduler) attend(ctx context.Context, r record.Item[[]byte]) error {
 		return nil // it stays due a while, for another server that has a listener
 	}
 	if p.Forgets != u.Forgets {
-		if err := errors.Join(s.requeueDays(ctx, u), s.unsay(ctx, u)); err != nil {
+		if err := errors.Join(s.requeueDays(ctx, u), s.forgetCheckIns(ctx, u)); err != nil {
 			return err
 		}
 		p.Forgets = u.Forgets
 	}
 	var t *topic
 	if !unreached {
-		t, _, _, err = s.consider(ctx, u, p, now)
+		t, _, _, err = s.topicOrWait(ctx, u, p, now)
 	}
 	switch {
 	case t != nil:
@@ -153,11 +153,11 @@ func (s *Scheduler) checkIn(ctx context.Context, u user, p *pace, t *topic) erro
 	case err != nil:
 		if p.fail(now, reason(err)); errors.Is(err, errUnusable) {
 			if p.Strikes++; p.Strikes >= maxStrikes {
-				p.raise(t.key, now)
+				p.markRaised(t.key, now)
 			}
 		}
 	case m.Text == "":
-		p.raise(t.key, now)
+		p.markRaised(t.key, now)
 		p.Rest, p.Failures, p.Problem = now.Add(afterPass), 0, ""
 		tr.add(stage{Name: "delivery", Status: skipped, Reason: "it chose not to speak"})
 	default:

@@ -36,15 +36,15 @@ func (s *Scheduler) requeueDays(ctx context.Context, u user) error {
 	return nil
 }
 
-// unsay forgets the stored check-ins that were written from something forgotten.
-func (s *Scheduler) unsay(ctx context.Context, u user) error {
+// forgetCheckIns forgets the stored check-ins that were written from something forgotten.
+func (s *Scheduler) forgetCheckIns(ctx context.Context, u user) error {
 	letters, err := s.letters(ctx, u.everything(), "")
 	if err != nil {
 		return err
 	}
 	for _, l := range letters {
 		if l.Value.Status == Confirmed {
-			if err := s.unsayOne(ctx, l.Value); err != nil {
+			if err := s.forgetCheckIn(ctx, l.Value); err != nil {
 				return err
 			}
 		}
@@ -52,7 +52,7 @@ func (s *Scheduler) unsay(ctx context.Context, u user) error {
 	return nil
 }
 
-func (s *Scheduler) unsayOne(ctx context.Context, l Letter) error {
+func (s *Scheduler) forgetCheckIn(ctx context.Context, l Letter) error {
 	v := l.Scope.View()
 	text, err := s.textOf(ctx, l.Scope.Everything(), l.ID)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 
 const (
 	deliverTimeout = 30 * time.Second
-	settleTimeout  = 10 * time.Second // for writing down what became of a message, even while stopping
+	outcomeTimeout = 10 * time.Second // for writing down what became of a message, even while stopping
 	failedKept     = 7 * day
 )
 
@@ -29,7 +29,7 @@ type Letter struct {
 // send delivers m, unless something has come between while it was written.
 func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Message, written time.Time, tr *trace) error {
 	cursor := p.Cursor
-	if err := s.listen(ctx, u, p); err != nil {
+	if err := s.readNewMessages(ctx, u, p); err != nil {
 		return err
 	}
 	forgot, err := s.forgotSince(ctx, u)
@@ -43,14 +43,14 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 		}
 		return s.storeTrace(ctx, tr)
 	}
-	// The swap is the licence to send. From here on, a crash leaves the message counted and unknown.
-	p.count(t.key, m.Time)
+	// Only the scheduler whose save of the pace succeeds may send. From here on, a crash leaves the message counted and unknown.
+	p.countSend(t.key, m.Time)
 	p.Draft = nil
 	if err := s.savePace(ctx, p); err != nil {
 		return err
 	}
 	letter := Letter{Message: m, Status: Unknown, Reason: "the program stopped during delivery, or it is under way", Trace: tr.ID}
-	filed, err := s.file(ctx, letter, t)
+	filed, err := s.putInOutbox(ctx, letter, t)
 	if err != nil {
 		return err
 	}
@@ -58,21 +58,21 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 	letter.Status, letter.Reason = s.deliver(ctx, m)
 	tr.delivered(letter, s.opts.Now().Sub(began))
 
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), settleTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outcomeTimeout)
 	defer cancel()
-	if err := s.settle(ctx, &filed, letter); errors.Is(err, memory.ErrStale) {
+	if err := s.recordOutcome(ctx, &filed, letter); errors.Is(err, memory.ErrStale) {
 		letter.Status, letter.Reason = Confirmed, "" // its receipt came first
 		tr.delivered(letter, s.opts.Now().Sub(began))
 	} else if err != nil {
 		return err
 	}
-	err = s.update(ctx, u, func(p *pace) error {
+	err = s.updatePace(ctx, u, func(p *pace) error {
 		if p.record.Version == 0 {
 			return memory.ErrNotFound // the owner has been erased
 		}
 		switch letter.Status {
 		case Failed:
-			p.uncount(t.key, m.Time)
+			p.uncountSend(t.key, m.Time)
 			p.fail(s.opts.Now(), letter.Reason)
 			p.Draft = &draft{ID: m.ID, Topic: t.key, Time: written}
 		case Sent, Confirmed, Unknown:
@@ -86,8 +86,8 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 	return s.storeTrace(ctx, tr)
 }
 
-// file puts a letter and its words in the outbox, over an earlier try's, and returns the letter's record.
-func (s *Scheduler) file(ctx context.Context, l Letter, t *topic) (r memory.Record, err error) {
+// putInOutbox puts a letter and its words in the outbox, over an earlier try's, and returns the letter's record.
+func (s *Scheduler) putInOutbox(ctx context.Context, l Letter, t *topic) (r memory.Record, err error) {
 	r = memory.Record{Scope: l.Scope, Key: letterPrefix + l.ID, Scene: l.Scene, Labels: l.Labels}
 	text := r
 	text.Key = textPrefix + l.ID
@@ -132,10 +132,10 @@ func (s *Scheduler) deliver(ctx context.Context, m Message) (Status, string) {
 	return Failed, strings.Join(reasons, "; ")
 }
 
-// settle writes down what became of a letter. A confirmed one is stored as said first, which does no harm twice.
-func (s *Scheduler) settle(ctx context.Context, r *memory.Record, l Letter) error {
+// recordOutcome writes down what became of a letter. A confirmed one is stored as said first, which does no harm twice.
+func (s *Scheduler) recordOutcome(ctx context.Context, r *memory.Record, l Letter) error {
 	if l.Status == Confirmed {
-		if err := s.say(ctx, l.Message); err != nil {
+		if err := s.storeAsSaid(ctx, l.Message); err != nil {
 			return err
 		}
 	}
@@ -145,8 +145,8 @@ func (s *Scheduler) settle(ctx context.Context, r *memory.Record, l Letter) erro
 	return letterRecords.Save(ctx, s.store, r, l)
 }
 
-// say stores m as a message, unless its words have been forgotten on the way. The outbox's copy then goes with that message too.
-func (s *Scheduler) say(ctx context.Context, m Message) error {
+// storeAsSaid stores m as a message, unless its words have been forgotten on the way. The outbox's copy then goes with that message too.
+func (s *Scheduler) storeAsSaid(ctx context.Context, m Message) error {
 	v := m.Scope.Everything()
 	r, err := textRecords.Get(ctx, s.store, v, textPrefix+m.ID)
 	if err != nil {
@@ -195,8 +195,8 @@ func (s *Scheduler) letters(ctx context.Context, v memory.View, prefix string) (
 	return all, nil
 }
 
-// open returns a letter with its words, if v may see all that they were written from.
-func (s *Scheduler) open(ctx context.Context, v memory.View, l Letter) (_ Letter, err error) {
+// withText returns a letter with its words, if v may see all that they were written from.
+func (s *Scheduler) withText(ctx context.Context, v memory.View, l Letter) (_ Letter, err error) {
 	v.Scope = l.Scope
 	l.Text, err = s.textOf(ctx, v, l.ID)
 	return l, err
@@ -210,7 +210,7 @@ func (s *Scheduler) Outbox(ctx context.Context, v memory.View, limit int) ([]Let
 	}
 	letters := make([]Letter, len(all))
 	for i := 0; i < len(all) && err == nil; i++ {
-		letters[i], err = s.open(ctx, v, all[i].Value)
+		letters[i], err = s.withText(ctx, v, all[i].Value)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the outbox: %w", err)
@@ -229,7 +229,7 @@ func (s *Scheduler) Confirm(ctx context.Context, v memory.View, id string) (Lett
 		if err != nil {
 			return Letter{}, fmt.Errorf("confirm message %.60q: %w", id, err)
 		}
-		return s.open(ctx, v, l)
+		return s.withText(ctx, v, l)
 	}
 }
 
@@ -247,7 +247,7 @@ func (s *Scheduler) confirm(ctx context.Context, v memory.View, id string) (Lett
 	}
 	l := found[0].Value
 	l.Status, l.Reason = Confirmed, ""
-	if err := s.settle(ctx, &found[0].Record, l); err != nil {
+	if err := s.recordOutcome(ctx, &found[0].Record, l); err != nil {
 		return Letter{}, err
 	}
 	return l, s.traceReceipt(ctx, l)

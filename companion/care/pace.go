@@ -77,8 +77,8 @@ func (s *Scheduler) savePace(ctx context.Context, p *pace) error {
 	return paceRecords.Save(ctx, s.store, p.record, *p)
 }
 
-// update changes the pace, and tries again if another writer came between.
-func (s *Scheduler) update(ctx context.Context, u user, change func(*pace) error) error {
+// updatePace changes the pace, and tries again if another writer came between.
+func (s *Scheduler) updatePace(ctx context.Context, u user, change func(*pace) error) error {
 	_, err := paceRecords.Update(ctx, s.store, u.everything(), paceKey, func(r *record.Item[pace]) error {
 		return change(s.paceOf(r))
 	})
@@ -90,8 +90,8 @@ func fromOwner(m memory.Message, now time.Time) bool {
 	return m.Origin == memory.Human && m.SpeakerID == "" && m.Review != memory.Held && m.Time.Before(now.Add(day))
 }
 
-// begin starts check-ins afresh.
-func (s *Scheduler) begin(ctx context.Context, u user, p *pace) error {
+// restartPace starts check-ins afresh.
+func (s *Scheduler) restartPace(ctx context.Context, u user, p *pace) error {
 	now := s.opts.Now()
 	p.Since, p.Stopped, p.Rest, p.Failures, p.Problem = now, time.Time{}, time.Time{}, 0, ""
 	for m, err := range s.store.Messages(ctx, u.everything(), memory.MessageQuery{Newest: true, AllStates: true, Limit: 1}) {
@@ -112,8 +112,8 @@ func (s *Scheduler) begin(ctx context.Context, u user, p *pace) error {
 	return nil
 }
 
-// listen reads what the owner has written since it last did, and obeys a "stop".
-func (s *Scheduler) listen(ctx context.Context, u user, p *pace) error {
+// readNewMessages reads what the owner has written since it last did, and obeys a "stop".
+func (s *Scheduler) readNewMessages(ctx context.Context, u user, p *pace) error {
 	if !p.Enabled {
 		return nil
 	}
@@ -153,19 +153,19 @@ func (p *pace) sentOn(now time.Time) (n int) {
 	return n
 }
 
-// count enters a message that is about to leave.
-func (p *pace) count(topic string, now time.Time) {
+// countSend enters a message that is about to leave.
+func (p *pace) countSend(topic string, now time.Time) {
 	p.Sends = append(p.Sends[max(len(p.Sends)-keptSends+1, 0):], now)
-	p.raise(topic, now)
+	p.markRaised(topic, now)
 }
 
-// uncount takes that back, for a message that certainly did not arrive.
-func (p *pace) uncount(topic string, at time.Time) {
+// uncountSend takes that back, for a message that certainly did not arrive.
+func (p *pace) uncountSend(topic string, at time.Time) {
 	p.Sends = slices.DeleteFunc(p.Sends, at.Equal)
 	delete(p.Raised, topic)
 }
 
-func (p *pace) raise(topic string, now time.Time) {
+func (p *pace) markRaised(topic string, now time.Time) {
 	if p.Raised == nil {
 		p.Raised = map[string]time.Time{}
 	}

@@ -59,9 +59,9 @@ func (s *Scheduler) Configure(ctx context.Context, v memory.View, c Change) (Sta
 	if err != nil {
 		return State{}, err
 	}
-	err = s.update(ctx, u, func(p *pace) (err error) {
+	err = s.updatePace(ctx, u, func(p *pace) (err error) {
 		// A "stop" that has not been read yet must neither be lost nor undo this change.
-		if err := s.listen(ctx, u, p); err != nil {
+		if err := s.readNewMessages(ctx, u, p); err != nil {
 			return err
 		}
 		was := p.Enabled
@@ -70,7 +70,7 @@ func (s *Scheduler) Configure(ctx context.Context, v memory.View, c Change) (Sta
 		}
 		p.record.Due = s.opts.Now()
 		if p.Enabled && !was {
-			return s.begin(ctx, u, p)
+			return s.restartPace(ctx, u, p)
 		}
 		return nil
 	})

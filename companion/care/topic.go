@@ -151,7 +151,7 @@ func (x search) first(ctx context.Context, memories []memory.Memory) (*topic, er
 		if !live {
 			continue
 		}
-		last, err := x.hear(ctx, t)
+		last, err := x.addRecentWords(ctx, t)
 		// A user who has been back since was asked then: the engine brings up a plan that has passed.
 		if asked := t.about == AboutThread && !m.Planned.IsZero() && last.After(m.Planned.To); !asked || err != nil {
 			return t, err
@@ -186,8 +186,8 @@ func (x search) isLive(ctx context.Context, m memory.Message) (bool, error) {
 	return version != 0, err
 }
 
-// hear gives t the user's last words at its place, and returns when they last wrote there.
-func (x search) hear(ctx context.Context, t *topic) (last time.Time, err error) {
+// addRecentWords gives t the user's last words at its place, and returns when they last wrote there.
+func (x search) addRecentWords(ctx context.Context, t *topic) (last time.Time, err error) {
 	v := t.view(x.pace.Avoid)
 	for m, err := range x.store.Messages(ctx, v, memory.MessageQuery{ByTime: true, Newest: true, Until: x.now, Limit: recentScan}) {
 		if err != nil {
@@ -234,7 +234,7 @@ func (x search) afterSilence(ctx context.Context) (*topic, error) {
 	if t.key, t.about = fmt.Sprint("silence ", x.pace.Heard.Unix()), AboutSilence; x.raised(t.key) {
 		return nil, nil
 	}
-	_, err = x.hear(ctx, t)
+	_, err = x.addRecentWords(ctx, t)
 	return t, err
 }
 

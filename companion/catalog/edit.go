@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,46 +49,49 @@ func (c *change) setPersona(e entry, next state) error {
 	return c.advance(&c.Personas, e, next)
 }
 
-// edit replaces the state of the persona ref with what fn returns.
-func (s *Shelf) edit(ctx context.Context, operation, ref string, fn func(*change, entry) (state, error)) (*Persona, error) {
+// writePersona is write for a change to one persona, whose ID fn returns. It returns that persona as it then is.
+func (s *Shelf) writePersona(ctx context.Context, operation string, fn func(*change) (string, error)) (*Persona, error) {
 	id := ""
-	err := s.write(ctx, func(c *change) error {
-		e, err := s.find(c.index, ref)
-		if err != nil {
-			return err
-		}
-		if id = e.ID; e.lent {
-			return e.notYours()
-		}
-		next, err := fn(c, e)
-		if err != nil {
-			return err
-		}
-		if next.Hash == e.Hash {
-			return errNoChange
-		}
-		return c.setPersona(e, next)
-	})
-	if err != nil {
+	if err := s.write(ctx, func(c *change) (err error) { id, err = fn(c); return err }); err != nil {
 		return nil, wrap(operation, err)
 	}
 	return s.Get(ctx, id)
 }
 
+// findOwn is find for a change: it refuses a persona of the house's.
+func (s *Shelf) findOwn(ix *index, ref string) (entry, error) {
+	e, err := s.find(ix, ref)
+	if e.lent {
+		err = fmt.Errorf("%w: %.80q belongs to whoever runs this server; change a copy of it", ErrRefused, e.Name)
+	}
+	return e, err
+}
+
+// edit replaces the state of the persona ref with what fn returns.
+func (s *Shelf) edit(ctx context.Context, operation, ref string, fn func(*change, entry) (state, error)) (*Persona, error) {
+	return s.writePersona(ctx, operation, func(c *change) (string, error) {
+		e, err := s.findOwn(c.index, ref)
+		if err != nil {
+			return "", err
+		}
+		next, err := fn(c, e)
+		if err != nil || next.Hash == e.Hash {
+			return e.ID, cmp.Or(err, errNoChange)
+		}
+		return e.ID, c.setPersona(e, next)
+	})
+}
+
 // Create stores card as a new persona with a new ID. A name that is in use gives [ErrExists].
 func (s *Shelf) Create(ctx context.Context, card *persona.Card) (*Persona, error) {
-	id := newID()
-	err := s.write(ctx, func(c *change) error {
+	return s.writePersona(ctx, "create persona", func(c *change) (string, error) {
 		next, err := c.cardState(card)
 		if err != nil {
-			return err
+			return "", err
 		}
-		return c.setPersona(entry{ID: id}, next)
+		e := entry{ID: newID()}
+		return e.ID, c.setPersona(e, next)
 	})
-	if err != nil {
-		return nil, wrap("create persona", err)
-	}
-	return s.Get(ctx, id)
 }
 
 // Copy creates a persona like ref, without its other names, its workspace or its
@@ -149,12 +153,9 @@ func (e entry) previous() (state, error) {
 func (s *Shelf) Delete(ctx context.Context, ref string) error {
 	id := ""
 	err := s.write(ctx, func(c *change) error {
-		e, err := s.find(c.index, ref)
+		e, err := s.findOwn(c.index, ref)
 		if err != nil {
 			return err
-		}
-		if e.lent {
-			return e.notYours()
 		}
 		if id = e.ID; isBuiltin(id) {
 			return fmt.Errorf("%w: %.80q is built in; reset it instead", ErrRefused, e.Name)

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"fmt"
 	"slices"
 )
 
@@ -75,8 +74,4 @@ func lent(entries []entry) []entry {
 		entries[i].lent = true
 	}
 	return entries
-}
-
-func (e entry) notYours() error {
-	return fmt.Errorf("%w: %.80q belongs to whoever runs this server; change a copy of it", ErrRefused, e.Name)
 }

@@ -39,6 +39,11 @@ var chapterCases = map[string]func(*fixture){
 		f.forget(memory.Target{Memories: sources[1:2]})
 		f.True(!strings.Contains(f.everything(), "春天"))
 	},
+	"a chapter is withdrawn with a source": func(f *fixture) {
+		f.chapter(2)
+		f.NoErr(f.s.Chat().Withdraw(f.ctx, f.v, f.messages()[0].Num))
+		f.Equal(f.summaries(), []string{"第1天去跑步"})
+	},
 	"a chapter needs sources, and nothing else goes without a quote": func(f *fixture) {
 		sources, _ := f.chapter(1)
 		period := memory.Span{From: f.now, To: f.now}
