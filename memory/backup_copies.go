@@ -29,7 +29,7 @@ func (s *Store) keepCopy(ctx context.Context, reason string) (string, error) {
 }
 
 // eachCopy lets erase work on every copy that has been kept, and then scrubs it.
-// A copy that this version cannot change, being damaged or in another format, is deleted.
+// A copy that this version cannot change, being damaged or in a newer format, is deleted.
 func (s *Store) eachCopy(ctx context.Context, erase func(kept *Store) error) error {
 	if s.copies == "" {
 		return nil
@@ -58,7 +58,7 @@ func (s *Store) eraseIn(ctx context.Context, path string, erase func(*Store) err
 		}
 		err = errors.Join(err, db.Close())
 	}
-	if errors.Is(err, ErrDamaged) || errors.Is(err, ErrNewer) || errors.Is(err, sqlite.ErrOlder) {
+	if errors.Is(err, ErrDamaged) || errors.Is(err, ErrNewer) || errors.Is(err, sqlite.ErrEmpty) {
 		return sqlite.Remove(path)
 	}
 	return err

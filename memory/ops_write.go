@@ -155,7 +155,8 @@ func (x *executor) refine(op Op) error {
 	m.Kind, m.Summary, m.Detail = cmp.Or(op.Kind, m.Kind), cmp.Or(op.Summary, m.Summary), cmp.Or(op.Detail, m.Detail)
 	m.Subject, m.Attribute, m.Edge = cmp.Or(op.Subject, m.Subject), cmp.Or(op.Attribute, m.Attribute), cmp.Or(op.Edge, m.Edge)
 	m.Many, m.Core, m.Frozen = m.Many || op.Many, m.Core || op.Core, false
-	m.Keywords, m.Entities = atMost(MaxItems, union(op.Keywords, m.Keywords...)), atMost(MaxItems, withEntities(m.Entities, op.Entities))
+	m.Keywords = atMost(MaxItems, union(op.Keywords, m.Keywords...))
+	m.Entities = atMost(MaxItems, withEntities(m.Entities, op.Entities))
 	m.Situations = atMost(MaxSituations, union(op.Situations, m.Situations...))
 	m.Labels |= op.Labels
 	if !op.Occurred.IsZero() {

@@ -72,7 +72,8 @@ func (t *tx) restore(m *Memory) (forgotten bool, err error) {
 	if m.ID == "" || !slices.Contains(statuses, m.Status) {
 		return false, invalid("a memory needs an id and a known status")
 	}
-	if t.hasTombstone(t.hash("memory", m.ID)) || slices.ContainsFunc(m.DerivedFrom, func(id string) bool { return t.hasTombstone(t.hash("memory", id)) }) {
+	erased := func(id string) bool { return t.hasTombstone(t.hash("memory", id)) }
+	if erased(m.ID) || slices.ContainsFunc(m.DerivedFrom, erased) {
 		return true, nil
 	}
 	m.Content, m.Pool, m.Evidence = m.tidy(), t.view.Scope.Pool, slices.Clone(m.Evidence)

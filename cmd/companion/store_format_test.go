@@ -61,7 +61,8 @@ func (u *user) asLin(line string, more ...string) string {
 }
 
 func (u *user) openStore() *memory.Store {
-	store, err := memory.Open(u.t.Context(), filepath.Join(u.data, "companion.db"), nil)
+	store, err := memory.Open(u.t.Context(), filepath.Join(u.data, "companion.db"),
+		&memory.Options{Copies: filepath.Join(u.data, "copies")})
 	is.New(u.t).NoErr(err)
 	return store
 }
@@ -97,6 +98,7 @@ func checkSample(u *user, sample string, without ...string) {
 	t, is := u.t, is.New(u.t)
 	store := u.openStore()
 	defer store.Close()
+	is.NoErr(store.Admin().SyncCopies(t.Context())) // it must not cost the copy from before the migration
 	is.NoErr(store.Admin().Check(t.Context()))
 
 	data, err := os.ReadFile(sample + ".json")

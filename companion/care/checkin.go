@@ -60,7 +60,9 @@ func (s *Scheduler) State(ctx context.Context, v memory.View) (state State, err 
 }
 
 // topicOrWait returns what to speak of now, or why not to.
-func (s *Scheduler) topicOrWait(ctx context.Context, u user, p *pace, now time.Time) (_ *topic, why Wait, until time.Time, err error) {
+func (s *Scheduler) topicOrWait(
+	ctx context.Context, u user, p *pace, now time.Time,
+) (_ *topic, why Wait, until time.Time, err error) {
 	if why, until = p.wait(now); why != "" {
 		return nil, why, until, nil
 	}

@@ -59,7 +59,9 @@ func (s *Scheduler) Diary(ctx context.Context, v memory.View, q DiaryQuery) ([]E
 	return entries, nil
 }
 
-func (s *Scheduler) diaryRecords(ctx context.Context, v memory.View, q DiaryQuery) (records []record.Item[page], err error) {
+func (s *Scheduler) diaryRecords(
+	ctx context.Context, v memory.View, q DiaryQuery,
+) (records []record.Item[page], err error) {
 	for r, err := range diaryPages.List(ctx, s.store, v, memory.RecordQuery{After: q.Since.Format(time.DateOnly)}) {
 		if err != nil {
 			return nil, err
@@ -109,7 +111,9 @@ func (s *Scheduler) DeleteEntry(ctx context.Context, v memory.View, id string) e
 	if err != nil {
 		return fmt.Errorf("delete diary entry: %w", err)
 	}
-	i := slices.IndexFunc(records, func(r record.Item[page]) bool { return entryID(r) == id && (v.EveryPool || r.Scope == v.Scope) })
+	i := slices.IndexFunc(records, func(r record.Item[page]) bool {
+		return entryID(r) == id && (v.EveryPool || r.Scope == v.Scope)
+	})
 	if i < 0 {
 		return fmt.Errorf("diary entry %.60q: %w", id, memory.ErrNotFound)
 	}

@@ -43,7 +43,8 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 		}
 		return s.storeTrace(ctx, tr)
 	}
-	// Only the scheduler whose save of the pace succeeds may send. From here on, a crash leaves the message counted and unknown.
+	// Only the scheduler whose save of the pace succeeds may send.
+	// From here on, a crash leaves the message counted and unknown.
 	p.countSend(t.key, m.Time)
 	p.Draft = nil
 	if err := s.savePace(ctx, p); err != nil {
@@ -145,7 +146,8 @@ func (s *Scheduler) recordOutcome(ctx context.Context, r *memory.Record, l Lette
 	return letterRecords.Save(ctx, s.store, r, l)
 }
 
-// storeAsSaid stores m as a message, unless its words have been forgotten on the way. The outbox's copy then goes with that message too.
+// storeAsSaid stores m as a message, unless its words have been forgotten on the way.
+// The outbox's copy then goes with that message too.
 func (s *Scheduler) storeAsSaid(ctx context.Context, m Message) error {
 	v := m.Scope.Everything()
 	r, err := textRecords.Get(ctx, s.store, v, textPrefix+m.ID)

@@ -91,7 +91,8 @@ func (s *Scheduler) Run(ctx context.Context) error {
 // Step does what is due now. Its error is the store's: a model or a channel
 // that fails shows in [State], the outbox and the traces, and is tried again later.
 func (s *Scheduler) Step(ctx context.Context) error {
-	return errors.Join(eachDue(ctx, s, talk.Days, diaryBatch, s.writeDay), eachDue(ctx, s, outboxRecords, ownerBatch, s.handleOutbox))
+	return errors.Join(eachDue(ctx, s, talk.Days, diaryBatch, s.writeDay),
+		eachDue(ctx, s, outboxRecords, ownerBatch, s.handleOutbox))
 }
 
 func eachDue[T any](

@@ -71,7 +71,8 @@ func (k *Keyring) Create(ctx context.Context, g Grant) (token string, _ Grant, e
 	}
 	// The owner is part of the token, so that it can be looked up under that owner's keys.
 	token = strings.Join([]string{prefix, base64.RawURLEncoding.EncodeToString([]byte(g.View.Scope.Owner)), rand.Text()}, ".")
-	r, err := grantRecords.Put(ctx, k.store, home(g.View.Scope.Owner), record.Item[Grant]{Record: memory.Record{Key: hash(token)}, Value: g})
+	r := record.Item[Grant]{Record: memory.Record{Key: hash(token)}, Value: g}
+	r, err = grantRecords.Put(ctx, k.store, home(g.View.Scope.Owner), r)
 	if err != nil {
 		return "", g, fmt.Errorf("create token: %w", err)
 	}

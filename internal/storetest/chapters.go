@@ -15,7 +15,8 @@ func (f *fixture) chapter(n int) (sources []string, id string) {
 	var facts []memory.Op
 	for i := range n {
 		text := fmt.Sprintf("第%d天去跑步", i)
-		messages, facts = append(messages, memory.Message{ID: fmt.Sprint("m", i), Text: text}), append(facts, fact(text, fmt.Sprint("m", i), text))
+		messages = append(messages, memory.Message{ID: fmt.Sprint("m", i), Text: text})
+		facts = append(facts, fact(text, fmt.Sprint("m", i), text))
 	}
 	f.append(messages...)
 	f.apply(facts...)

@@ -78,8 +78,7 @@ func upgrade(t backend.Tx, exclusive bool) error {
 	return err
 }
 
-var errOlder = fmt.Errorf("the tables have an older format: stop the servers that use them, so that they can be upgraded: %w",
-	backend.ErrInUse)
+var errOlder = fmt.Errorf("the tables need an upgrade: stop the older servers that use them: %w", backend.ErrInUse)
 
 func create(t backend.Tx) error {
 	script := sqliteOnly.ReplaceAllStringFunc(strings.ReplaceAll(sqlite.Schema(), "?", ""), func(word string) string { return dialect[word] })

@@ -94,9 +94,10 @@ func connect(path string, opts Options) (_ *sqlite.Conn, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if opts.Frozen && version < len(migrations) {
-		return nil, ErrOlder
+	if opts.Frozen && version == 0 {
+		return nil, ErrEmpty
 	}
+	outdated := version < len(migrations) && !opts.Frozen
 	pragmas := []string{"journal_mode = WAL", "synchronous = FULL", "secure_delete = ON",
 		"temp_store = MEMORY", "cache_size = -8000", "journal_size_limit = 16777216", "max_page_count = " + maxPages}
 	if version == 0 {
@@ -108,12 +109,12 @@ func connect(path string, opts Options) (_ *sqlite.Conn, err error) {
 			return nil, err
 		}
 	}
-	if version > 0 && version < len(migrations) && opts.Copies != "" {
+	if version > 0 && outdated && opts.Copies != "" {
 		if err := keepBeforeMigration(conn, opts.Copies, version); err != nil {
 			return nil, err
 		}
 	}
-	if version < len(migrations) {
+	if outdated {
 		err = migrate(conn)
 	}
 	if opts.Exclusive && err == nil {

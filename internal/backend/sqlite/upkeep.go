@@ -20,12 +20,13 @@ import (
 type Options struct {
 	Copies    string // the folder for scratch files and the copy made before a migration; if empty, none is made
 	Exclusive bool   // keep other connections out, and fail with [backend.ErrInUse] if there is one
-	// Frozen refuses, with [ErrOlder], a file that would have to be migrated.
+	// Frozen leaves a file in its format, which works because all formats have the same tables.
+	// An empty file gives [ErrEmpty].
 	Frozen bool
 }
 
-// ErrOlder is returned under [Options.Frozen] for a file in an earlier format.
-var ErrOlder = errors.New("the file has an older format")
+// ErrEmpty is returned under [Options.Frozen] for a file that has no tables.
+var ErrEmpty = errors.New("the file holds no store")
 
 // explain marks the errors that mean a damaged file.
 func explain(err error) error {

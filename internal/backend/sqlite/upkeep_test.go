@@ -28,8 +28,9 @@ func TestACopyComesBeforeAMigration(t *testing.T) {
 	migrations = append(slices.Clone(current), func(backend.Tx) error { return nil })
 	_, err = Open(ctx, path, Options{Copies: filepath.Join(path, "not a folder")})
 	is.True(err != nil)
-	_, err = Open(ctx, path, Options{Frozen: true})
-	is.True(errors.Is(err, ErrOlder)) // with no copy, there was no migration
+	db, err = Open(ctx, path, Options{Frozen: true}) // neither of these migrates it, so the next still makes a copy
+	is.NoErr(err)
+	is.NoErr(db.Close())
 	db, err = Open(ctx, path, Options{Copies: copies})
 	is.NoErr(err)
 	is.NoErr(db.Close())
