@@ -17,11 +17,12 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
+const diaryPages record.Kind[page] = "diary" // by [talk.Key]
+
 const (
-	diaryPages record.Kind[page] = "diary"
-	dayScan                      = 2000 // the most of one day's messages that are read
-	dayTokens                    = 3000 // the most that the model is shown of them
-	lineTokens                   = 150  // and of one
+	dayScan    = 2000 // the most of one day's messages that are read
+	dayTokens  = 3000 // the most that the model is shown of them
+	lineTokens = 150  // and of one
 )
 
 // An Entry is what a persona wrote of one day's talk in one pool. It is the model's

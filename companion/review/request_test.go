@@ -178,7 +178,7 @@ func reviewUntilKilled(t *testing.T, dir, stage string) {
 	})
 	// The store reads its clock at the start of each transaction, which is the moment to look at what the last one left.
 	store, err := memory.Open(t.Context(), path, &memory.Options{Now: func() time.Time {
-		jobs, _ := observer.Jobs(context.Background(), scope.View())
+		jobs, _ := observer.ReviewQueue().Jobs(context.Background(), scope.View())
 		reached("saved", m.Calls() == 2 && jobs[0].Left > 0 && jobs[0].Stage != nil)
 		return at
 	}})

@@ -19,10 +19,11 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
+const grantRecords record.Kind[Grant] = "token" // by the token's hash
+
 const (
-	grantRecords record.Kind[Grant] = "token" // by the token's hash
-	prefix                          = "cmp"
-	idLength                        = 12
+	prefix   = "cmp"
+	idLength = 12
 )
 
 // A Grant is what the bearer of a token may do.
