@@ -211,7 +211,7 @@ func (p *pass) put(ctx context.Context, batch []memory.Message, lines []int) err
 	if len(batch) == 0 {
 		return nil
 	}
-	put := p.store.CheckMessages
+	put := p.store.Admin().CheckMessages
 	if p.writing {
 		put = p.store.Append
 	}
