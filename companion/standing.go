@@ -89,8 +89,13 @@ func (e *Engine) pin(ctx context.Context, s setting, state sessionState, page *s
 	state.Pin.Seen = s.now
 	p = pinned{pin: state.Pin, changes: changes}
 	if len(p.Lines)+len(changes) > 0 {
-		s.trace.add(Stage{Name: "standing", Status: OK,
+		stage := s.trace.add(Stage{Name: "standing", Status: OK,
 			Reason: fmt.Sprintf("memories in view: %d; changed since: %d; left out: %d", len(p.Lines), len(changes), len(page.LeftOut))})
+		for _, line := range page.Lines {
+			if line.Core {
+				stage.Candidates = append(stage.Candidates, Candidate{Num: line.Num, Memory: line.ID})
+			}
+		}
 	}
 	if s.card.UsesReplyer(s.in.Agent) {
 		if short, _ := e.loadStanding(ctx, s, replyerTokens); short != nil { // the replyer can do without

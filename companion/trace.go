@@ -37,7 +37,7 @@ type Trace struct {
 	Reply string `json:"reply,omitempty"` // the start of the answer
 }
 
-// A Stage is one step of a turn: persona, pictures, input, plan, recall, mood, care, continuity, group, prompt,
+// A Stage is one step of a turn: persona, pictures, standing, input, plan, recall, mood, care, continuity, group, prompt,
 // model, tools, replyer, delivery, save, hook, review, or the name of a [NoteSource]. Some come more than once. The trace
 // of a diary entry starts with the stage diary, and that of a check-in with care.
 type Stage struct {

@@ -101,6 +101,7 @@ func (o Options) shared() Options {
 	o.Review.Zone, o.Review.Context = cmp.Or(o.Review.Zone, e.Zone), cmp.Or(o.Review.Context, e.Context)
 	c := &o.Care
 	c.Zone, c.Context, c.Language = cmp.Or(c.Zone, e.Zone), cmp.Or(c.Context, e.Context), cmp.Or(c.Language, e.Language)
+	c.Standing = cmp.Or(c.Standing, e.Standing)
 	c.Personas, c.ReviewedOnly = cmp.Or(c.Personas, e.Personas), c.ReviewedOnly || e.ReviewedOnly
 	c.Retention, c.NoTrace = cmp.Or(c.Retention, o.Review.Retention), c.NoTrace || e.NoTrace
 	if o.Persona != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/secret"
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
@@ -56,6 +57,18 @@ func (s *Scheduler) speaker(ctx context.Context, u user, id string, l lang.Lang)
 		return speaker{}, err
 	}
 	return ready(found.Card, found.Renderer), nil
+}
+
+// standingTokens bounds what the writer of a diary entry or a check-in knows of the user.
+const standingTokens = 2000
+
+// known returns the standing memory for a text that will be shown in one scene. Nobody asked for that text,
+// so it leaves out all that has a label.
+func (s *Scheduler) known(ctx context.Context, u user, scope memory.Scope, scene, persona string) (*standing.Page, error) {
+	scene = cmp.Or(scene, memory.MainScene)
+	v := memory.View{Scope: scope, Scene: scene, Scenes: []string{scene}, Persona: persona, Deny: memory.Sensitive | memory.Work}
+	budget := min(standing.Budget(s.opts.Standing, s.opts.Context/2, s.local), standingTokens)
+	return s.library.Page(ctx, standing.Rules{View: v, Now: s.now(u), Tokens: budget})
 }
 
 // ask makes one model call, has read take the answer, and enters both in the ledger and the trace. It gives way to a live turn.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
@@ -181,6 +182,10 @@ func (s *Scheduler) compose(ctx context.Context, u user, p *pace, t *topic, tr *
 		tr.add(stage{Name: "persona", Status: failed, Reason: reason(err)})
 		return m, now, err
 	}
+	if t.known, err = s.known(ctx, u, t.scope, t.scene, t.persona); err != nil {
+		return m, now, err
+	}
+	who.system = plain.Paragraphs(who.system, t.known.Text)
 	m = Message{ID: tr.ID, Scope: t.scope, Scene: t.scene, Persona: t.persona, Name: who.name, About: t.about}
 	_, m.Labels = t.sources()
 	if d := p.Draft; d != nil && d.Topic == t.key && d.Time.After(p.Heard) && now.Sub(d.Time) < draftFresh && d.Time.In(u.zone).Day() == now.Day() {

@@ -172,3 +172,19 @@ func TestTheDailyTokenCapHolds(t *testing.T) {
 	w.is.Equal(w.model.Calls(), 0)
 	has(t, w.lastTrace().Reason, "daily cap")
 }
+
+func TestTheDiaryKnowsTheUserAndGoesWithWhatItDrewOn(t *testing.T) {
+	w := newWorld(t, "Asia/Shanghai", care.Options{})
+	cello, err := w.store.Remember(w.ctx, lin.View(), "我会拉大提琴")
+	w.is.NoErr(err)
+	_, err = w.store.AddNote(w.ctx, lin.View(), memory.Note{Text: "我在吃舍曲林", Labels: memory.Sensitive})
+	w.is.NoErr(err)
+	w.say("今天年糕学会开门了")
+	w.model.Push(modeltest.Say(`{"diary":"今天对方说年糕学会开门了。小心大提琴。"}`))
+	w.run(day)
+	has(t, w.model.Requests()[0].Messages[0].Text, "我会拉大提琴")
+	lacks(t, w.model.Requests()[0].Messages[0].Text, "舍曲林")
+	has(t, w.diary(lin.View())[0].Text, "大提琴")
+	w.forget(memory.Target{Memories: []string{cello.ID}})
+	w.is.Equal(len(w.diary(lin.View())), 0)
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/refusal"
@@ -134,6 +135,11 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 		tr.add(stage{Name: "persona", Status: failed, Reason: reason(err)})
 		return err
 	}
+	known, err := s.known(ctx, u, of.Scope, said[0].Scene, d.Persona)
+	if err != nil {
+		return err
+	}
+	who.system = plain.Paragraphs(who.system, known.Text)
 	var p page
 	for cuts := 0; ; cuts++ {
 		err = s.ask(ctx, u, diaryRequest(who, said, l), tr, func(answer string) (err error) {
@@ -158,7 +164,7 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 	if err != nil {
 		return err
 	}
-	r := memory.Record{Scope: of.Scope, Key: of.Key}
+	r := memory.Record{Scope: of.Scope, Key: of.Key, Sources: known.DrawnOn(p.Text + "\n" + p.Next)}
 	for _, m := range said {
 		r.Sources = append(r.Sources, m.Num)
 	}

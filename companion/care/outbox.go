@@ -93,6 +93,7 @@ func (s *Scheduler) putInOutbox(ctx context.Context, l Letter, t *topic) (r memo
 	text := r
 	text.Key = textPrefix + l.ID
 	text.Sources, _ = t.sources()
+	text.Sources = append(text.Sources, t.known.DrawnOn(l.Text)...)
 	if text.Version, err = outboxRecords.Version(ctx, s.store, l.Scope.View(), text.Key); err == nil && text.Version == 0 {
 		err = textRecords.Save(ctx, s.store, &text, l.Text)
 	}

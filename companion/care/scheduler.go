@@ -11,6 +11,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/refusal"
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
@@ -34,6 +35,8 @@ type Options struct {
 	Language string         // of the built-in persona, for owners who have none; if empty, that of what they said
 	Context  int            // the model's context size in tokens; 0 if it is not known
 
+	// Standing is the most tokens for what the writer knows of the user, as in the engine's options. It takes 2,000 at most.
+	Standing int
 	// DailyTokens is the most that review and care together use for an owner in a day; 0 is no cap.
 	DailyTokens int
 	// Retention is how long messages are kept, if not for ever. A diary entry goes with
@@ -51,15 +54,18 @@ type Options struct {
 // A Scheduler writes diaries and check-ins, for any number of users. It is
 // safe for concurrent use. All of its state is in the store, so it has nothing to close.
 type Scheduler struct {
-	store *memory.Store
-	model model.Model
-	opts  Options
-	usage *usage.Ledger
+	store   *memory.Store
+	model   model.Model
+	opts    Options
+	usage   *usage.Ledger
+	library *standing.Library
+	local   bool // the model runs on this machine or its network
 }
 
 // New returns a scheduler that writes with m. With a nil model it writes nothing, and all else works.
 func New(store *memory.Store, m model.Model, opts *Options) *Scheduler {
-	s := &Scheduler{store: store, opts: *cmp.Or(opts, &Options{}), usage: usage.New(store)}
+	s := &Scheduler{store: store, opts: *cmp.Or(opts, &Options{}), usage: usage.New(store),
+		library: standing.New(store), local: standing.Local(m)}
 	o := &s.opts
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	if o.Now == nil {

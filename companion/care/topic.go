@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/sight"
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
@@ -35,6 +36,7 @@ func (p place) view(avoid memory.Labels) memory.View {
 
 // A topic is a reason to speak.
 type topic struct {
+	known *standing.Page // what its writer knows besides
 	place
 	key    string // each has one turn
 	about  Subject

@@ -11,6 +11,7 @@ import (
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/terms"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 )
@@ -60,7 +61,8 @@ type Line struct {
 	Num    int64         `json:"num"`
 	ID     string        `json:"id,omitempty"`
 	Labels memory.Labels `json:"labels,omitempty"`
-	Text   string        `json:"text"`           // the whole line
+	Text   string        `json:"text"` // the whole line
+	Core   bool          `json:"core,omitempty"`
 	From   int           `json:"from,omitempty"` // where the summary starts in it
 }
 
@@ -69,7 +71,7 @@ func (l Line) Summary() string { return l.Text[min(max(l.From, 0), len(l.Text)):
 
 func (e *entry) line(w prompt.Writer) Line {
 	prefix := e.prefix(w)
-	return Line{e.Num, e.ID, e.Labels, prefix + e.text, len(prefix)}
+	return Line{e.Num, e.ID, e.Labels, prefix + e.text, e.Core, len(prefix)}
 }
 
 // A Page is a standing memory. It must not be changed.
@@ -171,6 +173,17 @@ func (p *Page) frame(sections [story + 1][]string, whole bool) string {
 		}
 	}
 	return strings.Join(parts, "\n\n")
+}
+
+// DrawnOn returns the Nums of the lines with which text shares a distinctive term. They are its sources.
+func (p *Page) DrawnOn(text string) (nums []int64) {
+	said := terms.Distinctive(text)
+	for _, line := range p.Lines {
+		if slices.ContainsFunc(terms.Distinctive(line.Summary()), func(term string) bool { return slices.Contains(said, term) }) {
+			nums = append(nums, line.Num)
+		}
+	}
+	return nums
 }
 
 // Since compares the page with the lines of an earlier one. It returns the lines that are new or have changed,
