@@ -3,12 +3,11 @@ package dsh
 import (
 	"cmp"
 	"errors"
-	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -23,69 +22,78 @@ type entry struct {
 
 func newEntry(m memory.Memory) entry { return entry{m.ID, m.Summary, m.Detail, m.Kind, m.Updated} }
 
+type entryList struct {
+	Entries []entry `json:"entries"`
+}
+
+type removed struct {
+	ID string `json:"id"`
+}
+
 // entryBody is a new text for memory. Its other fields can stand in the query instead.
 type entryBody struct {
-	Content, AssistantID, Cwd string
-	Global                    bool
+	Content     string `json:"content"`
+	AssistantID string `json:"assistantId,omitempty"`
+	Cwd         string `json:"cwd,omitempty"`
+	Global      bool   `json:"global,omitempty"`
 }
 
 // pool returns the pool that a request names: a persona's own, a workspace's, or else the global one.
-func (s *Sidecar) pool(r *http.Request, body entryBody) (memory.View, error) {
-	query := r.URL.Query()
-	global, err := strconv.ParseBool(cmp.Or(query.Get("global"), "false"))
-	if err != nil {
-		return memory.View{}, invalidf("global must be true or false")
+func (s *Sidecar) pool(c *httpx.Call, body entryBody) (memory.View, error) {
+	var global bool
+	if err := c.Flag("global", &global); err != nil {
+		return memory.View{}, err
 	}
-	ref, cwd := cmp.Or(body.AssistantID, query.Get("assistantId")), cmp.Or(body.Cwd, query.Get("cwd"))
+	ref, cwd := cmp.Or(body.AssistantID, c.Text("assistantId")), cmp.Or(body.Cwd, c.Text("cwd"))
 	switch {
 	case global || body.Global || ref == "" && cwd == "":
 		return s.scope("").View(), nil
 	case ref == "":
 		return s.scope(memory.WorkspacePool(WorkspaceID(cwd))).View(), nil
 	}
-	p, err := s.shelf().Get(r.Context(), ref)
+	p, err := s.shelf().Get(c, ref)
 	if err != nil {
 		return memory.View{}, err
 	}
 	return s.scope(memory.PersonaPool(p.ID)).View(), nil
 }
 
-func (s *Sidecar) listMemory(r *http.Request) (any, error) {
-	view, err := s.pool(r, entryBody{})
+func (s *Sidecar) listMemory(c *httpx.Call, _ httpx.None) (entryList, error) {
+	view, err := s.pool(c, entryBody{})
 	if err != nil {
-		return nil, err
+		return entryList{}, err
 	}
 	entries := []entry{}
-	for m, err := range s.store.Memories(r.Context(), view, memory.MemoryQuery{Statuses: []memory.Status{memory.Active}}) {
+	for m, err := range s.store.Memories(c, view, memory.MemoryQuery{Statuses: []memory.Status{memory.Active}}) {
 		if err != nil {
-			return nil, err
+			return entryList{}, err
 		}
 		entries = append(entries, newEntry(m))
 	}
-	return object{"entries": entries}, nil
+	return entryList{entries}, nil
 }
 
-func (s *Sidecar) addMemory(r *http.Request, body entryBody) (any, error) {
-	view, err := s.pool(r, body)
+func (s *Sidecar) addMemory(c *httpx.Call, body entryBody) (entry, error) {
+	view, err := s.pool(c, body)
 	if err = cmp.Or(err, body.check()); err != nil {
-		return nil, err
+		return entry{}, err
 	}
-	m, err := s.store.Remember(r.Context(), view, body.Content)
+	m, err := s.store.Remember(c, view, body.Content)
 	return newEntry(m), err
 }
 
 func (b entryBody) check() error {
 	if strings.TrimSpace(b.Content) == "" {
-		return invalidf("content is missing")
+		return httpx.Invalid("content is missing")
 	}
 	return nil
 }
 
 // versions returns the memory that stands today for the one that a request names, and the ids from that one to it.
 // An edit gives an entry a new id, and a client may go on using the old one.
-func (s *Sidecar) versions(r *http.Request) (current memory.Memory, ids []string, err error) {
-	for id := r.PathValue("id"); id != "" && !slices.Contains(ids, id); id = current.SupersededBy {
-		next, err := s.store.Memory(r.Context(), s.scope("").Everything(), id)
+func (s *Sidecar) versions(c *httpx.Call) (current memory.Memory, ids []string, err error) {
+	for id := c.Path("id"); id != "" && !slices.Contains(ids, id); id = current.SupersededBy {
+		next, err := s.store.Memory(c, s.scope("").Everything(), id)
 		if len(ids) > 0 && errors.Is(err, memory.ErrNotFound) {
 			break // the successor was forgotten
 		} else if err != nil {
@@ -96,19 +104,19 @@ func (s *Sidecar) versions(r *http.Request) (current memory.Memory, ids []string
 	return current, ids, nil
 }
 
-func (s *Sidecar) correctMemory(r *http.Request, body entryBody) (any, error) {
-	m, _, err := s.versions(r)
+func (s *Sidecar) correctMemory(c *httpx.Call, body entryBody) (entry, error) {
+	m, _, err := s.versions(c)
 	if err = cmp.Or(err, body.check()); err != nil {
-		return nil, err
+		return entry{}, err
 	}
-	m, err = s.store.Correct(r.Context(), s.scope(m.Pool).View(), m.ID, body.Content)
+	m, err = s.store.Correct(c, s.scope(m.Pool).View(), m.ID, body.Content)
 	return newEntry(m), err
 }
 
-func (s *Sidecar) forgetMemory(r *http.Request) (any, error) {
-	_, ids, err := s.versions(r)
+func (s *Sidecar) forgetMemory(c *httpx.Call, _ httpx.None) (removed, error) {
+	_, ids, err := s.versions(c)
 	if err == nil {
-		_, err = s.store.Forget(r.Context(), s.scope("").Everything(), memory.Target{Memories: ids})
+		_, err = s.store.Forget(c, s.scope("").Everything(), memory.Target{Memories: ids})
 	}
-	return object{"id": r.PathValue("id")}, err
+	return removed{c.Path("id")}, err
 }

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"net/http"
 
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/persona"
 )
 
@@ -18,9 +18,9 @@ type assistant struct {
 	Builtin bool  `json:"builtin"`
 }
 
-func newAssistant(p *catalog.Persona, err error) (any, error) {
+func newAssistant(p *catalog.Persona, err error) (assistant, error) {
 	if err != nil {
-		return nil, err
+		return assistant{}, err
 	}
 	return assistant{p.Card, p.Version, p.Builtin}, nil
 }
@@ -42,7 +42,7 @@ func patched(base assistant, patch object) (assistant, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&result); err != nil {
-		return base, invalidf("%w", err)
+		return base, httpx.Invalid("%v", err)
 	}
 	if result.Workspace != base.Workspace {
 		result.Workspace = WorkspaceID(result.Workspace)
@@ -68,37 +68,41 @@ func merge(target, patch any) any {
 	return fields
 }
 
-func (s *Sidecar) listAssistants(r *http.Request) (any, error) {
-	list, err := s.shelf().List(r.Context())
-	return object{"assistants": list}, err
+type assistantList struct {
+	Assistants []catalog.Info `json:"assistants"`
 }
 
-func (s *Sidecar) createAssistant(r *http.Request, fields object) (any, error) {
+func (s *Sidecar) listAssistants(c *httpx.Call, _ httpx.None) (assistantList, error) {
+	list, err := s.shelf().List(c)
+	return assistantList{list}, err
+}
+
+func (s *Sidecar) createAssistant(c *httpx.Call, fields object) (assistant, error) {
 	a, err := patched(assistant{Card: new(persona.Card)}, fields)
 	if err != nil {
-		return nil, err
+		return assistant{}, err
 	}
-	return newAssistant(s.shelf().Create(r.Context(), a.Card))
+	return newAssistant(s.shelf().Create(c, a.Card))
 }
 
-func (s *Sidecar) getAssistant(r *http.Request) (any, error) {
-	return newAssistant(s.shelf().Get(r.Context(), r.PathValue("id")))
+func (s *Sidecar) getAssistant(c *httpx.Call, _ httpx.None) (assistant, error) {
+	return newAssistant(s.shelf().Get(c, c.Path("id")))
 }
 
-func (s *Sidecar) updateAssistant(r *http.Request, patch object) (any, error) {
-	p, err := s.shelf().Get(r.Context(), r.PathValue("id"))
+func (s *Sidecar) updateAssistant(c *httpx.Call, patch object) (assistant, error) {
+	p, err := s.shelf().Get(c, c.Path("id"))
 	if err != nil {
-		return nil, err
+		return assistant{}, err
 	}
 	a, err := patched(assistant{p.Card, p.Version, p.Builtin}, patch)
 	if err != nil {
-		return nil, err
+		return assistant{}, err
 	}
-	return newAssistant(s.shelf().Update(r.Context(), p.ID, a.Version, a.Card))
+	return newAssistant(s.shelf().Update(c, p.ID, a.Version, a.Card))
 }
 
-func (s *Sidecar) deleteAssistant(r *http.Request) (any, error) {
-	return object{"id": r.PathValue("id")}, s.shelf().Delete(r.Context(), r.PathValue("id"))
+func (s *Sidecar) deleteAssistant(c *httpx.Call, _ httpx.None) (removed, error) {
+	return removed{c.Path("id")}, s.shelf().Delete(c, c.Path("id"))
 }
 
 // chosen returns the persona that was chosen for a session or its workspace, or nil.
@@ -116,9 +120,9 @@ type selection struct {
 	AssistantID *string `json:"assistantId"`
 }
 
-func (s *Sidecar) selection(ctx context.Context, session, cwd string) (any, error) {
+func (s *Sidecar) selection(ctx context.Context, session, cwd string) (selection, error) {
 	if session == "" {
-		return nil, invalidf("sessionId is missing")
+		return selection{}, httpx.Invalid("sessionId is missing")
 	}
 	p, err := s.chosen(ctx, session, cwd)
 	if p == nil {
@@ -127,15 +131,15 @@ func (s *Sidecar) selection(ctx context.Context, session, cwd string) (any, erro
 	return selection{session, &p.ID}, nil
 }
 
-func (s *Sidecar) getSelection(r *http.Request) (any, error) {
-	return s.selection(r.Context(), r.FormValue("sessionId"), r.FormValue("cwd"))
+func (s *Sidecar) getSelection(c *httpx.Call, _ httpx.None) (selection, error) {
+	return s.selection(c, c.Text("sessionId"), c.Text("cwd"))
 }
 
-func (s *Sidecar) setSelection(r *http.Request, body selection) (any, error) {
-	if err := s.choose(r.Context(), body.SessionID, cmp.Or(body.AssistantID, new(""))); err != nil {
-		return nil, err
+func (s *Sidecar) setSelection(c *httpx.Call, body selection) (selection, error) {
+	if err := s.choose(c, body.SessionID, cmp.Or(body.AssistantID, new(""))); err != nil {
+		return selection{}, err
 	}
-	return s.selection(r.Context(), body.SessionID, "")
+	return s.selection(c, body.SessionID, "")
 }
 
 // choose sets a session's persona. An empty ref chooses none, also where the workspace has one.
@@ -147,19 +151,19 @@ func (s *Sidecar) choose(ctx context.Context, session string, ref *string) error
 }
 
 // sidebar is all that the plugin's browser half can ask: it may choose, and gets names back.
-func (s *Sidecar) sidebar(r *http.Request, q struct {
+func (s *Sidecar) sidebar(c *httpx.Call, q struct {
 	Session, Cwd string
 	Choose       *string
 }) (any, error) {
-	if err := s.choose(r.Context(), q.Session, q.Choose); err != nil {
+	if err := s.choose(c, q.Session, q.Choose); err != nil {
 		return nil, err
 	}
-	list, err := s.shelf().List(r.Context())
+	list, err := s.shelf().List(c)
 	if err != nil {
 		return nil, err
 	}
 	state := object{"personas": list, "selected": nil, "quickReplies": []persona.QuickReply{}}
-	p, err := s.chosen(r.Context(), q.Session, q.Cwd)
+	p, err := s.chosen(c, q.Session, q.Cwd)
 	if p != nil {
 		state["selected"], state["quickReplies"] = p.ID, append([]persona.QuickReply{}, p.Card.QuickReplies...)
 	}

@@ -3,11 +3,11 @@ package dsh
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"sync"
 	"time"
 
 	"github.com/companion-go/companion/companion/care"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // watchLease is how long a page counts as looked at. A visible one asks for news every few seconds.
@@ -68,7 +68,7 @@ func (in *inbox) remove(id string) *notice {
 }
 
 // news takes a page's receipt, and gives it the next message that no page has had, if any.
-func (s *Sidecar) news(_ *http.Request, q struct{ Shown string }) (any, error) {
+func (s *Sidecar) news(_ *httpx.Call, q struct{ Shown string }) (any, error) {
 	in := &s.inbox
 	in.mu.Lock()
 	defer in.mu.Unlock()

@@ -1,99 +1,52 @@
 package dsh
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"net/http"
+	"strings"
 
-	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/server"
-	"github.com/companion-go/companion/internal/plain"
-	"github.com/companion-go/companion/memory"
-	"github.com/companion-go/companion/persona"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 const maxBody = 32 << 20
 
-var errNotOwner = errors.New("this route needs the owner's own token, the one in token.txt")
-
-// A handler returns the data of an answer, which is sent in the API's envelope.
-type handler func(*http.Request) (any, error)
-
 type object = map[string]any
 
-func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	data, err := h(r)
-	if err != nil {
-		refuse(w, err)
-		return
-	}
-	server.WriteJSON(w, http.StatusOK, object{"ok": true, "data": data})
+// An envelope holds the data of a successful answer.
+type envelope[T any] struct {
+	Data T    `json:"data"`
+	OK   bool `json:"ok"`
 }
 
-func refuse(w http.ResponseWriter, err error) {
+// route makes a route that sends what do returns in an envelope. The prefix goes before the pattern's path.
+func route[In, Out any](prefix, pattern, summary string, do func(*httpx.Call, In) (Out, error)) httpx.Route {
+	return httpx.JSON(strings.Replace(pattern, " ", " "+prefix, 1), summary, func(c *httpx.Call, in In) (envelope[Out], error) {
+		data, err := do(c, in)
+		return envelope[Out]{data, true}, err
+	})
+}
+
+// refuse answers with err in an envelope. Its status and code follow from the code that the server gives err.
+func refuse(c *httpx.Call, err error) {
 	status, code, details := http.StatusInternalServerError, "INTERNAL", object{}
-	var tooLarge *http.MaxBytesError
-	switch {
-	case errors.As(err, &tooLarge):
+	tooLarge, _ := errors.AsType[*http.MaxBytesError](err)
+	switch known := server.ErrorOf(err).Code; {
+	case errors.As(err, new(*model.StatusError)): // the plugin's own status and code say nothing of this request
+	case tooLarge != nil:
 		status, code, details["limit"] = http.StatusRequestEntityTooLarge, "BAD_REQUEST", tooLarge.Limit
-	case errors.Is(err, errNotOwner):
+	case known == "forbidden":
 		status, code = http.StatusForbidden, "FORBIDDEN"
-	case isAny(err, memory.ErrNotFound, catalog.ErrNotFound):
+	case known == "not_found" || known == "model_not_found":
 		status, code = http.StatusNotFound, "NOT_FOUND"
-	case isAny(err, memory.ErrStale, memory.ErrConflict, catalog.ErrExists, catalog.ErrRefused):
+	case known == "conflict" || known == "exists" || errors.Is(err, catalog.ErrRefused):
 		status, code = http.StatusConflict, "CONFLICT"
-	case isAny(err, memory.ErrInvalid, persona.ErrInvalid, companion.ErrInvalid, companion.ErrTooLong):
+	case known == "invalid_request" || known == "context_length_exceeded":
 		status, code = http.StatusBadRequest, "BAD_REQUEST"
-	case isAny(err, model.ErrUnreachable, catalog.ErrNoStore):
+	case known == "upstream_unreachable" || known == "no_memory":
 		status, code = http.StatusServiceUnavailable, "UNAVAILABLE"
 	}
-	server.WriteJSON(w, status, object{"ok": false, "error": object{"code": code, "message": err.Error(), "details": details}})
-}
-
-func isAny(err error, targets ...error) bool {
-	for _, target := range targets {
-		if errors.Is(err, target) {
-			return true
-		}
-	}
-	return false
-}
-
-func invalidf(format string, args ...any) error {
-	return fmt.Errorf("%w: "+format, append([]any{memory.ErrInvalid}, args...)...)
-}
-
-func readBody(r *http.Request, into any) error {
-	data, err := io.ReadAll(plain.Reader(r.Body))
-	if err == nil {
-		err = json.Unmarshal(data, into)
-	}
-	if err != nil {
-		return invalidf("the body must be a JSON object of at most 32 MiB: %w", err)
-	}
-	return nil
-}
-
-// withBody makes a handler of a function that takes the request's JSON body.
-func withBody[T any](fn func(*http.Request, T) (any, error)) handler {
-	return func(r *http.Request) (any, error) {
-		var body T
-		if err := readBody(r, &body); err != nil {
-			return nil, err
-		}
-		return fn(r, body)
-	}
-}
-
-func (s *Sidecar) needStore(h handler) handler {
-	return func(r *http.Request) (any, error) {
-		if s.store == nil {
-			return nil, catalog.ErrNoStore
-		}
-		return h(r)
-	}
+	server.WriteJSON(c.Writer, status, object{"ok": false, "error": object{"code": code, "message": err.Error(), "details": details}})
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // ErrClosed is returned when something needs DSH and no plugin is connected. It matches [model.ErrUnreachable].
@@ -44,10 +45,10 @@ type attachment struct {
 
 func (l *Link) attach(a attachment) error {
 	if a.Protocol != protocol {
-		return invalidf("the plugin is from another version of companion; run `companion dsh install` again")
+		return httpx.Invalid("the plugin is from another version of companion; run `companion dsh install` again")
 	}
 	if web, _, _ := strings.Cut(a.Web, "/?token="); !isLoopback(a.URL) || web != "" && !isLoopback(web) {
-		return invalidf("DSH must run on the same computer as the sidecar")
+		return httpx.Invalid("DSH must run on the same computer as the sidecar")
 	}
 	a.seen = time.Now()
 	l.mu.Lock()

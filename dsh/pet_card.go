@@ -3,10 +3,10 @@ package dsh
 import (
 	"errors"
 	"io/fs"
-	"net/http"
 
 	"github.com/companion-go/companion/companion/server"
 	"github.com/companion-go/companion/dsh/internal/notes"
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/tokens"
@@ -77,29 +77,33 @@ func (p *Pet) directSystem() string {
 	return system
 }
 
-// The routes at which a [Pet] must be mounted, as a [http.Handler].
+// The routes of a [Pet].
 const (
 	RefreshRoute = "POST /admin/memory/refresh"
 	ResetRoute   = "POST /admin/sessions/reset"
 )
 
-// ServeHTTP refreshes the memory card, or leaves the pet's DSH session for a new one. Mount
-// it with [server.Server.Handle]. It serves only the owner's own token.
-func (p *Pet) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var err error
-	answer := object{"ok": true}
-	switch {
-	case server.ViewOf(r.Context()).Key() != p.scope().Everything().Key():
-		err = &server.Error{Status: http.StatusForbidden, Code: "forbidden", Message: errNotOwner.Error()}
-	case r.Pattern == ResetRoute:
-		err = p.reset(r.Context())
-	default:
-		answer["changed"], err = p.RefreshCard()
-		answer["tokens"] = tokens.Count(p.currentCard())
-	}
-	if err != nil {
-		server.WriteError(w, err)
-		return
-	}
-	server.WriteJSON(w, http.StatusOK, answer)
+type refreshed struct {
+	Changed bool `json:"changed"`
+	OK      bool `json:"ok"`
+	Tokens  int  `json:"tokens"`
 }
+
+type done struct {
+	OK bool `json:"ok"`
+}
+
+// routes returns the route that refreshes the memory card, and the one that resets the session.
+func (p *Pet) routes() []httpx.Route {
+	return httpx.OwnerOnly(p.scope().Everything(), "forbidden",
+		httpx.JSON(RefreshRoute, "Write the pet's memory card anew", func(*httpx.Call, httpx.None) (refreshed, error) {
+			changed, err := p.RefreshCard()
+			return refreshed{changed, true, tokens.Count(p.currentCard())}, err
+		}),
+		httpx.JSON(ResetRoute, "Leave the pet's DSH session for a new one", func(c *httpx.Call, _ httpx.None) (done, error) {
+			return done{true}, p.reset(c)
+		}))
+}
+
+// Mount adds the pet's routes to srv. They serve only the owner's own token.
+func (p *Pet) Mount(srv *server.Server) { httpx.Mount(srv, p.routes()...) }

@@ -116,7 +116,7 @@ func (p *Pet) openSession(ctx context.Context) (*rpc.Client, *petSession, error)
 	}
 	client, err := p.dial(ctx)
 	// A DSH that has just started tells its web server's port and login only with a later heartbeat.
-	for until := time.Now().Add(startGrace); isAny(err, rpc.ErrDown, rpc.ErrLogin) && p.opts.Link.Connected() && time.Now().Before(until); {
+	for until := time.Now().Add(startGrace); (errors.Is(err, rpc.ErrDown) || errors.Is(err, rpc.ErrLogin)) && p.opts.Link.Connected() && time.Now().Before(until); {
 		if err = wait.For(ctx, pollEvery); err == nil {
 			client, err = p.dial(ctx)
 		}

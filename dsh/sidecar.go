@@ -11,6 +11,7 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/server"
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -42,7 +43,7 @@ type Options struct {
 }
 
 // A Sidecar answers the plugin below [PluginPath], and the management API below [APIPath].
-// Mount it with [server.Server.Handle]. It serves only callers whose view is the owner's [memory.Scope.Everything].
+// Add it to a server with [Sidecar.Mount]. It serves only callers whose view is the owner's [memory.Scope.Everything].
 type Sidecar struct {
 	engine func() *companion.Engine
 	store  *memory.Store
@@ -65,50 +66,72 @@ func NewSidecar(engine func() *companion.Engine, store *memory.Store, owner stri
 	if s.opts.Link == nil {
 		s.opts.Link = new(Link)
 	}
-	s.mux.HandleFunc("POST "+PluginPath+"finish", s.finish)
-	s.route(PluginPath, map[string]handler{
-		"POST attach":  withBody(func(_ *http.Request, a attachment) (any, error) { return nil, s.opts.Link.attach(a) }),
-		"POST prepare": withBody(s.prepare),
-		"POST tool":    withBody(s.runTool),
-		"POST abandon": withBody(s.abandon),
-		"POST sidebar": withBody(s.sidebar),
-		"POST news":    withBody(s.news),
-	})
-	s.route(APIPath, map[string]handler{
-		"GET health":             s.health,
-		"GET assistants":         s.listAssistants,
-		"POST assistants":        withBody(s.createAssistant),
-		"GET assistants/{id}":    s.getAssistant,
-		"PUT assistants/{id}":    withBody(s.updateAssistant),
-		"DELETE assistants/{id}": s.deleteAssistant,
-		"GET selection":          s.getSelection,
-		"POST selection":         withBody(s.setSelection),
-		"GET memory":             s.needStore(s.listMemory),
-		"POST memory":            s.needStore(withBody(s.addMemory)),
-		"PUT memory/{id}":        s.needStore(withBody(s.correctMemory)),
-		"DELETE memory/{id}":     s.needStore(s.forgetMemory),
-		"GET profile":            s.needStore(s.getProfile),
-		"PUT profile":            s.needStore(withBody(s.setProfile)),
-		"GET skills":             s.hostList("skills"),
-		"GET models":             s.hostList("models"),
-		"GET workspaces":         s.hostList("workspaces"),
-	})
-	s.mux.Handle("/", handler(func(*http.Request) (any, error) { return nil, fmt.Errorf("%w: no such route", memory.ErrNotFound) }))
+	httpx.Mount(s.mux, s.guarded(s.pluginRoutes()...)...)
+	httpx.Mount(s.mux, s.guarded(s.apiRoutes()...)...)
 	return s
 }
 
-func (s *Sidecar) route(prefix string, handlers map[string]handler) {
-	for pattern, h := range handlers {
-		s.mux.Handle(strings.Replace(pattern, " ", " "+prefix, 1), h)
+// pluginRoutes returns the calls that are private to the plugin, and the answer to any unknown path.
+func (s *Sidecar) pluginRoutes() []httpx.Route {
+	return []httpx.Route{
+		route(PluginPath, "POST attach", "", func(_ *httpx.Call, a attachment) (any, error) { return nil, s.opts.Link.attach(a) }),
+		route(PluginPath, "POST prepare", "", s.prepare),
+		route(PluginPath, "POST tool", "", s.runTool),
+		route(PluginPath, "POST abandon", "", s.abandon),
+		route(PluginPath, "POST sidebar", "", s.sidebar),
+		route(PluginPath, "POST news", "", s.news),
+		httpx.Custom("POST "+PluginPath+"finish", "", s.finish),
+		httpx.File("/", "", "", func(*httpx.Call) error { return fmt.Errorf("%w: no such route", memory.ErrNotFound) }),
 	}
+}
+
+// apiRoutes returns the management API.
+func (s *Sidecar) apiRoutes() []httpx.Route {
+	pool := []string{"global", "assistantId", "cwd"}
+	return append(httpx.Guarded(s.needStore,
+		route(APIPath, "GET memory", "List a pool's active memories", s.listMemory).Query(pool...),
+		route(APIPath, "POST memory", "Remember a text", s.addMemory).Query(pool...),
+		route(APIPath, "PUT memory/{id}", "Correct a memory", s.correctMemory),
+		route(APIPath, "DELETE memory/{id}", "Forget a memory, for good", s.forgetMemory),
+		route(APIPath, "GET profile", "Show the owner's name, language and zone", s.getProfile),
+		route(APIPath, "PUT profile", "Change the owner's name, language or zone", s.setProfile)),
+		route(APIPath, "GET health", "Say whether DSH is connected", s.health),
+		route(APIPath, "GET assistants", "List the personas", s.listAssistants),
+		route(APIPath, "POST assistants", "Create a persona from a card's fields", s.createAssistant),
+		route(APIPath, "GET assistants/{id}", "Show a persona", s.getAssistant),
+		route(APIPath, "PUT assistants/{id}", "Change a card by a JSON merge patch", s.updateAssistant),
+		route(APIPath, "DELETE assistants/{id}", "Delete a persona", s.deleteAssistant),
+		route(APIPath, "GET selection", "Show a session's persona", s.getSelection).Query("sessionId", "cwd"),
+		route(APIPath, "POST selection", "Choose a session's persona", s.setSelection),
+		s.hostList("skills").Query("cwd"), s.hostList("models"), s.hostList("workspaces"),
+	)
+}
+
+// guarded keeps routes for the owner, and puts their errors in an envelope.
+func (s *Sidecar) guarded(routes ...httpx.Route) []httpx.Route {
+	for i, r := range routes {
+		routes[i] = r.FailWith(refuse)
+	}
+	return httpx.OwnerOnly(s.scope("").Everything(), "forbidden", routes...)
+}
+
+func (s *Sidecar) needStore(*httpx.Call) error {
+	if s.store == nil {
+		return catalog.ErrNoStore
+	}
+	return nil
+}
+
+// Mount adds the sidecar to srv, and its routes to [server.Server.OpenAPI].
+func (s *Sidecar) Mount(srv *server.Server) {
+	srv.Handle(PluginPath, s)
+	srv.Handle(APIPath, s)
+	httpx.Mount(srv, s.guarded(append(s.apiRoutes(),
+		httpx.Handler[object]("POST "+PluginPath+"{call}", "Private to the DSH plugin of the same version", "*/*", s))...)...)
 }
 
 // ServeHTTP implements [http.Handler].
 func (s *Sidecar) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if server.ViewOf(r.Context()).Key() != s.scope("").Everything().Key() {
-		refuse(w, errNotOwner)
-		return
-	}
 	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 	s.mux.ServeHTTP(w, r)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -61,20 +62,20 @@ func (s *Sidecar) view(in start, p *catalog.Persona) *memory.View {
 }
 
 // prepare returns a turn's plan, or nil if DSH is to be left alone.
-func (s *Sidecar) prepare(r *http.Request, in start) (any, error) {
+func (s *Sidecar) prepare(c *httpx.Call, in start) (any, error) {
 	if in.Session == "" {
-		return nil, invalidf("the session is missing")
+		return nil, httpx.Invalid("the session is missing")
 	}
 	if s.excludes(in) {
 		return nil, nil
 	}
-	p, err := s.chosen(r.Context(), in.Session, in.Cwd)
+	p, err := s.chosen(c, in.Session, in.Cwd)
 	if p == nil {
 		return nil, err
 	}
 	env := persona.Env{Session: in.Session}
 	if s.store != nil {
-		owner, _ := s.store.Owner(r.Context(), s.scope("").View()) // the persona can do without a name
+		owner, _ := s.store.Owner(c, s.scope("").View()) // the persona can do without a name
 		env.User = owner.Name
 	}
 	stable, settings := p.Renderer.Stable(env, ""), p.Card.Model
@@ -87,7 +88,7 @@ func (s *Sidecar) prepare(r *http.Request, in start) (any, error) {
 		return out, nil
 	}
 
-	turn, err := s.engine().Prepare(r.Context(), companion.Input{View: s.view(in, p), Session: in.Session,
+	turn, err := s.engine().Prepare(c, companion.Input{View: s.view(in, p), Session: in.Session,
 		PersonaName: p.ID, ID: in.ID, Text: in.Text, Agent: true})
 	if err != nil || turn.Passive {
 		return nil, err
@@ -111,16 +112,16 @@ type step struct {
 
 func (s *Sidecar) check(in step) error {
 	if in.Turn == nil || in.Turn.View.Scope.Owner != s.owner {
-		return invalidf("no turn of this owner's is in progress")
+		return httpx.Invalid("no turn of this owner's is in progress")
 	}
 	return nil
 }
 
-func (s *Sidecar) runTool(r *http.Request, in step) (any, error) {
+func (s *Sidecar) runTool(c *httpx.Call, in step) (any, error) {
 	if err := s.check(in); err != nil {
 		return nil, err
 	}
-	text, err := s.engine().RunTool(r.Context(), in.Turn, model.ToolCall{Name: in.Name, Arguments: string(in.Arguments)})
+	text, err := s.engine().RunTool(c, in.Turn, model.ToolCall{Name: in.Name, Arguments: string(in.Arguments)})
 	if text == "" {
 		return nil, err
 	}
@@ -128,28 +129,26 @@ func (s *Sidecar) runTool(r *http.Request, in step) (any, error) {
 }
 
 // abandon keeps the user's message of a turn that ended without a reply.
-func (s *Sidecar) abandon(r *http.Request, in step) (any, error) {
+func (s *Sidecar) abandon(c *httpx.Call, in step) (any, error) {
 	if err := s.check(in); err != nil {
 		return nil, err
 	}
-	_, err := s.engine().Record(context.WithoutCancel(r.Context()), in.Turn, nil)
+	_, err := s.engine().Record(context.WithoutCancel(c), in.Turn, nil)
 	return nil, err
 }
 
 // finish rewrites the draft if it is asked to, and records what the user sees. The answer is
 // JSON Lines: a {"delta"} for each rewritten piece, then the whole {"text"}, with any {"error"}.
-func (s *Sidecar) finish(w http.ResponseWriter, r *http.Request) {
-	var in step
-	err := readBody(r, &in)
-	if err = cmp.Or(err, s.check(in)); err != nil {
-		refuse(w, err)
-		return
+func (s *Sidecar) finish(c *httpx.Call, in step) error {
+	if err := s.check(in); err != nil {
+		return err
 	}
+	w := c.Writer
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	lines, engine := json.NewEncoder(w), s.engine()
 	seen := &model.Response{Message: model.Message{Role: model.Assistant, Text: in.Draft}, Finish: model.FinishStop}
 	if in.Rewrite {
-		ctx := context.WithValue(r.Context(), sessionModel{}, in.Model)
+		ctx := context.WithValue(c, sessionModel{}, in.Model)
 		rewritten, err := engine.Rewrite(ctx, in.Turn, seen, in.RanTools, func(d model.Delta) error {
 			if err := lines.Encode(object{"delta": d.Text}); err != nil {
 				return err
@@ -162,8 +161,9 @@ func (s *Sidecar) finish(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	last := object{"text": seen.Message.Content()}
-	if _, err := engine.Record(context.WithoutCancel(r.Context()), in.Turn, seen); err != nil {
+	if _, err := engine.Record(context.WithoutCancel(c), in.Turn, seen); err != nil {
 		last["error"] = err.Error()
 	}
 	_ = lines.Encode(last) // fails only if DSH has gone
+	return nil
 }

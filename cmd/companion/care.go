@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -12,8 +13,6 @@ import (
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
-
-const momentLayout = "2006-01-02 15:04"
 
 func (sh *shell) careCommand() *cli.Command {
 	terms := func() []cli.Flag {
@@ -33,14 +32,14 @@ func (sh *shell) careCommand() *cli.Command {
 			{Name: "on", Usage: "Turn check-ins on", Flags: terms(), Action: sh.withApp(sh.careSet(new(true)))},
 			{Name: "off", Usage: "Turn check-ins off", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.careSet(new(false)))},
 			{Name: "set", Usage: "Change the terms", Flags: terms(), Action: sh.withApp(sh.careSet(nil))},
-			{Name: "outbox", Usage: "List the check-ins, newest first", Flags: listFlags(), Action: sh.withApp(sh.careOutbox)},
+			{Name: "outbox", Usage: "List the check-ins, newest first", Flags: listFlags(30), Action: sh.withApp(sh.careOutbox)},
 			{Name: "agenda", Usage: "List your open threads, and what the companion means to do", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.careAgenda)},
 			{Name: "run", Usage: "Write the diary entries and send the check-ins that are due, as serve does", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.careRun)},
 		},
 	}
 }
 
-func (sh *shell) careSet(enabled *bool) func(context.Context, *cli.Command, *app.App) error {
+func (sh *shell) careSet(enabled *bool) appAction {
 	return func(ctx context.Context, cmd *cli.Command, a *app.App) error {
 		change, err := sh.careChange(cmd)
 		if err != nil {
@@ -52,15 +51,12 @@ func (sh *shell) careSet(enabled *bool) func(context.Context, *cli.Command, *app
 		state, err := a.Care().Configure(ctx, a.View(), change)
 		if errors.Is(err, memory.ErrInvalid) {
 			return usagef(cmd, "%w", err)
-		} else if err != nil {
-			return err
 		}
-		sh.printCare(cmd, state)
-		if state.Enabled && a.Config().Care.Webhook == "" {
+		if err = show(sh, state, err, sh.printCare); err == nil && state.Enabled && a.Config().Care.Webhook == "" {
 			sh.notef("%s", sh.pick("Check-ins reach you while `companion serve` runs and the panel or DSH is open. To get them elsewhere, set care.webhook.",
 				"`companion serve` 在运行、并且面板或 DSH 开着时，才能收到主动消息。想在别处收到，请设置 care.webhook。"))
 		}
-		return nil
+		return err
 	}
 }
 
@@ -95,10 +91,7 @@ func (sh *shell) careChange(cmd *cli.Command) (change care.Change, err error) {
 
 func (sh *shell) careStatus(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	state, err := a.Care().State(ctx, a.View())
-	if err == nil {
-		sh.printCare(cmd, state)
-	}
-	return err
+	return show(sh, state, err, sh.printCare)
 }
 
 func (sh *shell) careRun(ctx context.Context, cmd *cli.Command, a *app.App) error {
@@ -126,14 +119,10 @@ var waitWords = map[care.Wait][2]string{
 	care.WaitNoChannel:  {"on, and waiting for a way to reach you", "已开启；在等能联系到你的渠道"},
 }
 
-func (sh *shell) printCare(cmd *cli.Command, s care.State) {
-	if cmd.Bool("json") {
-		sh.printJSON(s)
-		return
-	}
+func (sh *shell) printCare(s care.State) {
 	now := sh.pick(waitWords[s.Waiting][0], waitWords[s.Waiting][1])
 	if !s.Until.IsZero() {
-		now += sh.pick(", until ", "，直到 ") + s.Until.Format(momentLayout)
+		now += sh.pick(", until ", "，直到 ") + s.Until.Format(minuteLayout)
 	}
 	quiet := s.QuietFrom + "-" + s.QuietUntil
 	if s.QuietFrom == s.QuietUntil {
@@ -149,4 +138,59 @@ func (sh *shell) printCare(cmd *cli.Command, s care.State) {
 	if s.Problem != "" {
 		sh.printf(sh.pick("Last try:    %s", "上次尝试：%s"), plain.OneLine(s.Problem))
 	}
+}
+
+func (sh *shell) diaryCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "diary",
+		Usage: "Read what the companion wrote of each day",
+		Commands: []*cli.Command{
+			{Name: "list", Usage: "Print the entries, newest first", Flags: listFlags(30), Action: sh.withApp(sh.diaryList)},
+			{Name: "delete", Usage: "Remove an entry for good; its messages stay", ArgsUsage: "ID", Action: sh.takes(1, 1, sh.withApp(sh.diaryDelete))},
+		},
+	}
+}
+
+func (sh *shell) diaryList(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	entries, err := a.Care().Diary(ctx, a.View(), care.DiaryQuery{Limit: cmd.Int("limit")})
+	none := sh.pick("No entries yet. `companion serve` writes one after each day with talk, as does `companion care run`.",
+		"还没有日记。聊过天的日子结束后，`companion serve` 或 `companion care run` 会写一篇。")
+	return showAll(sh, entries, err, none, func(e care.Entry) {
+		sh.printf("%s  %s\n  %s", e.ID, plain.OneLine(e.Persona+" "+e.Pool), plain.OneLine(e.Text))
+	})
+}
+
+func (sh *shell) diaryDelete(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	return a.Care().DeleteEntry(ctx, a.View(), cmd.Args().First())
+}
+
+func (sh *shell) careOutbox(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	letters, err := a.Care().Outbox(ctx, a.View(), cmd.Int("limit"))
+	return showAll(sh, letters, err, sh.pick("Nothing has been sent.", "还没有发过主动消息。"), func(l care.Letter) {
+		sh.printf("%s  %-9s  %s", l.Time.In(a.Now().Location()).Format(minuteLayout), l.Status, cmp.Or(plain.OneLine(l.Text), sh.pick("(forgotten)", "（已忘记）")))
+		if l.Reason != "" {
+			sh.printf("    %s", plain.OneLine(l.Reason))
+		}
+	})
+}
+
+func (sh *shell) careAgenda(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	agenda, err := a.Care().Agenda(ctx, a.View())
+	list := func(heading string, memories []memory.Memory) {
+		sh.printf("%s", heading)
+		for _, m := range memories {
+			when := ""
+			if !m.Planned.IsZero() {
+				when = "  (" + m.Planned.From.In(a.Now().Location()).Format(minuteLayout) + ")"
+			}
+			sh.printf("  %s  %s%s", m.ID, m.Summary, when)
+		}
+	}
+	return show(sh, agenda, err, func(agenda care.Agenda) {
+		list(sh.pick("Open in your life:", "你那边还没有下文的事："), agenda.Threads)
+		list(sh.pick("What the companion means to do:", "它自己打算做的事："), agenda.Promises)
+		for _, e := range agenda.Intentions {
+			sh.printf("  %s  %s", e.ID, plain.OneLine(e.Next))
+		}
+	})
 }

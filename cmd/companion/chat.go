@@ -120,7 +120,7 @@ func (sh *shell) turn(ctx context.Context, cmd *cli.Command, a *app.App, in comp
 	}
 	var emit func(model.Delta) error
 	printed := false
-	if !cmd.Bool("json") {
+	if !sh.json {
 		emit = func(d model.Delta) error {
 			printed = printed || d.Text != ""
 			sh.write(printable(d.Text))
@@ -136,7 +136,7 @@ func (sh *shell) turn(ctx context.Context, cmd *cli.Command, a *app.App, in comp
 	} else if err != nil {
 		return a.WithFix(err)
 	}
-	if cmd.Bool("json") {
+	if sh.json {
 		sh.printJSON(reply)
 	}
 	if err := a.Flush(ctx); err != nil && reply.Unsaved {
@@ -150,7 +150,7 @@ func (sh *shell) showPrompt(ctx context.Context, cmd *cli.Command, a *app.App, i
 	if err != nil {
 		return err
 	}
-	if cmd.Bool("json") {
+	if sh.json {
 		sh.printJSON(turn)
 		return nil
 	}

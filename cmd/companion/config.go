@@ -17,43 +17,26 @@ func (sh *shell) configCommand() *cli.Command {
 		Usage: "Show and change the settings",
 		Commands: []*cli.Command{
 			{Name: "get", Aliases: []string{"list"}, Usage: "Print a setting, or all with their sources", ArgsUsage: "[KEY]",
-				Flags: []cli.Flag{jsonFlag()}, Action: sh.configGet},
-			{Name: "set", Usage: "Write a setting to config.json", ArgsUsage: "KEY VALUE", Action: sh.configSet},
-			{Name: "unset", Usage: "Remove a setting from config.json", ArgsUsage: "KEY", Action: sh.configUnset},
+				Flags: []cli.Flag{jsonFlag()}, Action: sh.takes(0, 1, sh.withConfig(sh.configGet))},
+			{Name: "set", Usage: "Write a setting to config.json", ArgsUsage: "KEY VALUE", Action: sh.takes(2, 2, sh.configSet)},
+			{Name: "unset", Usage: "Remove a setting from config.json", ArgsUsage: "KEY", Action: sh.takes(1, 1, sh.configSet)},
 			{Name: "path", Usage: "Print the path of the data folder", Action: sh.configPath},
 		},
 	}
 }
 
-func (sh *shell) configGet(_ context.Context, cmd *cli.Command) error {
-	if err := sh.needArgs(cmd, 0, 1); err != nil {
-		return err
-	}
-	config, err := sh.load()
-	if err != nil {
-		return err
-	}
-	list := config.List()
+func (sh *shell) configGet(_ context.Context, cmd *cli.Command, config *app.Config) error {
 	if cmd.NArg() == 1 {
 		setting, err := config.Get(cmd.Args().First())
-		if err != nil {
-			return err
-		}
-		list = []app.Setting{setting}
+		return show(sh, setting, err, func(s app.Setting) { sh.printf("%s", settingText(s)) })
 	}
-	for _, s := range list {
-		switch {
-		case cmd.Bool("json"):
-			sh.printJSON(s)
-		case cmd.NArg() == 1:
-			sh.printf("%s", settingText(s))
-		case s.Source == "default":
-			sh.printf("%s", strings.TrimSpace(fmt.Sprintf("%-20s %s", s.Key, settingText(s))))
-		default:
-			sh.printf("%-20s %s  (%s)", s.Key, settingText(s), s.Source)
+	return showAll(sh, config.List(), nil, "", func(s app.Setting) {
+		if line := fmt.Sprintf("%-20s %s", s.Key, settingText(s)); s.Source == "default" {
+			sh.printf("%s", strings.TrimSpace(line))
+		} else {
+			sh.printf("%s  (%s)", line, s.Source)
 		}
-	}
-	return nil
+	})
 }
 
 // settingText writes a value as "config set" takes it.
@@ -65,21 +48,9 @@ func settingText(s app.Setting) string {
 	return strings.TrimPrefix(string(text), "null")
 }
 
+// configSet writes a setting or, with no value, removes it.
 func (sh *shell) configSet(_ context.Context, cmd *cli.Command) error {
-	if err := sh.needArgs(cmd, 2, 2); err != nil {
-		return err
-	}
-	return sh.writeSetting(cmd.Args().Get(0), cmd.Args().Get(1))
-}
-
-func (sh *shell) configUnset(_ context.Context, cmd *cli.Command) error {
-	if err := sh.needArgs(cmd, 1, 1); err != nil {
-		return err
-	}
-	return sh.writeSetting(cmd.Args().First(), "")
-}
-
-func (sh *shell) writeSetting(key, value string) error {
+	key, value := cmd.Args().Get(0), cmd.Args().Get(1)
 	if err := app.Set(sh.env, map[string]string{key: value}); err != nil {
 		return err
 	}

@@ -28,17 +28,17 @@ func (sh *shell) dshCommand() *cli.Command {
 		Name:  "dsh",
 		Usage: "Set up DeepSeek Harness",
 		Commands: []*cli.Command{
-			{Name: "install", Usage: "Add the plugin to DSH, or update it", Action: sh.dshInstall, Flags: dshFlags(profile(),
+			{Name: "install", Usage: "Add the plugin to DSH, or update it", Action: sh.withConfig(sh.dshInstall), Flags: dshFlags(profile(),
 				&cli.StringFlag{Name: "tarball", Usage: "only write the plugin to `FILE`, to add in DSH's plugin page", TakesFile: true, Validator: notBlank},
 				noStart())},
-			{Name: "connect", Usage: "Print how to reach and start the server; a plugin that was added from Git runs this", Action: sh.dshConnect},
+			{Name: "connect", Usage: "Print how to reach and start the server; a plugin that was added from Git runs this", Action: sh.withConfig(sh.dshConnect)},
 			sh.dshPetCommand(profile(), noStart()),
 			{Name: "import", Usage: "Make the Markdown in a workspace's folder \"memories\" recallable", ArgsUsage: "[DIR]", Action: sh.withApp(sh.dshImport),
 				Flags: []cli.Flag{&cli.BoolFlag{Name: "global", Usage: "put it in the global memory"}}},
 			{Name: "uninstall", Usage: "Remove the plugin and the pet's settings; personas and memory stay", Action: sh.dshUninstall, Flags: dshFlags(profile())},
 			{Name: "restore", Usage: "Put DSH's files back as they were before the last change, or before backup N", ArgsUsage: "[N]",
 				Action: sh.dshRestore, Flags: dshFlags()},
-			{Name: "workspace", Usage: `Set a workspace's default persona; "none" removes it`, ArgsUsage: "DIR PERSONA", Action: sh.withApp(sh.dshWorkspace)},
+			{Name: "workspace", Usage: `Set a workspace's default persona; "none" removes it`, ArgsUsage: "DIR PERSONA", Action: sh.takes(2, 2, sh.withApp(sh.dshWorkspace))},
 		},
 	}
 }
@@ -66,8 +66,11 @@ func (sh *shell) dshHome(cmd *cli.Command) (dsh.Home, error) {
 	return dsh.Home(dir), err
 }
 
-// dshApply shows a change and, unless the user declines, makes it.
-func (sh *shell) dshApply(cmd *cli.Command, change dsh.Change) error {
+// dshApply shows a change and, unless the user declines, makes it. It passes on the error of planning it.
+func (sh *shell) dshApply(cmd *cli.Command, change dsh.Change, err error) error {
+	if err != nil {
+		return err
+	}
 	if change.Empty() {
 		sh.notef("%s", sh.pick("Nothing to change.", "无需改动。"))
 		return nil
@@ -104,11 +107,7 @@ func (sh *shell) dshTarget(cmd *cli.Command, config *app.Config) (home dsh.Home,
 	return home, plugin, err
 }
 
-func (sh *shell) dshInstall(_ context.Context, cmd *cli.Command) error {
-	config, err := sh.load()
-	if err != nil {
-		return err
-	}
+func (sh *shell) dshInstall(_ context.Context, cmd *cli.Command, config *app.Config) error {
 	home, plugin, err := sh.dshTarget(cmd, config)
 	if err != nil {
 		return err
@@ -119,11 +118,7 @@ func (sh *shell) dshInstall(_ context.Context, cmd *cli.Command) error {
 	return app.Set(sh.env, map[string]string{"dsh.home": string(home)}) // where doctor looks for the plugin
 }
 
-func (sh *shell) dshConnect(_ context.Context, cmd *cli.Command) error {
-	config, err := sh.load()
-	if err != nil {
-		return err
-	}
+func (sh *shell) dshConnect(_ context.Context, cmd *cli.Command, config *app.Config) error {
 	home, plugin, err := sh.dshTarget(cmd, config)
 	if err == nil && config.DSH.Home == "" && home.HasPlugin() {
 		err = app.Set(sh.env, map[string]string{"dsh.home": string(home)})
@@ -158,10 +153,7 @@ func (sh *shell) addPlugin(cmd *cli.Command, config *app.Config, home dsh.Home, 
 		}
 	}
 	change, err := home.Install(plugin, profiles...)
-	if err == nil {
-		err = sh.dshApply(cmd, change)
-	}
-	return err
+	return sh.dshApply(cmd, change, err)
 }
 
 func (sh *shell) dshTarball(cmd *cli.Command, plugin dsh.Plugin, file string) error {
@@ -186,10 +178,7 @@ func (sh *shell) dshUninstall(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 	change, err := home.Uninstall(cmd.StringSlice("profile")...)
-	if err == nil {
-		err = sh.dshApply(cmd, change)
-	}
-	return err
+	return sh.dshApply(cmd, change, err)
 }
 
 func (sh *shell) dshRestore(_ context.Context, cmd *cli.Command) error {
@@ -202,16 +191,10 @@ func (sh *shell) dshRestore(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 	change, err := home.Restore(backup)
-	if err == nil {
-		err = sh.dshApply(cmd, change)
-	}
-	return err
+	return sh.dshApply(cmd, change, err)
 }
 
 func (sh *shell) dshWorkspace(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	if err := sh.needArgs(cmd, 2, 2); err != nil {
-		return err
-	}
 	dir := cmd.Args().First()
 	if _, err := os.Stat(dir); err != nil {
 		return err

@@ -79,7 +79,7 @@ func (sh *shell) dshPet(ctx context.Context, cmd *cli.Command, a *app.App) error
 	for _, warning := range warnings {
 		sh.warnf("%s", warning)
 	}
-	return sh.dshApply(cmd, change)
+	return sh.dshApply(cmd, change, nil)
 }
 
 func (sh *shell) dshImport(ctx context.Context, cmd *cli.Command, a *app.App) error {

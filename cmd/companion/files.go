@@ -15,11 +15,8 @@ import (
 	"github.com/urfave/cli/v3"
 )
 
-// files returns cmd's arguments, at least one, with wildcards expanded: Windows shells leave that to the program.
+// files returns cmd's arguments with wildcards expanded: Windows shells leave that to the program.
 func (sh *shell) files(cmd *cli.Command) ([]string, error) {
-	if err := sh.needArgs(cmd, 1, -1); err != nil {
-		return nil, err
-	}
 	var paths []string
 	for _, arg := range cmd.Args().Slice() {
 		if _, err := os.Stat(arg); err == nil || !strings.ContainsAny(arg, "*?") {

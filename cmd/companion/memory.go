@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
@@ -19,10 +21,10 @@ func (sh *shell) memoryCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "kind", Usage: "only those of `KIND`: fact, episode, relation, expression, profile, thread or diary"},
 			&cli.BoolFlag{Name: "waiting", Usage: "only those that wait for you to accept or reject them, or their erasure"},
 		}},
-		{Name: "show", Usage: "Show memories with their detail and quotes", ArgsUsage: "ID...", Action: sh.withApp(sh.memoryShow)},
+		{Name: "show", Usage: "Show memories with their detail and quotes", ArgsUsage: "ID...", Action: sh.takes(1, many, sh.withApp(sh.memoryShow))},
 		{Name: "profile", Usage: "Show the companion's picture of you, with the words behind each line", Action: sh.withApp(sh.memoryProfile)},
-		{Name: "add", Usage: "Remember a fact", ArgsUsage: "TEXT", Action: sh.withApp(sh.memoryAdd)},
-		{Name: "correct", Usage: "Replace a memory with your words; the old one stays as history", ArgsUsage: "ID TEXT", Action: sh.withApp(sh.memoryCorrect)},
+		{Name: "add", Usage: "Remember a fact", ArgsUsage: "TEXT", Action: sh.takes(1, many, sh.withApp(sh.memoryAdd))},
+		{Name: "correct", Usage: "Replace a memory with your words; the old one stays as history", ArgsUsage: "ID TEXT", Action: sh.takes(2, many, sh.withApp(sh.memoryCorrect))},
 		{Name: "accept", Usage: "Adopt waiting memories, or confirm their erasure", ArgsUsage: "ID...", Action: sh.marking(memory.OpAccept),
 			Flags: []cli.Flag{&cli.BoolFlag{Name: "keep", Usage: "keep what they conflict with as well"}}},
 		{Name: "reject", Usage: "Turn memories down, or decline their erasure", ArgsUsage: "ID...", Action: sh.marking(memory.OpReject)},
@@ -65,39 +67,23 @@ func (sh *shell) memoryProfile(ctx context.Context, cmd *cli.Command, a *app.App
 }
 
 func (sh *shell) memoryShow(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	if err := sh.needArgs(cmd, 1, -1); err != nil {
-		return err
-	}
 	for _, id := range cmd.Args().Slice() {
 		m, err := a.Store.Memory(ctx, a.View(), id)
-		if err != nil {
+		if err := show(sh, m, err, func(m memory.Memory) { sh.printMemoryPage(a, m) }); err != nil {
 			return err
 		}
-		sh.printMemoryAs(cmd, m, func(m memory.Memory) { sh.printMemoryPage(a, m) })
 	}
 	return nil
 }
 
 func (sh *shell) memoryAdd(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	if err := sh.needArgs(cmd, 1, -1); err != nil {
-		return err
-	}
 	m, err := a.Store.Remember(ctx, a.View(), strings.Join(cmd.Args().Slice(), " "))
-	if err == nil {
-		sh.printMemoryAs(cmd, m, sh.printMemoryLine)
-	}
-	return err
+	return show(sh, m, err, sh.printMemoryLine)
 }
 
 func (sh *shell) memoryCorrect(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	if err := sh.needArgs(cmd, 2, -1); err != nil {
-		return err
-	}
 	m, err := a.Store.Correct(ctx, a.View(), cmd.Args().First(), strings.Join(cmd.Args().Tail(), " "))
-	if err == nil {
-		sh.printMemoryAs(cmd, m, sh.printMemoryLine)
-	}
-	return err
+	return show(sh, m, err, sh.printMemoryLine)
 }
 
 // marking returns an action that applies one operation to each memory named, as one plan that can be undone.
@@ -126,6 +112,63 @@ func (sh *shell) marking(kind memory.OpKind) cli.ActionFunc {
 		if _, err := a.Store.Apply(ctx, a.View(), plan); err != nil {
 			return err
 		}
-		return sh.printMemoriesNow(ctx, cmd, a, ids)
+		return sh.printMemoriesNow(ctx, a, ids)
+	})
+}
+
+func (sh *shell) forgetCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "forget",
+		Usage:     "Erase memories, messages, a session, a phrase or everything, for good",
+		ArgsUsage: "(ID... | --message ID | --session NAME | --phrase TEXT | --all)",
+		Description: "A memory goes with the passages that it quotes and all that was derived from it. This cannot be undone.\n" +
+			"Anything but memory ids shows the count first, and needs --yes.",
+		DisableSliceFlagSeparator: true,
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "message", Usage: "the message with this `ID`; add --session where the id alone is ambiguous"},
+			&cli.StringFlag{Name: "session", Usage: "every message of the session `NAME`", Validator: notBlank},
+			&cli.StringFlag{Name: "phrase", Usage: "`TEXT` wherever it occurs", Validator: notBlank},
+			&cli.BoolFlag{Name: "all", Usage: "everything in the scope, personas included"},
+			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "erase without asking"},
+			&cli.BoolFlag{Name: "dry-run", Usage: "only count"},
+		},
+		Action: sh.withApp(sh.forget),
+	}
+}
+
+func (sh *shell) forget(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	target := memory.Target{Memories: cmd.Args().Slice(), Session: cmd.String("session"), Phrase: cmd.String("phrase"), Owner: cmd.Bool("all")}
+	for _, id := range cmd.StringSlice("message") {
+		target.Messages, target.Session = append(target.Messages, memory.MessageRef{Session: cmd.String("session"), ID: id}), ""
+	}
+
+	if target.DryRun = cmd.Bool("dry-run") || cmd.NArg() == 0 && !cmd.Bool("yes"); target.DryRun {
+		if err := sh.runForget(ctx, cmd, a, target); err != nil || cmd.Bool("dry-run") {
+			return err
+		}
+		if !sh.confirm(sh.pick("Erase this for good?", "确定永久删除吗？")) {
+			return errors.New(sh.pick("nothing was erased; add --yes to erase it", "没有删除任何内容；加上 --yes 才会删除"))
+		}
+		target.DryRun = false
+	}
+	return sh.runForget(ctx, cmd, a, target)
+}
+
+func (sh *shell) runForget(ctx context.Context, cmd *cli.Command, a *app.App, target memory.Target) error {
+	gone, err := ops.Forget(ctx, a.Store, a.View(), target)
+	if errors.Is(err, ops.ErrTarget) {
+		return sh.wrongArgs(cmd)
+	}
+	type outcome struct {
+		memory.Forgotten
+		Erased bool `json:"erased"`
+	}
+	return show(sh, outcome{gone, !target.DryRun}, err, func(o outcome) {
+		verb := sh.pick("would erase ", "将删除：")
+		if o.Erased {
+			verb = sh.pick("erased ", "已删除：")
+		}
+		sh.printf(sh.pick("%smemories: %d, messages: %d, passages of messages: %d", "%s记忆 %d 条，消息 %d 条，消息片段 %d 处"),
+			verb, o.Memories, o.Messages, o.Passages)
 	})
 }

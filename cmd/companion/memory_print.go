@@ -15,29 +15,17 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
-const minuteLayout = "2006-01-02 15:04"
-
-// printMemoryAs prints m as JSON if cmd asks for that, and else with plain.
-func (sh *shell) printMemoryAs(cmd *cli.Command, m memory.Memory, plain func(memory.Memory)) {
-	if cmd.Bool("json") {
-		sh.printJSON(m)
-	} else {
-		plain(m)
-	}
-}
-
 func (sh *shell) listMemories(ctx context.Context, cmd *cli.Command, a *app.App, q memory.MemoryQuery, plain func(memory.Memory)) error {
 	none := true
 	for m, err := range a.Store.Memories(ctx, a.View(), q) {
 		if errors.Is(err, memory.ErrInvalid) {
 			return usagef(cmd, "%w", err)
-		} else if err != nil {
+		} else if err := show(sh, m, err, plain); err != nil {
 			return err
 		}
 		none = false
-		sh.printMemoryAs(cmd, m, plain)
 	}
-	if none && !cmd.Bool("json") {
+	if none && !sh.json {
 		sh.notef("%s", sh.pick("no memories; they come from `companion review` and `companion memory add`",
 			"没有记忆；记忆来自 `companion review` 和 `companion memory add`"))
 	}
@@ -45,17 +33,16 @@ func (sh *shell) listMemories(ctx context.Context, cmd *cli.Command, a *app.App,
 }
 
 // printMemoriesNow prints memories after a change, which may have been their erasure.
-func (sh *shell) printMemoriesNow(ctx context.Context, cmd *cli.Command, a *app.App, ids []string) error {
+func (sh *shell) printMemoriesNow(ctx context.Context, a *app.App, ids []string) error {
 	for _, id := range ids {
-		switch m, err := a.Store.Memory(ctx, a.View(), id); {
-		case err == nil:
-			sh.printMemoryAs(cmd, m, sh.printMemoryLine)
-		case !errors.Is(err, memory.ErrNotFound):
+		m, err := a.Store.Memory(ctx, a.View(), id)
+		if err = show(sh, m, err, sh.printMemoryLine); errors.Is(err, memory.ErrNotFound) {
+			err = show(sh, map[string]any{"id": id, "forgotten": true}, nil, func(map[string]any) {
+				sh.printf("%s  %s", id, sh.pick("forgotten", "已遗忘"))
+			})
+		}
+		if err != nil {
 			return err
-		case cmd.Bool("json"):
-			sh.printJSON(map[string]any{"id": id, "forgotten": true})
-		default:
-			sh.printf("%s  %s", id, sh.pick("forgotten", "已遗忘"))
 		}
 	}
 	return nil

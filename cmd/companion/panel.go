@@ -14,7 +14,7 @@ func (sh *shell) panelCommand() *cli.Command {
 		Name:  "panel",
 		Usage: "Print a fresh link that signs you in to the running server's web panel",
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "open", Usage: "open the panel in a browser too"}},
-		Action: sh.withConfig(0, func(ctx context.Context, cmd *cli.Command, config *app.Config) error {
+		Action: sh.withConfig(func(ctx context.Context, cmd *cli.Command, config *app.Config) error {
 			link, err := config.PanelLink(ctx)
 			if err != nil {
 				return err

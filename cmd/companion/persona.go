@@ -29,7 +29,7 @@ func (sh *shell) personaCommand() *cli.Command {
 				Flags: []cli.Flag{jsonFlag(), &cli.BoolFlag{Name: "books", Usage: "list the world books that all personas share"}}},
 			{Name: "show", Usage: "Print a persona, or the default one", ArgsUsage: "[NAME]", Action: sh.withShelf(0, 1, sh.personaShow),
 				Flags: []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print every field, in a form that import reads"}}},
-			{Name: "import", Usage: "Add character cards (JSON, PNG, CHARX) and world books", ArgsUsage: "FILE...", Action: sh.withShelf(1, -1, sh.personaImport),
+			{Name: "import", Usage: "Add character cards (JSON, PNG, CHARX) and world books", ArgsUsage: "FILE...", Action: sh.withShelf(1, many, sh.personaImport),
 				Flags: []cli.Flag{
 					jsonFlag(), text("name", "import it as `NAME`"), text("persona", "attach world books to `NAME` alone, not to all personas"),
 					&cli.BoolFlag{Name: "overwrite", Usage: `replace what has the same name; "persona undo" takes that back`},
@@ -64,23 +64,19 @@ func (sh *shell) withShelf(least, most int, do func(context.Context, *cli.Comman
 		}
 		return err
 	})
-	return func(ctx context.Context, cmd *cli.Command) error {
-		needed := least
-		if cmd.ArgsUsage == "NAME" && !cmd.IsSet("book") {
-			needed = 1
-		}
-		if err := sh.needArgs(cmd, needed, most); err != nil {
-			return err
+	return sh.takes(least, most, func(ctx context.Context, cmd *cli.Command) error {
+		if cmd.ArgsUsage == "NAME" && cmd.NArg() == 0 && !cmd.IsSet("book") { // only --book can stand for NAME
+			return sh.wrongArgs(cmd)
 		}
 		return action(ctx, cmd)
-	}
+	})
 }
 
 func (sh *shell) personaList(ctx context.Context, cmd *cli.Command, shelf *catalog.Shelf) error {
 	if cmd.Bool("books") {
 		books, err := shelf.Books(ctx)
 		for _, book := range books {
-			if cmd.Bool("json") {
+			if sh.json {
 				sh.printJSON(map[string]any{"name": book.Name, "entries": len(book.Entries)})
 			} else {
 				sh.printBook(book)
@@ -89,17 +85,10 @@ func (sh *shell) personaList(ctx context.Context, cmd *cli.Command, shelf *catal
 		return err
 	}
 	list, err := shelf.List(ctx)
-	for _, info := range list {
-		sh.printPersona(cmd, info)
-	}
-	return err
+	return showAll(sh, list, err, "", sh.printPersona)
 }
 
-func (sh *shell) printPersona(cmd *cli.Command, info catalog.Info) {
-	if cmd.Bool("json") {
-		sh.printJSON(info)
-		return
-	}
+func (sh *shell) printPersona(info catalog.Info) {
 	mark, notes := " ", []string{}
 	if info.Default {
 		mark = "*"
@@ -139,11 +128,11 @@ func (sh *shell) personaShow(ctx context.Context, cmd *cli.Command, shelf *catal
 	if err != nil {
 		return err
 	}
-	if cmd.Bool("json") {
+	if sh.json {
 		sh.printJSON(p.Card)
 		return nil
 	}
-	sh.printPersona(cmd, p.Info)
+	sh.printPersona(p.Info)
 	for _, text := range []string{p.Renderer.Stable(persona.Env{}, "").System, p.Renderer.Greeting(persona.Env{})} {
 		if text != "" {
 			sh.printf("\n%s", text)
@@ -172,32 +161,30 @@ func (sh *shell) personaUse(ctx context.Context, cmd *cli.Command, shelf *catalo
 	if err := shelf.Use(ctx, ref); err != nil {
 		return err
 	}
-	return sh.personaResult(cmd)(shelf.Get(ctx, ref))
+	return sh.showPersona(shelf.Get(ctx, ref))
 }
 
-// personaResult returns a function that prints the persona that a change left.
-func (sh *shell) personaResult(cmd *cli.Command) func(*catalog.Persona, error) error {
-	return func(p *catalog.Persona, err error) error {
-		if err == nil {
-			sh.printPersona(cmd, p.Info)
-		}
+// showPersona prints the persona that a change left, or returns the change's error.
+func (sh *shell) showPersona(p *catalog.Persona, err error) error {
+	if err != nil {
 		return err
 	}
+	return show(sh, p.Info, nil, sh.printPersona)
 }
 
 func (sh *shell) personaCopy(ctx context.Context, cmd *cli.Command, shelf *catalog.Shelf) error {
-	return sh.personaResult(cmd)(shelf.Copy(ctx, cmd.Args().First(), cmd.Args().Get(1)))
+	return sh.showPersona(shelf.Copy(ctx, cmd.Args().First(), cmd.Args().Get(1)))
 }
 
 func (sh *shell) personaReset(ctx context.Context, cmd *cli.Command, shelf *catalog.Shelf) error {
-	return sh.personaResult(cmd)(shelf.Reset(ctx, cmd.Args().First()))
+	return sh.showPersona(shelf.Reset(ctx, cmd.Args().First()))
 }
 
 func (sh *shell) personaUndo(ctx context.Context, cmd *cli.Command, shelf *catalog.Shelf) error {
 	if cmd.NArg() == 0 {
 		return shelf.UndoBook(ctx, cmd.String("book"))
 	}
-	return sh.personaResult(cmd)(shelf.Undo(ctx, cmd.Args().First()))
+	return sh.showPersona(shelf.Undo(ctx, cmd.Args().First()))
 }
 
 func (sh *shell) personaDelete(ctx context.Context, cmd *cli.Command, shelf *catalog.Shelf) error {

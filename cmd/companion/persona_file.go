@@ -13,17 +13,15 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/persona"
 )
 
 // importedCard is what "persona import --json" prints for a file.
 type importedCard struct {
-	File     string          `json:"file"`
-	Kind     string          `json:"kind"` // persona or book
-	ID       string          `json:"id,omitempty"`
-	Name     string          `json:"name"`
-	Outcome  catalog.Outcome `json:"outcome"`
-	Warnings []string        `json:"warnings,omitempty"`
+	File string `json:"file"`
+	ops.ImportedCard
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // personaImport takes each file alone, so that one bad card does not hold up a folder of them.
@@ -47,7 +45,7 @@ func (sh *shell) personaImport(ctx context.Context, cmd *cli.Command, shelf *cat
 		for _, warning := range result.Warnings {
 			sh.warnf("%s: %s", path, warning)
 		}
-		if cmd.Bool("json") {
+		if sh.json {
 			sh.printJSON(result)
 			continue
 		}
@@ -72,18 +70,9 @@ func (sh *shell) importCard(ctx context.Context, cmd *cli.Command, shelf *catalo
 	if err != nil {
 		return result, err
 	}
-	result = importedCard{File: path, Kind: "book", Warnings: file.Warnings}
-	if book := file.Book; book != nil {
-		book.Name = cmp.Or(cmd.String("name"), book.Name)
-		result.Name = book.Name
-		result.Outcome, err = shelf.Attach(ctx, cmd.String("persona"), book, cmd.Bool("overwrite"))
-	} else {
-		var p *catalog.Persona
-		file.Card.Name = cmp.Or(cmd.String("name"), file.Card.Name)
-		if p, result.Outcome, err = shelf.Import(ctx, file.Card, cmd.Bool("overwrite")); err == nil {
-			result.Kind, result.ID, result.Name = "persona", p.ID, p.Name
-		}
-	}
+	opts := ops.CardOptions{Name: cmd.String("name"), Persona: cmd.String("persona"), Overwrite: cmd.Bool("overwrite")}
+	result = importedCard{File: path, Warnings: file.Warnings}
+	result.ImportedCard, err = ops.ImportCard(ctx, shelf, file, opts)
 	switch {
 	case errors.Is(err, catalog.ErrExists):
 		err = fmt.Errorf(sh.pick("%s: %w; add --name NEW to keep both, or --overwrite", "%s：%w；加 --name 新名字 可两个都保留，加 --overwrite 可覆盖"), path, err)

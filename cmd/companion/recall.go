@@ -31,14 +31,12 @@ func (sh *shell) recallCommand() *cli.Command {
 }
 
 func (sh *shell) recall(ctx context.Context, cmd *cli.Command, a *app.App) (err error) {
-	q := recall.Query{Limit: cmd.Int("limit"), Now: a.Now()}
+	q := recall.Query{Limit: cmd.Int("limit")}
 	if q.Limit < 1 || q.Limit > recall.MaxLimit {
 		return usagef(cmd, sh.pick("--limit must be from 1 to %d", "--limit 必须在 1 到 %d 之间"), recall.MaxLimit)
 	}
-	if cmd.IsSet("at") {
-		if q.Now, err = a.ParseTime(cmd.String("at")); err != nil {
-			return usagef(cmd, "--at: %w", err)
-		}
+	if q.Now, err = sh.timeFlag(cmd, a, "at", a.Now()); err != nil {
+		return err
 	}
 	queries, err := sh.queries(cmd)
 	if err != nil {
@@ -63,7 +61,7 @@ func (sh *shell) recall(ctx context.Context, cmd *cli.Command, a *app.App) (err 
 		for _, why := range result.Degraded {
 			degraded(why)
 		}
-		if cmd.Bool("json") {
+		if sh.json {
 			result.Hits = append([]recall.Hit{}, result.Hits...)
 			sh.printJSON(struct {
 				ID any `json:"id"`

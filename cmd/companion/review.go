@@ -12,8 +12,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/companion/review"
-	"github.com/companion-go/companion/internal/dates"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -23,13 +23,8 @@ func (sh *shell) reviewCommand() *cli.Command {
 	}
 	request := func(more cli.Flag) []cli.Flag {
 		return []cli.Flag{more, pool(), jsonFlag(),
-			&cli.StringFlag{Name: "since", Usage: "only messages said from `DATE` on, such as 2025-03-01", Validator: notBlank},
-			&cli.IntFlag{Name: "max-tokens", Usage: "stop before spending more than `N` tokens", HideDefault: true, Validator: func(n int) error {
-				if n <= 0 {
-					return errors.New("it must be positive")
-				}
-				return nil
-			}},
+			&cli.StringFlag{Name: "since", Usage: "only messages said from `DATE` on, such as 2025-03-01 or \"last week\"", Validator: notBlank},
+			&cli.IntFlag{Name: "max-tokens", Usage: "stop before spending more than `N` tokens", HideDefault: true, Validator: positive},
 		}
 	}
 	return &cli.Command{
@@ -38,13 +33,13 @@ func (sh *shell) reviewCommand() *cli.Command {
 			{Name: "preview", Usage: "Review what is waiting, imports too, and show the plan; no memory changes", Action: sh.withApp(sh.reviewPreview),
 				Flags: request(&cli.StringFlag{Name: "out", Usage: "also write the plan to `FILE`, for editing", TakesFile: true, Validator: notBlank})},
 			{Name: "apply", Usage: "Apply the last preview, or a plan file (- for stdin), with no model call", ArgsUsage: "[FILE]",
-				Flags: []cli.Flag{pool(), jsonFlag()}, Action: sh.withApp(sh.reviewApply)},
-			{Name: "run", Usage: "Review and apply as it goes, for long imports; run it again to resume", Action: sh.withApp(sh.reviewRun),
+				Flags: []cli.Flag{pool(), jsonFlag()}, Action: sh.takes(0, 1, sh.withApp(sh.reviewApply))},
+			{Name: "run", Usage: "Review and apply as it goes, for long imports; run it again to resume", Action: sh.withApp(sh.reviewAll),
 				Flags: request(&cli.BoolFlag{Name: "estimate", Usage: "print what it would cost, and stop"})},
 			{Name: "undo", Usage: "Undo the last applied plan, or the one with this number", ArgsUsage: "[NUMBER]",
-				Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.reviewUndo)},
+				Flags: []cli.Flag{jsonFlag()}, Action: sh.takes(0, 1, sh.withApp(sh.reviewUndo))},
 			{Name: "history", Usage: "List the applied plans, newest first", Action: sh.withApp(sh.reviewHistory),
-				Flags: []cli.Flag{jsonFlag(), &cli.UintFlag{Name: "limit", Value: 20, Usage: "list at most `N` plans; 0 for all"}}},
+				Flags: listFlags(20)},
 			{Name: "jobs", Usage: "List review jobs, and why any waits or failed", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.reviewJobs)},
 			{Name: "retry", Usage: "Queue failed jobs again: all, or those with these numbers", ArgsUsage: "[NUMBER...]",
 				Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.reviewRetry)},
@@ -59,62 +54,6 @@ func reviewView(cmd *cli.Command, a *app.App) memory.View {
 	return v
 }
 
-func (sh *shell) reviewRequest(cmd *cli.Command, a *app.App) (*review.Request, error) {
-	req := &review.Request{MaxTokens: cmd.Int("max-tokens")}
-	if text := strings.TrimSpace(cmd.String("since")); text != "" {
-		var err error
-		if req.Since, err = time.Parse(time.RFC3339, text); err != nil {
-			m, ok := dates.Resolve(text, a.Now(), dates.Past)
-			if !ok || m.End-m.Start < len(text) {
-				return nil, usagef(cmd, sh.pick("--since %.40q is no date: write it as 2025-03-01", "--since %.40q 不是日期：请写成 2025-03-01"), text)
-			}
-			req.Since = m.From
-		}
-	}
-	return req, nil
-}
-
-func (sh *shell) reviewPreview(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	req, err := sh.reviewRequest(cmd, a)
-	if err != nil {
-		return err
-	}
-	reviewer, err := a.Reviewer()
-	if err != nil {
-		return err
-	}
-	scope := reviewView(cmd, a).Scope
-	estimate, err := reviewer.Estimate(ctx, scope, req)
-	if err != nil {
-		return err
-	}
-	finish := sh.announce(estimate, req)
-	draft, reviewErr := reviewer.Preview(ctx, scope, req)
-	finish()
-	if reviewErr != nil && draft.Plan.Ops == nil {
-		sh.noteDrops(draft.Report)
-		return reviewErr
-	}
-	if cmd.Bool("json") {
-		sh.printJSON(draft)
-	} else {
-		sh.printChanges(draft.Changes, false)
-		sh.printReport(draft.Report)
-	}
-	sh.noteDrops(draft.Report)
-	if path := cmd.String("out"); path != "" {
-		reviewErr = errors.Join(reviewErr, sh.writeWhole(path, func(w io.Writer) error {
-			out := json.NewEncoder(w)
-			out.SetIndent("", "  ")
-			return out.Encode(draft.Plan)
-		}))
-	}
-	if draft.Report.Messages > 0 {
-		sh.notef("%s", sh.pick("Nothing has changed yet. 'companion review apply' applies this plan.", "还没有任何改动。用 'companion review apply' 应用这份计划。"))
-	}
-	return errors.Join(reviewErr, sh.noteOtherPools(ctx, a, scope))
-}
-
 func (sh *shell) noteOtherPools(ctx context.Context, a *app.App, scope memory.Scope) error {
 	backlogs, err := a.Store.ReviewQueue().Backlogs(ctx)
 	for _, b := range backlogs {
@@ -125,55 +64,87 @@ func (sh *shell) noteOtherPools(ctx context.Context, a *app.App, scope memory.Sc
 	return err
 }
 
-func (sh *shell) reviewRun(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	req, err := sh.reviewRequest(cmd, a)
+// A reviewRun is a review that the flags have asked for, ready to start.
+type reviewRun struct {
+	reviewer *review.Reviewer
+	scope    memory.Scope
+	request  *review.Request
+	estimate review.Estimate
+}
+
+// prepareReview reads the flags and estimates the cost. With --estimate it needs no model.
+func (sh *shell) prepareReview(ctx context.Context, cmd *cli.Command, a *app.App, everyPool bool) (r reviewRun, err error) {
+	r.scope, r.request = reviewView(cmd, a).Scope, &review.Request{MaxTokens: cmd.Int("max-tokens"), EveryPool: everyPool}
+	if r.request.Since, err = sh.timeFlag(cmd, a, "since", time.Time{}); err != nil {
+		return r, err
+	}
+	if r.reviewer, err = a.Reviewer(); err != nil && !cmd.Bool("estimate") {
+		return r, err
+	}
+	r.estimate, err = ops.Estimate(ctx, a.Store, r.reviewer, r.scope, r.request)
+	return r, err
+}
+
+// announce prints the estimate and gives the request a progress bar.
+func (sh *shell) announce(r reviewRun) (finish func()) {
+	total := r.estimate.Messages
+	if total == 0 {
+		return func() {}
+	}
+	sh.notef("%s", sh.estimateText(r.estimate))
+	bar := sh.progress(sh.pick("reviewing", "整理中"), int64(total))
+	r.request.Progress = func(done int) { _ = bar.Set(min(done, total)) } // a bar that cannot be drawn is no failure
+	return func() { _ = bar.Clear() }
+}
+
+func (sh *shell) reviewPreview(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	r, err := sh.prepareReview(ctx, cmd, a, false)
 	if err != nil {
 		return err
 	}
-	reviewer, err := a.Reviewer()
-	if err != nil && !cmd.Bool("estimate") {
-		return err
-	} else if err != nil {
-		reviewer = review.New(a.Store, nil, nil)
-	}
-	req.EveryPool = !cmd.IsSet("pool")
-	scope := reviewView(cmd, a).Scope
-	estimate, err := reviewer.Estimate(ctx, scope, req)
-	switch {
-	case err != nil:
-		return err
-	case cmd.Bool("estimate") && cmd.Bool("json"):
-		sh.printJSON(estimate)
-		return nil
-	case cmd.Bool("estimate"):
-		sh.printf("%s", sh.estimateText(estimate))
-		return nil
-	}
-	finish := sh.announce(estimate, req)
-	report, err := reviewer.Review(ctx, scope, req)
+	finish := sh.announce(r)
+	draft, err := r.reviewer.Preview(ctx, r.scope, r.request)
 	finish()
-	if cmd.Bool("json") {
-		sh.printJSON(report)
-	} else if err == nil || report.Messages > 0 {
-		sh.printReport(report)
+	if err != nil && draft.Plan.Ops == nil {
+		sh.noteDrops(draft.Report)
+		return err
+	}
+	_ = show(sh, draft, nil, func(d review.Draft) { // a review that failed midway still has a plan
+		sh.printChanges(d.Changes, false)
+		sh.printReport(d.Report)
+	})
+	sh.noteDrops(draft.Report)
+	if path := cmd.String("out"); path != "" {
+		err = errors.Join(err, sh.writeWhole(path, func(w io.Writer) error {
+			out := json.NewEncoder(w)
+			out.SetIndent("", "  ")
+			return out.Encode(draft.Plan)
+		}))
+	}
+	if draft.Report.Messages > 0 {
+		sh.notef("%s", sh.pick("Nothing has changed yet. 'companion review apply' applies this plan.",
+			"还没有任何改动。用 'companion review apply' 应用这份计划。"))
+	}
+	return errors.Join(err, sh.noteOtherPools(ctx, a, r.scope))
+}
+
+func (sh *shell) reviewAll(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	r, err := sh.prepareReview(ctx, cmd, a, !cmd.IsSet("pool"))
+	if err != nil || cmd.Bool("estimate") {
+		return show(sh, r.estimate, err, func(e review.Estimate) { sh.printf("%s", sh.estimateText(e)) })
+	}
+	finish := sh.announce(r)
+	report, err := r.reviewer.Review(ctx, r.scope, r.request)
+	finish()
+	if sh.json || err == nil || report.Messages > 0 {
+		_ = show(sh, report, nil, sh.printReport)
 	}
 	sh.noteDrops(report)
 	return err
 }
 
-// announce prints the estimate and gives req a progress bar.
-func (sh *shell) announce(e review.Estimate, req *review.Request) (finish func()) {
-	if e.Messages == 0 {
-		return func() {}
-	}
-	sh.notef("%s", sh.estimateText(e))
-	bar := sh.progress(sh.pick("reviewing", "整理中"), int64(e.Messages))
-	req.Progress = func(done int) { _ = bar.Set(min(done, e.Messages)) } // a bar that cannot be drawn is no failure
-	return func() { _ = bar.Clear() }
-}
-
-// numbers reads cmd's arguments, at most the given count, as numbers of plans or jobs.
-func (sh *shell) numbers(cmd *cli.Command, most int) (ids []int64, err error) {
+// numbers reads cmd's arguments as numbers of plans or jobs.
+func (sh *shell) numbers(cmd *cli.Command) (ids []int64, err error) {
 	for _, arg := range cmd.Args().Slice() {
 		id, err := strconv.ParseInt(strings.TrimPrefix(arg, "#"), 10, 64)
 		if err != nil || id <= 0 {
@@ -181,5 +152,37 @@ func (sh *shell) numbers(cmd *cli.Command, most int) (ids []int64, err error) {
 		}
 		ids = append(ids, id)
 	}
-	return ids, sh.needArgs(cmd, 0, most)
+	return ids, nil
+}
+
+func (sh *shell) reviewJobs(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	jobs, err := a.Store.ReviewQueue().Jobs(ctx, a.View())
+	if err := showAll(sh, jobs, err, "", func(j memory.Job) { sh.printJob(j, a.Now()) }); err != nil {
+		return err
+	}
+	left, err := ops.Estimate(ctx, a.Store, nil, a.View().Scope, &review.Request{EveryPool: true})
+	if err == nil {
+		sh.notef(sh.pick("Jobs: %d. Messages not reviewed yet: %d.", "任务：%d 个。尚未整理的消息：%d 条。"), len(jobs), left.Messages)
+	}
+	return err
+}
+
+func (sh *shell) reviewRetry(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	ids, err := sh.numbers(cmd)
+	if err != nil {
+		return err
+	}
+	n, err := a.Store.ReviewQueue().RetryJobs(ctx, a.View(), ids...)
+	switch {
+	case err != nil:
+		return err
+	case sh.json:
+		sh.printJSON(map[string]int{"queued": n})
+	case n == 0:
+		sh.printf("%s", sh.pick("No job has failed.", "没有失败的任务。"))
+	default:
+		sh.printf(sh.pick("Jobs queued again: %d. 'companion serve' or 'companion review run' works them off.",
+			"已重新排队 %d 个任务，由 'companion serve' 或 'companion review run' 处理。"), n)
+	}
+	return nil
 }

@@ -14,9 +14,6 @@ import (
 )
 
 func (sh *shell) reviewApply(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	if err := sh.needArgs(cmd, 0, 1); err != nil {
-		return err
-	}
 	v := reviewView(cmd, a)
 	plan, err := sh.reviewPlan(ctx, cmd, a, v)
 	if err != nil {
@@ -28,7 +25,7 @@ func (sh *shell) reviewApply(ctx context.Context, cmd *cli.Command, a *app.App) 
 		return fmt.Errorf(sh.pick("%w; nothing was changed: preview again", "%w；未作任何改动，请重新预览"), err)
 	case err != nil:
 		return err
-	case cmd.Bool("json"):
+	case sh.json:
 		sh.printJSON(entry)
 	case entry.Repeated:
 		sh.printf(sh.pick("This plan was applied already, as number %d.", "这份计划已经应用过，编号 %d。"), entry.ID)
@@ -67,39 +64,29 @@ func (sh *shell) reviewPlan(ctx context.Context, cmd *cli.Command, a *app.App, v
 }
 
 func (sh *shell) reviewUndo(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	ids, err := sh.numbers(cmd, 1)
+	ids, err := sh.numbers(cmd)
 	if err != nil {
 		return err
 	}
 	entry, err := a.Store.Undo(ctx, a.View(), append(ids, 0)[0])
-	switch {
-	case errors.Is(err, memory.ErrNotFound) && ids == nil:
+	if errors.Is(err, memory.ErrNotFound) && ids == nil {
 		return errors.New(sh.pick("there is nothing to undo", "没有可以撤销的计划"))
-	case err != nil:
-		return err
-	case cmd.Bool("json"):
-		sh.printJSON(entry)
-		return nil
 	}
-	for _, c := range entry.Changes {
-		sh.printChanges([]memory.Change{{Before: c.After, After: c.Before}}, true)
-	}
-	sh.printf(sh.pick("Undid number %d.", "已撤销编号 %d。"), entry.ID)
-	return nil
+	return show(sh, entry, err, func(entry memory.Entry) {
+		for _, c := range entry.Changes {
+			sh.printChanges([]memory.Change{{Before: c.After, After: c.Before}}, true)
+		}
+		sh.printf(sh.pick("Undid number %d.", "已撤销编号 %d。"), entry.ID)
+	})
 }
 
 func (sh *shell) reviewHistory(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	var listed uint
+	listed := 0
 	for entry, err := range a.Store.Journal(ctx, a.View()) {
-		if err != nil {
+		if err := show(sh, entry, err, func(e memory.Entry) { sh.printEntry(e, a.Now().Location()) }); err != nil {
 			return err
 		}
-		if cmd.Bool("json") {
-			sh.printJSON(entry)
-		} else {
-			sh.printEntry(entry, a.Now().Location())
-		}
-		if listed++; listed == cmd.Uint("limit") {
+		if listed++; listed == cmd.Int("limit") {
 			break
 		}
 	}

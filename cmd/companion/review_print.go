@@ -123,18 +123,17 @@ func (sh *shell) printEntry(e memory.Entry, zone *time.Location) {
 	} else if e.Final {
 		state = sh.pick(" (cannot be undone: something in it was forgotten)", "（其中有内容已被遗忘，无法撤销）")
 	}
-	sh.printf("#%d  %s  %s%s", e.ID, e.Time.In(zone).Format("2006-01-02 15:04"), e.By, state)
+	sh.printf("#%d  %s  %s%s", e.ID, e.Time.In(zone).Format(minuteLayout), e.By, state)
 	sh.printChanges(e.Changes, true)
 }
 
 func (sh *shell) printJob(j memory.Job, now time.Time) {
-	const layout = "2006-01-02 15:04"
 	sh.printf(sh.pick("#%d  %s  %-7s  messages %d/%d, calls %d, dropped %d/%d  %s", "#%d  %s  %-7s  消息 %d/%d，调用 %d，丢弃 %d/%d  %s"),
-		j.ID, j.Updated.In(now.Location()).Format(layout), j.State, j.Messages-j.Left-j.SetAside, j.Messages, j.Calls, j.Dropped, j.Proposed, j.Scope.Pool)
+		j.ID, j.Updated.In(now.Location()).Format(minuteLayout), j.State, j.Messages-j.Left-j.SetAside, j.Messages, j.Calls, j.Dropped, j.Proposed, j.Scope.Pool)
 	if j.Reason != "" {
 		sh.printf("    %s", plain.OneLine(j.Reason))
 	}
 	if j.State == memory.JobQueued && j.Due.After(now) {
-		sh.printf(sh.pick("    next try: %s", "    下次尝试：%s"), j.Due.In(now.Location()).Format(layout))
+		sh.printf(sh.pick("    next try: %s", "    下次尝试：%s"), j.Due.In(now.Location()).Format(minuteLayout))
 	}
 }

@@ -106,6 +106,7 @@ func (sh *shell) frame(cmd *cli.Command) {
 			return usagef(cmd, sh.pick("unexpected argument %.40q", "多余的参数 %.40q"), cmd.Args().First())
 		}
 		sh.env.Data, sh.env.Scope = cmd.Root().String("data"), cmd.Root().String("scope")
+		sh.json = cmd.Bool("json")
 		return action(ctx, cmd)
 	}
 	for _, sub := range cmd.Commands {
@@ -135,14 +136,6 @@ type usageError struct {
 // usagef returns an error that ends the program with status 2.
 func usagef(cmd *cli.Command, format string, args ...any) error {
 	return &usageError{fmt.Errorf(format, args...), cmd.FullName()}
-}
-
-// needArgs returns a usage error unless cmd has from least to most arguments. A negative most is no limit.
-func (sh *shell) needArgs(cmd *cli.Command, least, most int) error {
-	if n := cmd.NArg(); n < least || most >= 0 && n > most {
-		return sh.wrongArgs(cmd)
-	}
-	return nil
 }
 
 // wrongArgs returns a usage error that shows what cmd takes.

@@ -49,7 +49,7 @@ func (sh *shell) serve(ctx context.Context, cmd *cli.Command) (err error) {
 	}
 	defer func() { err = errors.Join(err, a.Close()) }()
 	if cmd.Bool("check") {
-		return errors.Join(sh.printFindings(a.Check(ctx), cmd.Bool("json")), ctx.Err())
+		return errors.Join(sh.printFindings(a.Check(ctx)), ctx.Err())
 	}
 	return a.Serve(ctx, func(address net.Addr) {
 		sh.printf(sh.pick("listening on http://%s (base URL for clients: /v1; their key is in %s)",
@@ -62,7 +62,7 @@ func (sh *shell) serve(ctx context.Context, cmd *cli.Command) (err error) {
 }
 
 // printFindings prints each finding as it comes, and fails if one is not OK.
-func (sh *shell) printFindings(findings iter.Seq[app.Finding], asJSON bool) error {
+func (sh *shell) printFindings(findings iter.Seq[app.Finding]) error {
 	var failed []string
 	for f := range findings {
 		verdict := sh.pick("ok  ", "正常")
@@ -72,7 +72,7 @@ func (sh *shell) printFindings(findings iter.Seq[app.Finding], asJSON bool) erro
 		if !f.OK {
 			verdict, failed = sh.pick("FAIL", "失败"), append(failed, f.Part)
 		}
-		if asJSON {
+		if sh.json {
 			sh.printJSON(f)
 			continue
 		}
@@ -85,4 +85,32 @@ func (sh *shell) printFindings(findings iter.Seq[app.Finding], asJSON bool) erro
 		return errors.New(sh.pick("the set-up has faults in: ", "以下部分有问题：") + strings.Join(failed, ", "))
 	}
 	return nil
+}
+
+func (sh *shell) doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "doctor",
+		Usage: "Test the settings, store, indexes, models and DSH, and say how to fix what fails",
+		Flags: []cli.Flag{jsonFlag()},
+		Action: func(ctx context.Context, cmd *cli.Command) error {
+			_, _ = sh.load() // for the language; bad settings are the first finding
+			return errors.Join(sh.printFindings(app.Doctor(ctx, sh.env)), ctx.Err())
+		},
+	}
+}
+
+func (sh *shell) mcpCommand() *cli.Command {
+	opts := &app.Options{Version: buildVersion(), Logger: slog.New(slog.NewTextHandler(sh.stderr, nil))}
+	return &cli.Command{
+		Name:  "mcp",
+		Usage: "Offer memory to the MCP client that starts this command",
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "read-only", Usage: "leave out the remember tool"}},
+		Action: sh.withOptions(opts, func(ctx context.Context, cmd *cli.Command, a *app.App) error {
+			if isTerminal(sh.stdin) {
+				sh.notef("%s", sh.pick("Waiting for an MCP client on standard input; add this command to your client's settings. Ctrl-C ends it.",
+					"正在标准输入上等待 MCP 客户端；请把此命令写进客户端的设置。按 Ctrl-C 退出。"))
+			}
+			return a.ServeMCP(ctx, sh.stdin, sh.stdout, cmd.Bool("read-only"))
+		}),
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/urfave/cli/v3"
 	"golang.org/x/term"
 
 	"github.com/companion-go/companion/companion/app"
@@ -24,6 +23,7 @@ type shell struct {
 	browse         func(url string) error // opens a page in the user's browser
 
 	config   *app.Config // once loaded
+	json     bool        // --json is given
 	writeErr error       // the first failure to write a result, which fails the run
 }
 
@@ -97,6 +97,5 @@ func printable(text string) string {
 	}, text)
 }
 
-func jsonFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "json", Usage: "print JSON, one line for each result"}
-}
+// minuteLayout is how a time is printed.
+const minuteLayout = "2006-01-02 15:04"

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/companion/token"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
@@ -20,7 +20,7 @@ func (sh *shell) tokenCommand() *cli.Command {
 		Name:  "token",
 		Usage: "Give other programs limited access to the server",
 		Commands: []*cli.Command{
-			{Name: "create", Usage: "Issue a token and print it, once", ArgsUsage: "NAME", Action: sh.withApp(sh.tokenCreate), Flags: []cli.Flag{
+			{Name: "create", Usage: "Issue a token and print it, once", ArgsUsage: "NAME", Action: sh.takes(1, 1, sh.withApp(sh.tokenCreate)), Flags: []cli.Flag{
 				&cli.BoolFlag{Name: "pet", Usage: "see the owner's chats, but nothing sensitive, no work and no groups"},
 				&cli.StringFlag{Name: "pool", Usage: "read and write the pool `NAME` instead of the default one"},
 				&cli.StringSliceFlag{Name: "read-pool", Usage: "also read the pool `NAME`"},
@@ -34,55 +34,34 @@ func (sh *shell) tokenCommand() *cli.Command {
 				jsonFlag(),
 			}},
 			{Name: "list", Usage: "List the tokens and what they may see", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.tokenList)},
-			{Name: "revoke", Usage: "End a token at once", ArgsUsage: "ID|NAME", Action: sh.withApp(sh.tokenRevoke)},
+			{Name: "revoke", Usage: "End a token at once", ArgsUsage: "ID|NAME", Action: sh.takes(1, 1, sh.withApp(sh.tokenRevoke))},
 		},
 	}
 }
 
 func (sh *shell) tokenCreate(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	if cmd.NArg() != 1 {
-		return usagef(cmd, "give the token one name")
-	}
 	deny, err := memory.ParseLabels(cmd.StringSlice("deny")...)
 	if err != nil {
 		return usagef(cmd, "--deny: %v", err)
 	}
-	v := memory.View{Scope: memory.Scope{Owner: a.Scope().Owner, Pool: cmd.String("pool")}}
-	if cmd.Bool("pet") {
-		v = token.PetView(v.Scope)
-	}
-	v.Pools, v.Scenes = append(v.Pools, cmd.StringSlice("read-pool")...), append(v.Scenes, cmd.StringSlice("read-scene")...)
-	v.Scene, v.Deny, v.Unreviewed = cmp.Or(cmd.String("scene"), v.Scene), v.Deny|deny, v.Unreviewed || cmd.Bool("unreviewed")
-	grant := token.Grant{Name: cmd.Args().First(), View: v, PerMinute: int(cmd.Uint("rate"))}
+	req := ops.TokenRequest{Name: cmd.Args().First(), Pet: cmd.Bool("pet"), PerMinute: int(cmd.Uint("rate")),
+		Pool: cmd.String("pool"), Pools: cmd.StringSlice("read-pool"), Deny: deny, Unreviewed: cmd.Bool("unreviewed"),
+		Scene: cmd.String("scene"), Scenes: cmd.StringSlice("read-scene")}
 	if cmd.Bool("many-users") {
-		grant.Users = cmd.String("prefix")
+		req.Users = cmd.String("prefix")
 	}
-	secret, grant, err := token.New(a.Store).Create(ctx, grant)
-	if err != nil {
-		return err
-	}
-	if cmd.Bool("json") {
-		sh.printJSON(struct {
-			token.Grant
-			Token string `json:"token"`
-		}{grant, secret})
-		return nil
-	}
-	sh.printf("%s", secret)
-	sh.notef(sh.pick("Token %s is shown only this once.", "令牌 %s 只显示这一次。"), grant.ID)
-	return nil
+	issued, err := ops.IssueToken(ctx, a.Store, a.Scope().Owner, req)
+	return show(sh, issued, err, func(t ops.IssuedToken) {
+		sh.printf("%s", t.Token)
+		sh.notef(sh.pick("Token %s is shown only this once.", "令牌 %s 只显示这一次。"), t.ID)
+	})
 }
 
 func (sh *shell) tokenList(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	grants, err := token.New(a.Store).List(ctx, a.Scope().Owner)
-	for _, g := range grants {
-		if cmd.Bool("json") {
-			sh.printJSON(g)
-		} else {
-			sh.printf("%s\t%s\t%s\t%s", g.ID, plain.OneLine(g.Name), g.Created.In(a.Now().Location()).Format(time.DateOnly), grantFlags(g))
-		}
-	}
-	return err
+	return showAll(sh, grants, err, "", func(g token.Grant) {
+		sh.printf("%s\t%s\t%s\t%s", g.ID, plain.OneLine(g.Name), g.Created.In(a.Now().Location()).Format(time.DateOnly), grantFlags(g))
+	})
 }
 
 // grantFlags describes a grant by the flags that would make it.
@@ -111,8 +90,5 @@ func grantFlags(g token.Grant) string {
 }
 
 func (sh *shell) tokenRevoke(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	if cmd.NArg() != 1 {
-		return usagef(cmd, "name one token, by its id or its name")
-	}
 	return token.New(a.Store).Revoke(ctx, a.Scope().Owner, cmd.Args().First())
 }

@@ -20,37 +20,23 @@ func (sh *shell) traceCommand() *cli.Command {
 		Name:      "trace",
 		Usage:     "List the latest turns, newest first, or show each stage of one",
 		ArgsUsage: "[ID | last]",
-		Flags:     []cli.Flag{jsonFlag(), &cli.IntFlag{Name: "limit", Usage: "list at most `N` turns; 0 is all", Value: 50}},
-		Action:    sh.withApp(sh.trace),
+		Flags:     listFlags(50),
+		Action:    sh.takes(0, 1, sh.withApp(sh.trace)),
 	}
 }
 
 func (sh *shell) trace(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	if err := sh.needArgs(cmd, 0, 1); err != nil {
-		return err
-	}
-	if cmd.Int("limit") < 0 {
-		return usagef(cmd, "%s", sh.pick("--limit cannot be negative", "--limit 不能是负数"))
-	}
 	traces, err := findTraces(ctx, a, cmd.Args().First(), cmd.Int("limit"))
 	if err != nil {
 		return err
 	}
-	if len(traces) == 0 {
-		sh.notef("%s", sh.pick("No turns have been traced.", "还没有对话的记录。"))
-	}
-	for _, t := range traces {
-		if cmd.Bool("json") {
-			sh.printJSON(t)
-			continue
-		}
+	return showAll(sh, traces, nil, sh.pick("No turns have been traced.", "还没有对话的记录。"), func(t companion.Trace) {
 		sh.printf("%s  %s  %-8s %7s  %s", t.ID, t.Time.In(a.Now().Location()).Format("01-02 15:04"), t.Status,
 			t.Took.Round(time.Millisecond), tokens.Head(plain.OneLine(gist(t)), 40))
 		if cmd.NArg() > 0 {
 			sh.printStages(t)
 		}
-	}
-	return nil
+	})
 }
 
 // gist says in a few words what a trace is of. A diary entry and a check-in have no input.
@@ -95,22 +81,19 @@ func (sh *shell) usageCommand() *cli.Command {
 		Usage: "Total the model calls and tokens by purpose",
 		Flags: []cli.Flag{
 			jsonFlag(),
-			&cli.StringFlag{Name: "since", Usage: "count from the day of `TIME`", DefaultText: "the start"},
+			&cli.StringFlag{Name: "since", Usage: "count from the day of `TIME`, such as 2025-03-01 or \"last week\"", DefaultText: "the start"},
 			&cli.BoolFlag{Name: "daily", Usage: "keep the days apart"},
 		},
 		Action: sh.withApp(sh.usage),
 	}
 }
 
-func (sh *shell) usage(ctx context.Context, cmd *cli.Command, a *app.App) (err error) {
-	var since time.Time
-	if cmd.IsSet("since") {
-		if since, err = a.ParseTime(cmd.String("since")); err != nil {
-			return usagef(cmd, "--since: %w", err)
-		}
-		since = since.In(a.Now().Location())
+func (sh *shell) usage(ctx context.Context, cmd *cli.Command, a *app.App) error {
+	since, err := sh.timeFlag(cmd, a, "since", time.Time{})
+	if err != nil {
+		return err
 	}
-	spent, err := a.Engine().Usage(ctx, a.View().Scope.Owner, since)
+	spent, err := a.Engine().Usage(ctx, a.View().Scope.Owner, since.In(a.Now().Location()))
 	if err != nil {
 		return err
 	}
@@ -118,17 +101,12 @@ func (sh *shell) usage(ctx context.Context, cmd *cli.Command, a *app.App) (err e
 		spent = byPurpose(spent)
 	}
 	const row = "%-8v %7v %12v %12v %12v  %v"
-	if !cmd.Bool("json") {
+	if !sh.json {
 		sh.printf(row, "purpose", "calls", "input", "cached", "output", "")
 	}
-	for _, s := range spent {
-		if cmd.Bool("json") {
-			sh.printJSON(s)
-		} else {
-			sh.printf(row, s.Purpose, s.Calls, s.Input, s.Cached, s.Output, s.Date)
-		}
-	}
-	return nil
+	return showAll(sh, spent, nil, "", func(s companion.Spend) {
+		sh.printf(row, s.Purpose, s.Calls, s.Input, s.Cached, s.Output, s.Date)
+	})
 }
 
 func byPurpose(days []companion.Spend) []companion.Spend {

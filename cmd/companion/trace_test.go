@@ -32,6 +32,8 @@ func TestTraceAndUsageCoverChatsFromTheCommandLine(t *testing.T) {
 	is.Equal(jsonLines[companion.Spend](t, u.ok("usage", "--json")), []companion.Spend{{Purpose: "reply", Calls: 2, Usage: spent.Add(spent)}})
 	contains(t, u.ok("usage", "--daily"), "reply", "200", "120")
 	is.Equal(u.ok("usage", "--json", "--since", "2999-01-01"), "")
+	contains(t, u.ok("usage", "--since", "last week"), "reply", "200")
+	u.fails(2, []string{"usage", "--since", "whenever"}, "no date")
 
 	u.ok("config", "set", "trace", "no-text")
 	is.True(!strings.Contains(u.ok("trace", "--json"), "年糕"))

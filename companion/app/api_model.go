@@ -13,7 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/companion-go/companion/internal/api"
+	"github.com/companion-go/companion/companion/internal/api"
+	"github.com/companion-go/companion/companion/internal/settings"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // keysName is the folder, in the data folder, for the keys that are typed into the panel.
@@ -21,14 +23,14 @@ const keysName = "keys"
 
 const maxKey = 8 << 10
 
-func (a *App) modelRoutes() []api.Route {
-	return []api.Route{
-		api.JSON("GET /api/providers", "List the providers that the first run offers", func(*api.Call, api.None) (api.Page[provider], error) {
+func (a *App) modelRoutes() []httpx.Route {
+	return []httpx.Route{
+		httpx.JSON("GET /api/providers", "List the providers that the first run offers", func(*httpx.Call, httpx.None) (api.Page[provider], error) {
 			return api.All(providers), nil
-		}).Storeless(),
-		api.JSON("POST /api/model/test", "Try a model with its real requests, and save nothing", a.testModel).Storeless(),
-		api.JSON("PUT /api/model", "Choose a model; its key goes to a private file of its own", a.putModel).Storeless(),
-		api.JSON("POST /api/check", "Test each part of the set-up, with a call to every model", a.checkAll).Storeless(),
+		}),
+		httpx.JSON("POST /api/model/test", "Try a model with its real requests, and save nothing", a.testModel),
+		httpx.JSON("PUT /api/model", "Choose a model; its key goes to a private file of its own", a.putModel),
+		httpx.JSON("POST /api/check", "Test each part of the set-up, with a call to every model", a.checkAll),
 	}
 }
 
@@ -81,19 +83,19 @@ func (c *Config) moves(next *Config, group string) bool {
 func (m *modelChoice) values(c *Config) (map[string]string, error) {
 	m.Group = cmp.Or(m.Group, "model")
 	if _, ok := c.endpoints()[m.Group]; !ok {
-		return nil, api.Invalid("group must be model, aux, vision, embed or rerank")
+		return nil, httpx.Invalid("group must be model, aux, vision, embed or rerank")
 	}
 	if m.Key != nil {
 		*m.Key = strings.Trim(*m.Key, "\"' \t\r\n")
 		if len(*m.Key) > maxKey || strings.ContainsFunc(*m.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-			return nil, api.Invalid("%s", c.Pick("the key must be one word of ASCII, of at most 8 KiB: copy it again",
+			return nil, httpx.Invalid("%s", c.Pick("the key must be one word of ASCII, of at most 8 KiB: copy it again",
 				"密钥必须是一串不含空格的 ASCII 字符（最多 8 KiB）：请重新复制"))
 		}
 	}
 	values := map[string]string{}
 	for name, text := range map[string]string{"provider": m.Provider, "url": m.URL, "name": m.Name} {
-		if f, err := c.field(m.Group+"."+name, c.lang); err == nil && c.item(f).Text != text { // an embedder has no provider
-			values[f.key] = text
+		if f, err := c.fields().Find(m.Group+"."+name, c.lang); err == nil && c.item(f).Text != text { // an embedder has no provider
+			values[f.Key] = text
 		}
 	}
 	return values, nil
@@ -103,20 +105,20 @@ func (m *modelChoice) values(c *Config) (map[string]string, error) {
 func (c *Config) with(values map[string]string) (*Config, error) {
 	next, plain := *c, defaults()
 	for key, text := range values {
-		f, err := next.field(key, c.lang)
+		f, err := next.fields().Find(key, c.lang)
 		if err != nil {
-			return nil, api.Invalid("%v", err)
+			return nil, httpx.Invalid("%v", err)
 		}
-		if original, _ := plain.field(key, c.lang); strings.TrimSpace(text) == "" {
-			f.value.Set(original.value)
-		} else if err := f.set(text, c.lang); err != nil {
-			return nil, api.Invalid("%s: %v", f.key, err)
+		if original, _ := plain.fields().Find(key, c.lang); strings.TrimSpace(text) == "" {
+			f.Value.Set(original.Value)
+		} else if err := f.Set(text, c.lang); err != nil {
+			return nil, httpx.Invalid("%s: %v", f.Key, err)
 		}
 	}
 	return &next, nil
 }
 
-func (a *App) testModel(call *api.Call, m modelChoice) (Finding, error) {
+func (a *App) testModel(call *httpx.Call, m modelChoice) (Finding, error) {
 	c := a.Config()
 	values, err := m.values(c)
 	if err != nil {
@@ -135,7 +137,7 @@ func (a *App) testModel(call *api.Call, m modelChoice) (Finding, error) {
 	// The trial sees that key in place of the group's own.
 	trial, _ = trial.with(map[string]string{m.Group + ".key_env": "", m.Group + ".key_file": ""})
 	trial.env.Getenv = func(name string) string {
-		if name == endpointVariables[m.Group] {
+		if name == settings.EndpointVariables[m.Group] {
 			return key
 		}
 		return c.env.getenv(name)
@@ -154,11 +156,11 @@ func (a *App) testModel(call *api.Call, m modelChoice) (Finding, error) {
 	return found, nil
 }
 
-func (a *App) putModel(_ *api.Call, m modelChoice) (settingsPage, error) {
+func (a *App) putModel(_ *httpx.Call, m modelChoice) (settingsPage, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if err := a.reload(false); err != nil {
-		return settingsPage{}, api.Refuse(http.StatusConflict, "conflict", "%v", err)
+		return settingsPage{}, httpx.Refuse(http.StatusConflict, "conflict", "%v", err)
 	}
 	c := a.Config()
 	values, err := m.values(c)
@@ -196,12 +198,12 @@ func (a *App) save(values, keys map[string]string) (page settingsPage, err error
 	}()
 	for group, old := range c.endpoints() {
 		key, given := keys[group]
-		variable := endpointVariables[group]
+		variable := settings.EndpointVariables[group]
 		switch moved := c.moves(next, group); {
 		case !given && !moved:
 			continue
 		case c.env.getenv(variable) != "" && (moved || key != ""):
-			return page, api.Refuse(http.StatusConflict, "locked", c.Pick(
+			return page, httpx.Refuse(http.StatusConflict, "locked", c.Pick(
 				"the key in %s would be used with this model: unset it and start companion again, or use `companion config set`",
 				"这个模型会使用 %s 里的密钥：请取消该变量并重启 companion，或使用 `companion config set`"), variable)
 		}
@@ -212,7 +214,7 @@ func (a *App) save(values, keys map[string]string) (page settingsPage, err error
 		if key != "" {
 			// Under a new name, the key changes in the same step as the address.
 			name := path.Join(keysName, "panel-"+group+"-"+strings.ToLower(rand.Text()[:8])+".txt")
-			if err := writePrivate(c.Path(name), []byte(key+"\n")); err != nil {
+			if err := settings.WritePrivate(c.Path(name), []byte(key+"\n")); err != nil {
 				return page, err
 			}
 			values[group+".key_file"], added = name, append(added, name)
@@ -225,7 +227,7 @@ func (a *App) save(values, keys map[string]string) (page settingsPage, err error
 	return a.settingsPage(), nil
 }
 
-func (a *App) checkAll(c *api.Call, _ api.None) (api.Page[Finding], error) {
+func (a *App) checkAll(c *httpx.Call, _ httpx.None) (api.Page[Finding], error) {
 	// The address is taken by this very server.
 	return api.All(slices.DeleteFunc(slices.Collect(a.Check(c)), func(f Finding) bool { return f.Part == "listen" })), nil
 }

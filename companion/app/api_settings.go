@@ -9,13 +9,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/companion-go/companion/internal/api"
+	"github.com/companion-go/companion/companion/internal/settings"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
-func (a *App) settingsRoutes() []api.Route {
-	return []api.Route{
-		api.JSON("GET /api/settings", "List the settings", a.getSettings).Storeless(),
-		api.JSON("PUT /api/settings", "Change settings; refused with 409 if config.json has changed since it was read", a.putSettings).Storeless(),
+func (a *App) settingsRoutes() []httpx.Route {
+	return []httpx.Route{
+		httpx.JSON("GET /api/settings", "List the settings", a.getSettings),
+		httpx.JSON("PUT /api/settings", "Change settings; refused with 409 if config.json has changed since it was read", a.putSettings),
 	}
 }
 
@@ -40,13 +41,13 @@ type settingsChange struct {
 	Values  map[string]string `json:"values" jsonschema:"By key. An empty text brings the default back."`
 }
 
-func (c *Config) item(f field) settingItem {
-	item := settingItem{Setting: c.describe(f), Type: "json", Choices: f.choices,
-		Restart: slices.Contains([]string{"listen", "hosts", "origins", "store", "labels"}, f.key)}
+func (c *Config) item(f settings.Field) settingItem {
+	item := settingItem{Setting: c.describe(f), Type: "json", Choices: f.Choices,
+		Restart: slices.Contains([]string{"listen", "hosts", "origins", "store", "labels"}, f.Key)}
 	// A page must not be able to have any file or variable of the machine sent out as a key.
-	item.Locked = c.overridden(f.key) || f.key == "store" || strings.HasSuffix(f.key, ".key_env") || strings.HasSuffix(f.key, ".key_file")
+	item.Locked = c.overridden(f.Key) || f.Key == "store" || strings.HasSuffix(f.Key, ".key_env") || strings.HasSuffix(f.Key, ".key_file")
 	item.Text = fmt.Sprint(item.Value)
-	switch value := f.value.Interface().(type) {
+	switch value := f.Value.Interface().(type) {
 	case string:
 		item.Type = "text"
 	case int:
@@ -70,11 +71,11 @@ func (c *Config) overridden(key string) bool {
 }
 
 func (c *Config) fileVersion() string {
-	text, _ := readText(c.Path(configName)) // a missing file is a version too
+	text, _ := settings.ReadText(c.Path(configName)) // a missing file is a version too
 	return fmt.Sprintf("%.8x", sha256.Sum256(text))
 }
 
-func (a *App) getSettings(*api.Call, api.None) (settingsPage, error) {
+func (a *App) getSettings(*httpx.Call, httpx.None) (settingsPage, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.settingsPage(), nil
@@ -97,25 +98,25 @@ func (a *App) settingsPage() settingsPage {
 	return page
 }
 
-func (a *App) putSettings(_ *api.Call, change settingsChange) (settingsPage, error) {
+func (a *App) putSettings(_ *httpx.Call, change settingsChange) (settingsPage, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if change.Version != a.settingsPage().Version {
-		return settingsPage{}, api.Refuse(http.StatusConflict, "conflict", "%s", a.Config().Pick(
+		return settingsPage{}, httpx.Refuse(http.StatusConflict, "conflict", "%s", a.Config().Pick(
 			"the settings were changed elsewhere since they were read; nothing was saved", "设置在读取之后已被别处修改；没有保存任何内容"))
 	}
 	c, values := a.Config(), map[string]string{}
 	for key, text := range change.Values {
-		f, err := c.field(key, c.lang)
+		f, err := c.fields().Find(key, c.lang)
 		if err != nil {
-			return settingsPage{}, api.Invalid("%v", err)
+			return settingsPage{}, httpx.Invalid("%v", err)
 		}
 		switch item := c.item(f); {
 		case text == item.Text: // which may be masked
 		case item.Locked:
-			return settingsPage{}, c.errLocked(f.key)
+			return settingsPage{}, c.errLocked(f.Key)
 		default:
-			values[f.key] = text
+			values[f.Key] = text
 		}
 	}
 	return a.save(values, nil)
@@ -123,7 +124,7 @@ func (a *App) putSettings(_ *api.Call, change settingsChange) (settingsPage, err
 
 func (c *Config) errLocked(key string) error {
 	if c.overridden(key) {
-		return api.Refuse(http.StatusConflict, "locked", c.Pick("%s is set by %s: change it there", "%s 由 %s 指定：请在那里修改"), key, c.sources[key])
+		return httpx.Refuse(http.StatusConflict, "locked", c.Pick("%s is set by %s: change it there", "%s 由 %s 指定：请在那里修改"), key, c.sources[key])
 	}
-	return api.Refuse(http.StatusConflict, "locked", c.Pick("%s can be changed only with `companion config set`", "%s 只能用 `companion config set` 修改"), key)
+	return httpx.Refuse(http.StatusConflict, "locked", c.Pick("%s can be changed only with `companion config set`", "%s 只能用 `companion config set` 修改"), key)
 }

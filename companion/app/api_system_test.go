@@ -2,6 +2,7 @@ package app_test
 
 import (
 	"archive/zip"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/matryer/is"
 
+	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/internal/modeltest"
 	"github.com/companion-go/companion/memory"
 )
@@ -239,4 +241,26 @@ func TestALinkComesFromAnotherProcess(t *testing.T) {
 	_, err = load(t, env).PanelLink(t.Context())
 	is.True(err != nil)
 	mentions(t, err.Error(), env.Flags["listen"], "companion serve")
+}
+
+func TestTheAppsStoreOutlastsARestore(t *testing.T) {
+	is, s := is.New(t), newSite(t)
+	store, personas := s.app.Store, s.app.Personas
+	s.ok("POST /api/memories", `{"text":"记得浇花"}`)
+	backup := s.ok("GET /api/backup", "").body
+	s.ok("POST /api/memories", `{"text":"备份之后"}`)
+	s.ok("POST /api/personas", `{"card":{"name":"阿澈"}}`)
+	_, err := personas.For("owner", "zh").Get(t.Context(), "阿澈")
+	is.NoErr(err)
+
+	s.ok("POST /api/restore", backup)
+	is.True(s.app.Store == store && s.app.Personas == personas) // the fields are never written again
+	var kept []string
+	for m, err := range store.Memories(t.Context(), s.app.View(), memory.MemoryQuery{}) {
+		is.NoErr(err)
+		kept = append(kept, m.Summary)
+	}
+	is.Equal(kept, []string{"记得浇花"}) // the handle from before reads the restored data
+	_, err = personas.For("owner", "zh").Get(t.Context(), "阿澈")
+	is.True(errors.Is(err, catalog.ErrNotFound))
 }

@@ -69,17 +69,9 @@ func TestEveryRouteIsDocumented(t *testing.T) {
 	mounted := map[string]bool{}
 	for _, pattern := range s.app.Routes() {
 		switch pattern {
-		case dsh.PluginPath:
-			mounted["POST /dsh/{call}"] = true
+		case dsh.PluginPath, dsh.APIPath: // they answer unknown paths
 		case "/mcp":
 			mounted["POST /mcp"] = true
-		case dsh.APIPath: // it has a mux of its own
-			source, err := os.ReadFile("../../dsh/sidecar.go")
-			is.NoErr(err)
-			_, table, _ := strings.Cut(string(source), "s.route(APIPath")
-			for _, m := range regexp.MustCompile(`"([A-Z]+ )([\w/{}]+)":`).FindAllStringSubmatch(table, -1) {
-				mounted[m[1]+dsh.APIPath+m[2]] = true
-			}
 		default:
 			if _, err := os.Stat(path.Join("../panel/web", strings.TrimPrefix(pattern, "GET "))); err != nil {
 				mounted[strings.Replace(pattern, "...}", "}", 1)] = true
@@ -88,7 +80,7 @@ func TestEveryRouteIsDocumented(t *testing.T) {
 	}
 	for pattern := range mounted {
 		if documented[pattern] == nil {
-			t.Errorf("%s is not documented: add it to internal/api/described.go", pattern)
+			t.Errorf("%s is not documented: mount it as an httpx.Route", pattern)
 		}
 	}
 	for pattern := range documented {

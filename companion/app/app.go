@@ -13,7 +13,7 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/catalog"
-	"github.com/companion-go/companion/companion/importer"
+	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/dsh"
 	"github.com/companion-go/companion/memory"
@@ -31,23 +31,23 @@ type Options struct {
 
 // An App is the program's parts, put together. It is safe for concurrent use. What
 // its methods return is replaced when the settings change, so ask again instead of keeping it.
-// While it serves, a restore or a rebuild through the HTTP API replaces Store and Personas too.
 type App struct {
+	// Store and Personas are set by [Open] and never change. They go on working after
+	// a restore or a rebuild through the HTTP API; during one, their calls fail.
 	Store    *memory.Store
 	Personas *catalog.Catalog
 
-	opts     Options
-	storeErr error
-	link     dsh.Link                     // to a running DSH
-	events   care.Stream                  // to those who listen for check-ins
-	opened   *Config                      // the settings at the start, which name the store
-	owner    atomic.Pointer[memory.Owner] // as this process last read or set it
-	front    atomic.Pointer[front]        // while it serves
+	opts    Options
+	link    dsh.Link                     // to a running DSH
+	events  care.Stream                  // to those who listen for check-ins
+	opened  *Config                      // the settings at the start, which name the store
+	owner   atomic.Pointer[memory.Owner] // as this process last read or set it
+	site    atomic.Pointer[site]         // while it serves
+	runtime atomic.Pointer[runtime]
 
-	parts   atomic.Pointer[parts]
-	mu      sync.Mutex // guards what follows, and orders changes of the settings
-	retired []*parts   // their engines may have turns under way, or exchanges to save
-	loadErr error      // why config.json is not in force
+	mu      sync.Mutex // guards what follows, and orders the replacements of the runtime
+	retired []retiree
+	loadErr error // why config.json is not in force
 }
 
 // Open opens the store that config names, and builds the rest on it. It calls no model,
@@ -58,26 +58,37 @@ func Open(ctx context.Context, config *Config, opts *Options) (*App, error) {
 		a.opts = *opts
 	}
 	a.opts.Logger = cmp.Or(a.opts.Logger, slog.New(slog.DiscardHandler))
-	a.openStore(ctx)
-	p, err := a.build(config, nil)
+	s := a.openStore(ctx)
+	a.Store, a.Personas = s.store, s.personas
+	err := a.replaceRuntime(config, s, true)
 	if !a.opts.Degraded {
-		err = cmp.Or(a.storeErr, err)
+		err = cmp.Or(s.storeErr, err)
 	}
 	if err != nil {
-		return nil, errors.Join(err, a.closeStore())
+		return nil, errors.Join(err, s.close())
 	}
-	a.parts.Store(p)
 	return a, nil
 }
 
-func (a *App) openStore(ctx context.Context) {
+// openStore opens the store, and reads its owner. It uses the handle in a.Store, if there is one.
+func (a *App) openStore(ctx context.Context) (s storage) {
 	config, owner := a.opened, memory.Owner{}
-	if a.Store, a.storeErr = config.OpenStore(ctx, memory.Options{}); a.storeErr == nil {
-		owner, a.storeErr = a.Store.Owner(ctx, memory.Scope{Owner: config.Owner}.View())
+	if a.Store == nil {
+		s.store, s.storeErr = config.OpenStore(ctx, memory.Options{})
+	} else if s.storeErr = config.withStoreFix(a.Store.Admin().Reopen(ctx)); s.storeErr == nil {
+		s.store = a.Store
 	}
-	a.Personas = catalog.New(a.Store, &catalog.Options{House: config.Owner})
+	if s.storeErr == nil {
+		owner, s.storeErr = s.store.Owner(ctx, memory.Scope{Owner: config.Owner}.View())
+	}
+	s.personas = catalog.New(s.store, &catalog.Options{House: config.Owner})
 	a.owner.Store(&owner)
+	return s
 }
+
+// CurrentStore returns the store in use, or nil. That is App.Store, but for an app that
+// started without a store and has opened one while serving.
+func (a *App) CurrentStore() *memory.Store { return a.current().store }
 
 // storePath returns the place of the SQLite store, which is in use unless Settings.Store is set.
 func (c *Config) storePath() string { return c.Path(storeName) }
@@ -106,32 +117,34 @@ const closeTimeout = 10 * time.Second
 func (a *App) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
-	return errors.Join(a.Flush(ctx), a.closeStore())
+	return errors.Join(a.Flush(ctx), a.current().close())
 }
 
-func (a *App) closeStore() error {
-	if a.Store == nil {
+func (s storage) close() error {
+	if s.store == nil {
 		return nil
 	}
-	return a.Store.Close()
+	return s.store.Close()
 }
 
 // Config returns the settings in force.
-func (a *App) Config() *Config { return a.parts.Load().config }
+func (a *App) Config() *Config { return a.current().config }
 
 // Scope returns the owner's default pool.
 func (a *App) Scope() memory.Scope { return memory.Scope{Owner: a.Config().Owner} }
 
 // View returns the owner's own view, of every pool.
-func (a *App) View() memory.View { return a.Scope().Everything() }
+func (a *App) View() memory.View { return a.current().view() }
+
+func (rt *runtime) view() memory.View { return memory.Scope{Owner: rt.config.Owner}.Everything() }
 
 // Now returns the time in the owner's zone or, if they have none, in that of the settings.
 func (a *App) Now() time.Time { return time.Now().In(a.owner.Load().Location(a.Config().Location)) }
 
-// ParseTime reads a date as [importer.ParseTime] does. It is returned in the user's zone if one is set.
+// ParseTime reads a date as [ops.ParseTime] does. It is returned in the user's zone if one is set.
 func (a *App) ParseTime(text string) (time.Time, error) {
 	zone := a.Now().Location()
-	t, err := importer.ParseTime(text, zone, "")
+	t, err := ops.ParseTime(text, a.Now())
 	if zone != time.Local {
 		t = t.In(zone)
 	}
@@ -142,36 +155,36 @@ func (a *App) ParseTime(text string) (time.Time, error) {
 func (a *App) Language() string { return string(a.Config().lang) }
 
 // Engine returns the engine. It exists with no model too; see [App.NeedModel].
-func (a *App) Engine() *companion.Engine { return a.parts.Load().engine }
+func (a *App) Engine() *companion.Engine { return a.current().engine }
 
 // Ranker returns the ranker, which is nil only if there is no store.
-func (a *App) Ranker() *recall.Ranker { return a.parts.Load().ranker }
+func (a *App) Ranker() *recall.Ranker { return a.current().ranker }
 
 // NeedModel returns nil if there is a chat model, and else says what to set.
-func (a *App) NeedModel() error { return a.parts.Load().needModel() }
+func (a *App) NeedModel() error { return a.current().needModel() }
 
 // NeedStore returns why the store could not be opened, or nil.
-func (a *App) NeedStore() error { return a.storeErr }
+func (a *App) NeedStore() error { return a.current().storeErr }
 
 // Reviewer returns the reviewer, or says what it lacks.
 func (a *App) Reviewer() (*review.Reviewer, error) {
-	p := a.parts.Load()
-	if err := cmp.Or(a.storeErr, p.problems["aux"]); err != nil {
+	rt := a.current()
+	if err := cmp.Or(rt.storeErr, rt.problems["aux"]); err != nil {
 		return nil, err
 	}
-	if p.aux == nil && p.needModel() != nil {
-		return nil, p.needModel()
+	if rt.aux == nil && rt.needModel() != nil {
+		return nil, rt.needModel()
 	}
-	return p.reviewer, nil
+	return rt.reviewer, nil
 }
 
 // SyncRecall gives a vector to whatever of the owner's lacks one, for a command that does not stay
 // to do so in the background. An error means that recall is degraded, not that it cannot be used.
 func (a *App) SyncRecall(ctx context.Context) error {
-	p := a.parts.Load()
-	err := errors.Join(p.problems["embed"], p.problems["rerank"])
-	if p.embedder != nil && p.ranker != nil {
-		err = errors.Join(err, p.ranker.Sync(ctx, p.config.Owner))
+	rt := a.current()
+	err := errors.Join(rt.problems["embed"], rt.problems["rerank"])
+	if rt.embedder != nil && rt.ranker != nil {
+		err = errors.Join(err, rt.ranker.Sync(ctx, rt.config.Owner))
 	}
 	return err
 }

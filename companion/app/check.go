@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/internal/refusal"
@@ -34,24 +35,31 @@ type Finding struct {
 // Check makes the token and tests each part of the set-up in turn. It calls every model that is set:
 // those for chat and review with their real requests, about a made-up message that is not kept.
 func (a *App) Check(ctx context.Context) iter.Seq[Finding] {
-	p := a.parts.Load()
-	c := p.config
-	checks := []func(context.Context) Finding{c.findToken, a.findStore, c.findAddress}
+	rt := a.current()
+	c := rt.config
+	checks := []check{c.findToken, rt.findStore, c.findAddress}
 	endpoint := func(group string, e Endpoint, present bool) {
-		if present || p.problems[group] != nil {
-			call := c.trial(p.models, group)
-			checks = append(checks, func(ctx context.Context) Finding { return c.findEndpoint(ctx, group, e, p.problems[group], call) })
+		if present || rt.problems[group] != nil {
+			call := c.trial(rt.models, group)
+			checks = append(checks, func(ctx context.Context) Finding { return c.findEndpoint(ctx, group, e, rt.problems[group], call) })
 		}
 	}
-	if p.problems["model"] == nil && c.Model.Name == "" {
-		checks = append(checks, a.findNoModel)
+	if rt.problems["model"] == nil && c.Model.Name == "" {
+		checks = append(checks, rt.findNoModel)
 	}
 	endpoint("model", c.Model, c.Model.Name != "")
-	endpoint("aux", c.Aux, p.aux != nil)
-	endpoint("vision", c.Vision, p.vision != nil)
-	endpoint("embed", c.Embed, p.embedder != nil)
-	endpoint("rerank", c.Rerank, p.reranker != nil)
-	checks = append(checks, a.dshChecks()...)
+	endpoint("aux", c.Aux, rt.aux != nil)
+	endpoint("vision", c.Vision, rt.vision != nil)
+	endpoint("embed", c.Embed, rt.embedder != nil)
+	endpoint("rerank", c.Rerank, rt.reranker != nil)
+	return runChecks(ctx, append(checks, rt.dshChecks()...))
+}
+
+// A check tests one part of the set-up.
+type check = func(context.Context) Finding
+
+// runChecks runs each check in turn, with a time limit.
+func runChecks(ctx context.Context, checks []check) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		for _, check := range checks {
 			limited, cancel := context.WithTimeout(ctx, checkTimeout)
@@ -70,10 +78,10 @@ func (c *Config) findToken(context.Context) Finding {
 	return Finding{Part: "token", OK: true, Detail: c.TokenPath()}
 }
 
-func (a *App) findStore(ctx context.Context) Finding {
-	c, err := a.Config(), a.storeErr
+func (rt *runtime) findStore(ctx context.Context) Finding {
+	c, err := rt.config, rt.storeErr
 	if err == nil {
-		err = a.Store.Admin().Check(ctx)
+		err = rt.store.Admin().Check(ctx)
 	}
 	switch {
 	case errors.Is(err, memory.ErrDamaged):
@@ -133,7 +141,7 @@ func (c *Config) isOwnAddress(address string) bool {
 	return err == nil && u.Port() == port && (u.Hostname() == host || slices.Contains(local, u.Hostname()) && slices.Contains(local, host))
 }
 
-func settingNames(key string) string { return key + " (" + endpointVariables[key] + ")" }
+func settingNames(key string) string { return key + " (" + settings.EndpointVariables[key] + ")" }
 
 // WithFix adds to an error of the chat model what to do about it. Other errors stay as they are.
 func (a *App) WithFix(err error) error {
@@ -163,7 +171,7 @@ func (c *Config) fixFor(group string, err error) string {
 	}
 	switch status := refused.Status; {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return fmt.Sprintf(c.Pick("the key is missing or wrong: set %s", "密钥缺失或有误：请设置 %s"), endpointVariables[group])
+		return fmt.Sprintf(c.Pick("the key is missing or wrong: set %s", "密钥缺失或有误：请设置 %s"), settings.EndpointVariables[group])
 	case status == http.StatusPaymentRequired:
 		return c.Pick("the account has no balance: top it up", "账户余额不足：请先充值")
 	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/internal/lang"
 )
 
@@ -81,30 +82,26 @@ func Load(env Env) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file.load(env)
-}
-
-func (file *configFile) load(env Env) (*Config, error) {
-	c := &Config{Settings: defaults(), Dir: filepath.Dir(file.path), Owner: cmp.Or(env.Scope, DefaultOwner),
+	c := &Config{Settings: defaults(), Dir: filepath.Dir(file.Path), Owner: cmp.Or(env.Scope, DefaultOwner),
 		env: env, lang: env.lang(), sources: map[string]string{}}
 	var problems []error
 	apply := func(key, text, source, place string) {
-		f, err := c.field(key, c.lang)
+		f, err := c.fields().Find(key, c.lang)
 		if err == nil && text != "" {
-			c.sources[f.key] = source
-			if err = f.set(text, c.lang); err != nil {
-				err = fmt.Errorf("%s: %w", f.key, err)
+			c.sources[f.Key] = source
+			if err = f.Set(text, c.lang); err != nil {
+				err = fmt.Errorf("%s: %w", f.Key, err)
 			}
 		}
 		if err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", place, err))
 		}
 	}
-	for _, e := range file.entries() {
-		apply(e.key, e.text, configName, fmt.Sprintf("%s:%d", file.path, e.line))
+	for _, e := range file.Entries() {
+		apply(e.Key, e.Text, configName, fmt.Sprintf("%s:%d", file.Path, e.Line))
 	}
 	for _, f := range c.fields() {
-		apply(f.key, env.getenv(f.env), f.env, f.env)
+		apply(f.Key, env.getenv(f.Env), f.Env, f.Env)
 	}
 	for _, key := range slices.Sorted(maps.Keys(env.Flags)) {
 		before := len(problems)
@@ -118,7 +115,6 @@ func (file *configFile) load(env Env) (*Config, error) {
 	if c.Language != "" {
 		c.lang = lang.FromTag(c.Language)
 	}
-	var err error
 	c.Location, err = ParseZone(c.Zone)
 	return c, err
 }
@@ -153,19 +149,19 @@ func (c *Config) List() []Setting {
 
 // Get returns the setting with the given key, in any letter case.
 func (c *Config) Get(key string) (Setting, error) {
-	f, err := c.field(key, c.lang)
+	f, err := c.fields().Find(key, c.lang)
 	if err != nil {
 		return Setting{}, err
 	}
 	return c.describe(f), nil
 }
 
-func (c *Config) describe(f field) Setting {
-	value := f.get()
-	if text, ok := value.(string); ok && strings.Contains(text, "://") && !holdsObject(f.key) {
+func (c *Config) describe(f settings.Field) Setting {
+	value := f.Get()
+	if text, ok := value.(string); ok && strings.Contains(text, "://") && !settings.HoldsObject(f.Key) {
 		value = redact(text)
 	}
-	return Setting{Key: f.key, Value: value, Source: cmp.Or(c.sources[f.key], "default"), Variable: f.env}
+	return Setting{Key: f.Key, Value: value, Source: cmp.Or(c.sources[f.Key], "default"), Variable: f.Env}
 }
 
 // redact masks the parts of a URL that can hold a secret.
@@ -183,11 +179,11 @@ func redact(address string) string {
 // key returns the API key of the endpoint in the named group. The group's own
 // variable wins over the places that the settings name.
 func (c *Config) key(group string, e Endpoint) (string, error) {
-	if key := cmp.Or(c.env.getenv(endpointVariables[group]), c.env.getenv(e.KeyEnv)); key != "" {
+	if key := cmp.Or(c.env.getenv(settings.EndpointVariables[group]), c.env.getenv(e.KeyEnv)); key != "" {
 		return key, nil
 	}
 	if e.KeyFile != "" {
-		key, err := readText(c.Path(e.KeyFile))
+		key, err := settings.ReadText(c.Path(e.KeyFile))
 		if err != nil {
 			return "", fmt.Errorf("%s.key_file: %w", group, err)
 		}
@@ -199,3 +195,25 @@ func (c *Config) key(group string, e Endpoint) (string, error) {
 	}
 	return "", nil
 }
+
+func readConfigFile(env Env) (*settings.File, error) {
+	dir, err := env.Dir()
+	if err != nil {
+		return nil, err
+	}
+	return settings.Read(filepath.Join(dir, configName), env.lang())
+}
+
+// Set writes settings to config.json, by key. An empty value removes a setting, an
+// unknown one too. Comments in the file are kept. If one value is bad, none is written.
+func Set(env Env, values map[string]string) error {
+	file, err := readConfigFile(env)
+	if err != nil {
+		return err
+	}
+	return file.Write(settings.Of(new(defaults())), values, env.lang())
+}
+
+// ParseZone reads a time zone's name, such as "Asia/Shanghai", or an offset, such
+// as "+08:00" or "UTC+8". The empty name is the system's zone.
+func ParseZone(name string) (*time.Location, error) { return settings.ParseZone(name) }

@@ -37,24 +37,19 @@ func Doctor(ctx context.Context, env Env) iter.Seq[Finding] {
 		if !ok["store"] {
 			return
 		}
-		checks := []func(context.Context) Finding{a.findIndex, a.findReviews}
+		rt := a.current()
+		checks := []check{rt.findIndex, rt.findReviews}
 		if embeds, set := ok["embed"]; embeds || !set {
-			checks = append(checks, a.findVectors)
+			checks = append(checks, rt.findVectors)
 		}
-		for _, check := range checks {
-			limited, cancel := context.WithTimeout(ctx, checkTimeout)
-			found := check(limited)
-			if cancel(); ctx.Err() != nil || !yield(found) {
-				return
-			}
-		}
+		runChecks(ctx, checks)(yield)
 	}
 }
 
 // findIndex builds the word index as a first search would, with no call to a model.
-func (a *App) findIndex(ctx context.Context) Finding {
-	c := a.Config()
-	ranker, err := recall.New(a.Store, nil)
+func (rt *runtime) findIndex(ctx context.Context) Finding {
+	c := rt.config
+	ranker, err := recall.New(rt.store, nil)
 	if err == nil {
 		err = ranker.Sync(ctx, c.Owner)
 	}
@@ -65,24 +60,24 @@ func (a *App) findIndex(ctx context.Context) Finding {
 		c.Pick("searchable messages and memories of %q: %d", "%q 可检索的消息和记忆：%d 条"), c.Owner, ranker.Health().Items)}
 }
 
-func (a *App) findReviews(ctx context.Context) Finding {
-	c := a.Config()
-	if err := a.checkReview(ctx); err != nil {
+func (rt *runtime) findReviews(ctx context.Context) Finding {
+	c := rt.config
+	if err := rt.checkReview(ctx); err != nil {
 		return Finding{Part: "review", Detail: err.Error(), Fix: c.Pick(
 			"mend that cause, then run `companion review retry`", "排除原因后，运行 `companion review retry`")}
 	}
 	return Finding{Part: "review", OK: true, Detail: c.Pick("no review has failed", "没有失败的整理任务")}
 }
 
-func (a *App) findVectors(ctx context.Context) Finding {
-	c, embedder := a.Config(), a.parts.Load().embedder
+func (rt *runtime) findVectors(ctx context.Context) Finding {
+	c, embedder := rt.config, rt.embedder
 	if embedder == nil {
 		return Finding{Part: "embed", OK: true, Warning: true,
 			Detail: c.Pick("none is set, so recall matches on words alone", "未设置，因此只按字词检索"),
 			Fix: fmt.Sprintf(c.Pick("to match on meaning too, set %s and %s", "如需按语义检索，请设置 %s 和 %s"),
 				settingNames("embed.url"), settingNames("embed.name"))}
 	}
-	status, err := a.Store.Index().VectorStatus(ctx, c.Owner, c.EmbedModel())
+	status, err := rt.store.Index().VectorStatus(ctx, c.Owner, c.EmbedModel())
 	if err != nil {
 		return Finding{Part: "vectors", Detail: err.Error(), Fix: c.damageFix()}
 	}

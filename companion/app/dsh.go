@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/server"
 	"github.com/companion-go/companion/dsh"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // DSHSettings say how the plugin behaves in DeepSeek Harness.
@@ -37,12 +37,12 @@ func (c *Config) LocalURL() (string, error) {
 
 // chatOrBorrowed returns the chat model or, if none is set, the one that a running DSH lends.
 // A model that is set wrongly is not replaced: the user has not chosen to send their talk to DSH's.
-func (p *parts) chatOrBorrowed() model.Model {
-	if p.chat != nil || p.problems["model"] != nil {
-		return p.chat
+func (rt *runtime) chatOrBorrowed() model.Model {
+	if rt.chat != nil || rt.problems["model"] != nil {
+		return rt.chat
 	}
 	return model.Func(func(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
-		resp, err := p.link.Generate(ctx, req, emit)
+		resp, err := rt.link.Generate(ctx, req, emit)
 		if errors.Is(err, dsh.ErrClosed) {
 			err = fmt.Errorf("%w (%w)", companion.ErrNoModel, err)
 		}
@@ -50,19 +50,19 @@ func (p *parts) chatOrBorrowed() model.Model {
 	})
 }
 
-func (p *parts) borrows() bool { return p.problems["model"] == nil && p.link.Connected() }
+func (rt *runtime) borrows() bool { return rt.problems["model"] == nil && rt.link.Connected() }
 
-func (a *App) newSidecar(c *Config) *dsh.Sidecar {
-	return dsh.NewSidecar(a.Engine, a.Store, c.Owner, &dsh.Options{Personas: a.Personas, Link: &a.link,
+func (rt *runtime) newSidecar() *dsh.Sidecar {
+	c := rt.config
+	return dsh.NewSidecar(rt.getEngine, rt.store, c.Owner, &dsh.Options{Personas: rt.personas, Link: rt.link,
 		Sharing: dsh.Sharing(c.DSH.Memory), Exclude: c.DSH.Exclude, Language: string(c.lang), DataDir: c.Dir})
 }
 
-func (a *App) dshRoutes(s *server.Server) {
-	current := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.parts.Load().sidecar.ServeHTTP(w, r) })
-	s.Handle(dsh.PluginPath, current)
-	s.Handle(dsh.APIPath, current)
-	pet := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.parts.Load().pet.ServeHTTP(w, r) })
-	s.Handle(dsh.RefreshRoute, pet)
-	s.Handle(dsh.ResetRoute, pet)
-	s.Handle("POST "+dshCheckPath+"{part}", http.HandlerFunc(a.serveDSHCheck))
+func (rt *runtime) getEngine() *companion.Engine { return rt.engine }
+
+func (rt *runtime) mountDSH(srv *server.Server) {
+	rt.sidecar.Mount(srv)
+	rt.pet.Mount(srv)
+	httpx.Mount(srv, httpx.OwnerOnly(rt.view(), "forbidden",
+		httpx.JSON("POST "+dshCheckPath+"{part}", "Test the model, dsh or notes through a connected DSH", rt.serveDSHCheck))...)
 }

@@ -2,64 +2,62 @@ package app
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"strings"
 
-	"github.com/companion-go/companion/companion/server"
 	"github.com/companion-go/companion/dsh"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // dshCheckPath runs one check in the server, which is where DSH's plugin is connected.
 const dshCheckPath = "/admin/dsh/check/"
 
 // dshChecks returns the checks of DSH and its pet, as far as those are set up.
-func (a *App) dshChecks() (checks []func(context.Context) Finding) {
-	c := a.Config()
-	if c.DSH.URL != "" || a.inDSH() {
-		checks = append(checks, a.besideDSH("dsh", c.DSH.URL != ""))
+func (rt *runtime) dshChecks() (checks []check) {
+	c := rt.config
+	if c.DSH.URL != "" || rt.inDSH() {
+		checks = append(checks, rt.besideDSH("dsh", c.DSH.URL != ""))
 	}
-	if c.DSH.Home == "" || a.Store == nil {
+	if c.DSH.Home == "" || rt.store == nil {
 		return checks
 	}
 	if secret, err := dsh.Home(c.DSH.Home).PetToken(); secret != "" || err != nil {
-		checks = append(checks, a.findPet)
+		checks = append(checks, rt.findPet)
 		if c.DSH.Pet.Workspace != "" {
-			checks = append(checks, a.besideDSH("notes", c.DSH.Pet.Session && c.DSH.URL != "" || !c.DSH.Pet.Session && c.Model.Name != ""))
+			checks = append(checks, rt.besideDSH("notes", c.DSH.Pet.Session && c.DSH.URL != "" || !c.DSH.Pet.Session && c.Model.Name != ""))
 		}
 	}
 	return checks
 }
 
 // inDSH reports whether the plugin is in use.
-func (a *App) inDSH() bool {
-	home := dsh.Home(a.Config().DSH.Home)
-	return a.link.Connected() || home != "" && home.HasPlugin()
+func (rt *runtime) inDSH() bool {
+	home := dsh.Home(rt.config.DSH.Home)
+	return rt.link.Connected() || home != "" && home.HasPlugin()
 }
 
 // findNoModel is the finding when no chat model is set, which is no fault if DSH lends one.
-func (a *App) findNoModel(ctx context.Context) Finding {
-	if a.inDSH() {
-		return a.besideDSH("model", false)(ctx)
+func (rt *runtime) findNoModel(ctx context.Context) Finding {
+	if rt.inDSH() {
+		return rt.besideDSH("model", false)(ctx)
 	}
-	return Finding{Part: "model", Detail: a.Config().noModel().Error()}
+	return Finding{Part: "model", Detail: rt.config.noModel().Error()}
 }
 
-func (a *App) dshFinders() map[string]func(context.Context) Finding {
-	return map[string]func(context.Context) Finding{"model": a.findBorrowed, "dsh": a.findDSH, "notes": a.findNotes}
+func (rt *runtime) dshFinders() map[string]check {
+	return map[string]check{"model": rt.findBorrowed, "dsh": rt.findDSH, "notes": rt.findNotes}
 }
 
 // besideDSH returns a check that runs here if it can do so alone or DSH is connected, and else in a running server.
-func (a *App) besideDSH(part string, alone bool) func(context.Context) Finding {
+func (rt *runtime) besideDSH(part string, alone bool) check {
 	return func(ctx context.Context) Finding {
-		if alone || a.link.Connected() {
-			return a.dshFinders()[part](ctx)
+		if alone || rt.link.Connected() {
+			return rt.dshFinders()[part](ctx)
 		}
-		found, err := a.Config().askServer(ctx, part)
+		found, err := rt.config.checkInServer(ctx, part)
 		if err != nil {
-			return a.Config().withoutDSH(part)
+			return rt.config.withoutDSH(part)
 		}
 		return found
 	}
@@ -70,7 +68,7 @@ func (c *Config) withoutDSH(part string) Finding {
 		Fix: c.Pick("start DSH and test again", "请启动 DSH 后再试")}
 }
 
-func (c *Config) askServer(ctx context.Context, part string) (found Finding, err error) {
+func (c *Config) checkInServer(ctx context.Context, part string) (found Finding, err error) {
 	base, err := c.LocalURL()
 	if err != nil {
 		return found, err
@@ -79,54 +77,42 @@ func (c *Config) askServer(ctx context.Context, part string) (found Finding, err
 	if err != nil {
 		return found, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, base+dshCheckPath+part, nil)
-	if err != nil {
-		return found, err
-	}
-	req.Header.Set("Authorization", "Bearer "+secret)
-	resp, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req) // no proxy and no redirect sees the token
-	if err != nil {
-		return found, err
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return found, errors.New(resp.Status)
-	}
-	return found, json.NewDecoder(io.LimitReader(resp.Body, 1<<16)).Decode(&found)
+	err = askServer(ctx, http.MethodPost, base+dshCheckPath+part, secret, &found)
+	return found, err
 }
 
-func (a *App) serveDSHCheck(w http.ResponseWriter, r *http.Request) {
-	part := r.PathValue("part")
-	switch find := a.dshFinders()[part]; {
-	case server.ViewOf(r.Context()).Key() != a.View().Key():
-		server.WriteError(w, &server.Error{Status: http.StatusForbidden, Code: "forbidden", Message: "this route needs the owner's own token"})
+func (rt *runtime) serveDSHCheck(c *httpx.Call, _ httpx.None) (Finding, error) {
+	switch find := rt.dshFinders()[c.Path("part")]; {
 	case find == nil:
-		server.WriteError(w, &server.Error{Status: http.StatusNotFound, Code: "not_found", Message: "the parts are model, dsh and notes"})
-	case !a.link.Connected() && a.Config().DSH.URL == "":
-		server.WriteJSON(w, http.StatusOK, a.Config().withoutDSH(part))
+		return Finding{}, httpx.Refuse(http.StatusNotFound, "not_found", "the parts are model, dsh and notes")
+	case !rt.link.Connected() && rt.config.DSH.URL == "":
+		return rt.config.withoutDSH(c.Path("part")), nil
 	default:
-		server.WriteJSON(w, http.StatusOK, find(r.Context()))
+		return find(c), nil
 	}
 }
 
-func (a *App) findBorrowed(ctx context.Context) Finding {
-	c := a.Config()
-	if err := greet(&a.link)(ctx); err != nil {
-		return Finding{Part: "model", Detail: err.Error(), Fix: c.Pick("see that DSH's default model works", "请确认 DSH 的默认模型可用")}
+func (rt *runtime) findBorrowed(ctx context.Context) Finding {
+	c, lent := rt.config, rt.models
+	lent.chat = rt.link
+	warning, err := c.trial(lent, "model")(ctx)
+	if err != nil {
+		return Finding{Part: "model", Detail: err.Error(), Fix: c.Pick(
+			"see that DSH's default model works, or name a model for review in aux.name",
+			"请确认 DSH 的默认模型可用，或在 aux.name 里另设一个用于整理的模型")}
 	}
-	return Finding{Part: "model", OK: true, Detail: c.Pick("borrowed from DSH", "借用 DSH 的模型")}
+	return Finding{Part: "model", OK: true, Warning: warning != "", Detail: c.Pick("borrowed from DSH", "借用 DSH 的模型"), Fix: warning}
 }
 
-func (a *App) findDSH(ctx context.Context) Finding {
-	p := a.parts.Load()
-	c := p.config
-	if err := a.link.CheckPet(); err != nil {
+func (rt *runtime) findDSH(ctx context.Context) Finding {
+	c := rt.config
+	if err := rt.link.CheckPet(); err != nil {
 		return Finding{Part: "dsh", OK: true, Warning: true, Detail: c.Pick("DSH did not start dsh-pet", "DSH 没有启动 dsh-pet"), Fix: err.Error()}
 	}
 	if !c.DSH.Pet.Session && c.DSH.URL == "" { // nothing else calls DSH's web server
 		return Finding{Part: "dsh", OK: true, Detail: c.Pick("the plugin is connected", "插件已连接")}
 	}
-	generation, err := p.pet.CheckDSH(ctx)
+	generation, err := rt.pet.CheckDSH(ctx)
 	if err != nil {
 		return Finding{Part: "dsh", Detail: err.Error(), Fix: c.Pick(
 			"see that DSH is running, and that --dsh-url is its newest start-up link; if a call does not fit, `companion dsh pet --direct` needs none",
@@ -135,11 +121,10 @@ func (a *App) findDSH(ctx context.Context) Finding {
 	return Finding{Part: "dsh", OK: true, Detail: c.Pick("it answers the calls of DSH ", "接口版本：DSH ") + generation}
 }
 
-func (a *App) findPet(ctx context.Context) Finding {
-	p := a.parts.Load()
-	c, home := p.config, dsh.Home(p.config.DSH.Home)
+func (rt *runtime) findPet(ctx context.Context) Finding {
+	c, home := rt.config, dsh.Home(rt.config.DSH.Home)
 	again := c.Pick("run `companion dsh pet` again", "请重新运行 `companion dsh pet`")
-	secret, err := a.petToken(ctx, home, p.pet.View())
+	secret, err := rt.petToken(ctx, home, rt.pet.View())
 	if err == nil && secret == "" {
 		err = errors.New(c.Pick("the token that DSH holds is revoked, or for another memory", "DSH 保存的令牌已撤销，或对应另一份记忆"))
 	}
@@ -169,10 +154,9 @@ func (c *Config) DescribePet(s PetSettings) string {
 	return way + c.Pick(", with ", "，使用") + pool
 }
 
-func (a *App) findNotes(ctx context.Context) Finding {
-	p := a.parts.Load()
-	c := p.config
-	switch err := p.pet.CheckMemory(ctx, p.chatOrBorrowed()); {
+func (rt *runtime) findNotes(ctx context.Context) Finding {
+	c := rt.config
+	switch err := rt.pet.CheckMemory(ctx, rt.chatOrBorrowed()); {
 	case errors.Is(err, dsh.ErrNoCanary):
 		return Finding{Part: "notes", OK: true, Warning: true, Detail: c.Pick("not tested: ", "未测试：") + err.Error(),
 			Fix: c.Pick("write a few unusual words in that file of the pet's workspace", "请在桌宠工作区的这个文件里写一句少见的暗号")}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/companion-go/companion/companion/internal/daemon"
 	"github.com/companion-go/companion/companion/token"
 	"github.com/companion-go/companion/dsh"
 	"github.com/companion-go/companion/memory"
@@ -24,19 +25,19 @@ type PetSettings struct {
 	Session   bool   `json:"session"`   // a DSH session answers, in place of the engine
 }
 
-func (a *App) newPet(c *Config, s PetSettings) *dsh.Pet {
-	opts := &dsh.PetOptions{Workspace: s.Workspace, Global: s.Global, Session: s.Session, URL: c.DSH.URL, Link: &a.link,
-		CardTokens: cardTokens, Language: string(c.lang), Logger: a.opts.Logger}
+func (rt *runtime) newPet(s PetSettings) *dsh.Pet {
+	c := rt.config
+	opts := &dsh.PetOptions{Workspace: s.Workspace, Global: s.Global, Session: s.Session, URL: c.DSH.URL, Link: rt.link,
+		CardTokens: cardTokens, Language: string(c.lang), Logger: rt.log}
 	if c.Context > 0 && !s.Session {
 		opts.CardTokens = min(cardTokens, c.Context/4+1)
 	}
-	return dsh.NewPet(a.Engine, a.Store, c.Owner, opts)
+	return dsh.NewPet(rt.getEngine, rt.store, c.Owner, opts)
 }
 
 // tendPet keeps the memory card fresh, and the speech bubble patched over upgrades of dsh-pet.
-func (a *App) tendPet(ctx context.Context) error {
-	p := a.parts.Load()
-	home := dsh.Home(p.config.DSH.Home)
+func (rt *runtime) tendPet(ctx context.Context) error {
+	home := dsh.Home(rt.config.DSH.Home)
 	if home == "" {
 		return nil
 	}
@@ -44,32 +45,32 @@ func (a *App) tendPet(ctx context.Context) error {
 		if secret, err := home.PetToken(); secret == "" {
 			return err
 		}
-		_, cardErr := p.pet.RefreshCard()
+		_, cardErr := rt.pet.RefreshCard()
 		patch, warnings, err := home.PatchPet()
 		if err == nil {
 			_, err = patch.Apply()
 		}
 		for _, warning := range warnings {
-			a.opts.Logger.Warn("the pet's bubble is not patched", "why", warning)
+			rt.log.Warn("the pet's bubble is not patched", "why", warning)
 		}
 		return errors.Join(cardErr, err)
 	}
 	logged := func(ctx context.Context) error {
 		if err := tend(ctx); err != nil {
-			a.opts.Logger.Warn("the pet's upkeep failed", "error", err)
+			rt.log.Warn("the pet's upkeep failed", "error", err)
 		}
 		return nil
 	}
-	return errors.Join(logged(ctx), every(petUpkeep, logged)(ctx))
+	return errors.Join(logged(ctx), daemon.Every(petUpkeep, logged)(ctx))
 }
 
 // petToken returns the token that DSH holds for the pet, or "" unless it stands for view.
-func (a *App) petToken(ctx context.Context, home dsh.Home, view memory.View) (string, error) {
+func (rt *runtime) petToken(ctx context.Context, home dsh.Home, view memory.View) (string, error) {
 	secret, err := home.PetToken()
 	if secret == "" {
 		return "", err
 	}
-	grant, err := token.New(a.Store).Lookup(ctx, secret)
+	grant, err := token.New(rt.store).Lookup(ctx, secret)
 	if errors.Is(err, memory.ErrNotFound) || err == nil && grant.View.Key() != view.Key() {
 		return "", nil
 	}
@@ -89,9 +90,9 @@ func (c petChange) Apply() (string, error) { return c.apply() }
 // InstallPet plans [dsh.Home.InstallPet] for a pet with these settings. Applying the change also
 // writes them and, unless DSH has a token that fits, issues one in place of the last.
 func (a *App) InstallPet(ctx context.Context, home dsh.Home, plugin dsh.Plugin, s PetSettings, profiles ...string) (_ dsh.Change, warnings []string, err error) {
-	c := a.Config()
-	view := a.newPet(c, s).View()
-	secret, err := a.petToken(ctx, home, view)
+	rt := a.current()
+	c, view := rt.config, rt.newPet(s).View()
+	secret, err := rt.petToken(ctx, home, view)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -107,7 +108,7 @@ func (a *App) InstallPet(ctx context.Context, home dsh.Home, plugin dsh.Plugin, 
 		if secret != "" {
 			backup, err = planned.Apply()
 		} else {
-			backup, err = a.applyWithToken(ctx, view, func(secret string) (dsh.Change, error) {
+			backup, err = rt.applyWithToken(ctx, view, func(secret string) (dsh.Change, error) {
 				setup.Token = secret
 				change, _, err := home.InstallPet(setup, profiles...)
 				return change, err
@@ -123,8 +124,8 @@ func (a *App) InstallPet(ctx context.Context, home dsh.Home, plugin dsh.Plugin, 
 }
 
 // applyWithToken issues a pet token and applies the change that holds it. One pet token is left: the old one after a failure.
-func (a *App) applyWithToken(ctx context.Context, view memory.View, plan func(secret string) (dsh.Change, error)) (backup string, err error) {
-	keyring, owner := token.New(a.Store), view.Scope.Owner
+func (rt *runtime) applyWithToken(ctx context.Context, view memory.View, plan func(secret string) (dsh.Change, error)) (backup string, err error) {
+	keyring, owner := token.New(rt.store), view.Scope.Owner
 	earlier, err := keyring.List(ctx, owner)
 	if err != nil {
 		return "", err

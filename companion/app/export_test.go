@@ -8,9 +8,4 @@ func (a *App) Reload() error {
 }
 
 // Routes lists the patterns that a serving app has mounted.
-func (a *App) Routes() []string {
-	f := a.front.Load()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.shift.server.Routes()
-}
+func (a *App) Routes() []string { return a.current().server.Routes() }

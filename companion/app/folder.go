@@ -1,20 +1,14 @@
 package app
 
 import (
-	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/natefinch/atomic"
-
-	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/companion/internal/settings"
 )
 
 // The files of the data folder.
@@ -24,35 +18,6 @@ const (
 	storeName  = "companion.db"
 	logName    = "companion.log"
 )
-
-const maxSettingsFile = 1 << 20
-
-// readText returns a small text file as UTF-8.
-func readText(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(plain.Reader(f), maxSettingsFile+1))
-	switch {
-	case err != nil:
-		return nil, err
-	case len(text) > maxSettingsFile:
-		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB", path)
-	case !utf8.Valid(text):
-		return nil, fmt.Errorf("%s is not UTF-8; save it again as UTF-8", path)
-	}
-	return text, nil
-}
-
-// writePrivate replaces a file in one step. A new file, or folder, is for its user only.
-func writePrivate(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return atomic.WriteFile(path, bytes.NewReader(data))
-}
 
 // makeDir creates the data folder if it is missing.
 func (c *Config) makeDir() error {
@@ -71,10 +36,10 @@ func (c *Config) Token() (string, error) {
 	if err := c.makeDir(); err != nil {
 		return "", err
 	}
-	text, err := readText(c.TokenPath())
+	text, err := settings.ReadText(c.TokenPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = c.makeToken(); err == nil {
-			text, err = readText(c.TokenPath())
+			text, err = settings.ReadText(c.TokenPath())
 		}
 	}
 	if err != nil {

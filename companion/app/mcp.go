@@ -3,37 +3,26 @@ package app
 import (
 	"context"
 	"io"
-	"net/http"
-	"sync"
 
+	"github.com/companion-go/companion/companion/internal/daemon"
 	"github.com/companion-go/companion/companion/mcp"
-	"github.com/companion-go/companion/companion/server"
 )
 
-func (a *App) newMCP(readOnly bool) *mcp.Server {
-	p := a.parts.Load()
-	return mcp.New(a.Store, &mcp.Options{Ranker: p.ranker, ReadOnly: readOnly, Confirm: p.config.reviewedOnly(),
-		Zone: p.config.Location, Language: p.config.Language, Version: a.opts.Version, Logger: a.opts.Logger})
-}
-
-func (a *App) mcpRoutes(s *server.Server) {
-	s.Handle("/mcp", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		a.newMCP(false).Handler(server.ViewOf).ServeHTTP(w, r)
-	}))
+func (a *App) newMCP(rt *runtime, readOnly bool) *mcp.Server {
+	return mcp.New(rt.store, &mcp.Options{Ranker: rt.ranker, ReadOnly: readOnly, Confirm: rt.config.reviewedOnly(),
+		Zone: rt.config.Location, Language: rt.config.Language, Version: a.opts.Version, Logger: rt.log})
 }
 
 // ServeMCP answers one MCP client as the owner, until in or ctx ends. Meanwhile it embeds what
 // lacks a vector, unless readOnly is set. It reviews nothing, and calls no chat model.
 func (a *App) ServeMCP(ctx context.Context, in io.Reader, out io.Writer, readOnly bool) error {
-	if a.storeErr != nil {
-		return a.storeErr
+	rt := a.current()
+	if rt.storeErr != nil {
+		return rt.storeErr
 	}
-	var embedding sync.WaitGroup
-	defer embedding.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	if !readOnly {
-		embedding.Go(func() { a.keepRunning(ctx, feature{name: "recall", work: a.Ranker().Run}) })
+		embedding := daemon.Part{Name: "recall", Work: rt.ranker.Run}
+		defer daemon.Go(ctx, func(ctx context.Context) { daemon.Run(ctx, rt.log, embedding) })()
 	}
-	return a.newMCP(readOnly).Serve(ctx, a.View(), in, out)
+	return a.newMCP(rt, readOnly).Serve(ctx, rt.view(), in, out)
 }

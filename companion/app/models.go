@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/model/langchain"
 	"github.com/companion-go/companion/companion/model/openai"
@@ -116,7 +117,7 @@ func (c *Config) complete(group string, e Endpoint) error {
 		}
 	}
 	return fmt.Errorf(c.Pick("%[1]s is not set: set %[2]s, or run `companion config set %[1]s VALUE`",
-		"还没有设置 %[1]s：请设置环境变量 %[2]s，或运行 `companion config set %[1]s 值`"), missing, endpointVariables[missing])
+		"还没有设置 %[1]s：请设置环境变量 %[2]s，或运行 `companion config set %[1]s 值`"), missing, settings.EndpointVariables[missing])
 }
 
 // noModel says what to set when there is no chat model.

@@ -6,13 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
 	"strings"
 	"time"
 
-	"github.com/companion-go/companion/internal/api"
+	"github.com/companion-go/companion/companion/internal/api"
+	"github.com/companion-go/companion/companion/internal/settings"
 )
 
 // addressName is the file in which a running server notes its address, which a flag or port 0 may have chosen.
@@ -29,11 +31,11 @@ func reachable(address string) string {
 // noteAddress writes the file, and returns the function that removes it.
 func (a *App) noteAddress(address string) (remove func()) {
 	path := a.Config().Path(addressName)
-	if err := writePrivate(path, []byte(address+"\n")); err != nil {
+	if err := settings.WritePrivate(path, []byte(address+"\n")); err != nil {
 		a.opts.Logger.Warn("`companion panel` may not find this server", "error", err)
 	}
 	return func() {
-		if text, _ := readText(path); strings.TrimSpace(string(text)) == address { // else a later server's
+		if text, _ := settings.ReadText(path); strings.TrimSpace(string(text)) == address { // else a later server's
 			_ = os.Remove(path) // one that stays behind only names a dead address
 		}
 	}
@@ -41,7 +43,7 @@ func (a *App) noteAddress(address string) (remove func()) {
 
 // PanelLink returns a link that signs one browser in to the panel, once. It is empty unless [App.Serve] is ready.
 func (a *App) PanelLink() string {
-	f := a.front.Load()
+	f := a.site.Load()
 	if f == nil {
 		return ""
 	}
@@ -49,21 +51,11 @@ func (a *App) PanelLink() string {
 	return "http://" + f.address + path
 }
 
-type signInLink struct {
-	URL     string    `json:"url"`
-	Path    string    `json:"path" jsonschema:"The URL without its origin, for a server behind a proxy."`
-	Scope   string    `json:"scope"`
-	Expires time.Time `json:"expires"`
-}
-
-func (f *front) link(c *api.Call, _ api.None) (signInLink, error) {
-	path, expires := f.panel.Link()
-	return signInLink{"http://" + c.Request.Host + path, path, c.View.Scope.Owner, expires}, nil
-}
-
 // PanelLink asks the server that runs on the data folder, in any process, for a link as [App.PanelLink] gives.
 func (c *Config) PanelLink(ctx context.Context) (string, error) {
-	noted, _ := readText(c.Path(addressName)) // without it, the settings say where to look
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	noted, _ := settings.ReadText(c.Path(addressName)) // without it, the settings say where to look
 	address := cmp.Or(strings.TrimSpace(string(noted)), reachable(c.Listen))
 	var health struct{ Service string }
 	// The token is not shown to another program that has the port.
@@ -75,7 +67,7 @@ func (c *Config) PanelLink(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var link signInLink
+	var link api.SignInLink
 	if err := askServer(ctx, http.MethodPost, "http://"+address+"/api/links", token, &link); err != nil {
 		return "", fmt.Errorf(c.Pick("the companion at %s gave no link (%w); give this command the same --data",
 			"%s 上的 companion 没有给出链接（%w）；请给本命令加上相同的 --data"), address, err)
@@ -87,6 +79,7 @@ func (c *Config) PanelLink(ctx context.Context) (string, error) {
 	return link.URL, nil
 }
 
+// askServer calls a route of a running server, and decodes its answer.
 func askServer(ctx context.Context, method, url, token string, answer any) error {
 	req, err := http.NewRequestWithContext(ctx, method, url, nil)
 	if err != nil {
@@ -95,8 +88,7 @@ func askServer(ctx context.Context, method, url, token string, answer any) error
 	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
-	direct := &http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}} // by no proxy
-	res, err := direct.Do(req)
+	res, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req) // no proxy and no redirect sees the token
 	if err != nil {
 		return err
 	}
@@ -104,5 +96,5 @@ func askServer(ctx context.Context, method, url, token string, answer any) error
 	if res.StatusCode != http.StatusOK {
 		return errors.New(res.Status)
 	}
-	return json.NewDecoder(res.Body).Decode(answer)
+	return json.NewDecoder(io.LimitReader(res.Body, 1<<16)).Decode(answer)
 }

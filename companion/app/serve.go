@@ -9,16 +9,13 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"gopkg.in/natefinch/lumberjack.v2"
 
+	"github.com/companion-go/companion/companion/internal/metrics"
 	"github.com/companion-go/companion/companion/panel"
-	"github.com/companion-go/companion/companion/server"
-	"github.com/companion-go/companion/companion/token"
 )
 
 // drainTimeout is how long replies under way may go on once the server is told to stop.
@@ -50,21 +47,22 @@ func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
 		return err
 	}
 	// The work outlives ctx, so that it saves what the last replies leave.
-	f := &front{app: a, base: context.WithoutCancel(ctx), token: ownerToken,
+	s := &site{app: a, base: context.WithoutCancel(ctx), token: ownerToken, metrics: metrics.New(),
 		panel: panel.New(ownerToken, a.View(), nil), address: reachable(listener.Addr().String())}
 	_ = os.RemoveAll(a.Config().Path(scratchName)) // what a crash left; the next start tries again
-	first := f.newShift()
-	a.logStart(ctx, listener.Addr(), first.features)
-	f.begin(first)
-	a.front.Store(f)
-	defer a.front.Store(nil)
-	defer a.noteAddress(f.address)()
-	defer f.close()
+	a.site.Store(s)
+	defer a.site.Store(nil)
+	if err := s.start(false); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	a.logStart(ctx, listener.Addr())
+	defer a.noteAddress(s.address)()
+	defer s.close()
 	var running sync.WaitGroup
 	defer running.Wait()
 
 	// A reply may stream for minutes, so there is no limit on the whole of one.
-	web := &http.Server{Handler: f, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+	web := &http.Server{Handler: s, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(a.opts.Logger.Handler(), slog.LevelWarn)}
 	failed := make(chan error, 1)
 	running.Go(func() { failed <- web.Serve(listener) })
@@ -86,58 +84,18 @@ func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
 	return nil
 }
 
-func (a *App) handler(front *front, features []feature) *server.Server {
-	c := a.Config()
-	opts := &server.Options{
-		Hosts: c.Hosts, Origins: c.Origins, Checks: map[string]server.Check{}, NoModel: c.noModel().Error(),
-		Version: a.opts.Version, Context: c.Context, ReviewedOnly: c.reviewedOnly(), Zone: c.Location, Logger: a.opts.Logger,
-	}
-	if problem := a.parts.Load().problems["model"]; problem != nil {
-		opts.NoModel = problem.Error()
-	}
-	for _, f := range features {
-		if f.check != nil {
-			opts.Checks[f.name] = withoutFolder(f.check, c.Dir)
-		}
-	}
-	auth := token.New(a.Store).Authenticator(front.panel.Authenticator(server.Token(front.token, a.View())), nil)
-	s := server.New(a.backend, auth, opts)
-	front.mount(s)
-	for _, f := range features {
-		if f.routes != nil {
-			f.routes(s)
-		}
-	}
-	return s
-}
-
-func (a *App) backend() server.Backend {
-	p := a.parts.Load()
-	return server.Backend{Engine: p.engine, Chat: p.pet.Chat, Store: a.Store, Ranker: p.ranker, Personas: a.Personas, Care: a.Care(), Events: &a.events}
-}
-
-// withoutFolder keeps the data folder's path, which holds the user's name, out of /health.
-func withoutFolder(check server.Check, dir string) server.Check {
-	return func(ctx context.Context) error {
-		if err := check(ctx); err != nil {
-			return errors.New(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""))
-		}
-		return nil
-	}
-}
-
-func (a *App) logStart(ctx context.Context, address net.Addr, features []feature) {
+func (a *App) logStart(ctx context.Context, address net.Addr) {
 	log := a.opts.Logger
 	log.Info("serving", "address", address.String(), "version", a.opts.Version, "model", a.Config().Model.Name)
 	if tcp, ok := address.(*net.TCPAddr); ok && !tcp.IP.IsLoopback() {
 		log.Warn("other machines can reach this address, and the traffic is not encrypted")
 	}
-	for _, f := range features {
-		if f.check == nil {
+	for _, f := range a.current().parts {
+		if f.Check == nil {
 			continue
 		}
-		if err := f.check(ctx); err != nil {
-			log.Warn("degraded", "part", f.name, "why", err)
+		if err := f.Check(ctx); err != nil {
+			log.Warn("degraded", "part", f.Name, "why", err)
 		}
 	}
 }

@@ -4,13 +4,13 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/memory"
 )
 
 // Settings is the content of config.json. A setting's key is the path of its JSON
-// names, such as "model.url". The tags of a field are all that [Load], [Set] and
-// [Config.List] need: "env" names its environment variable, "oneof" its choices and
-// "is" a rule in [rules].
+// names, such as "model.url". A new field needs nothing but its tags, which package
+// internal/settings describes.
 type Settings struct {
 	Model  Endpoint `json:"model"`  // the chat model
 	Aux    Endpoint `json:"aux"`    // a cheaper model for review and planning; without a URL, it is at the chat model's
@@ -77,6 +77,8 @@ const (
 	providerPlain     = "plain"
 )
 
+func (s *Settings) fields() settings.Fields { return settings.Of(s) }
+
 func defaults() Settings {
 	return Settings{
 		Model:  Endpoint{Provider: providerOpenAI},
@@ -85,24 +87,7 @@ func defaults() Settings {
 		Mood:   true, Continuity: true, Pictures: true, Diary: true, Tools: true, Trace: "on",
 		Review: ReviewSettings{
 			Batch: 12, Quiet: 15 * time.Second, MaxWait: time.Minute, Idle: 5 * time.Minute,
-			Confirm: "conflicts", Workers: 2, FreezeAfter: 180 * day,
+			Confirm: "conflicts", Workers: 2, FreezeAfter: 180 * 24 * time.Hour,
 		},
 	}
-}
-
-// endpointVariables names the environment variables of the endpoints, which share
-// a type and so cannot have tags. A group's own entry is the variable of its key.
-var endpointVariables = map[string]string{
-	"model": "COMPANION_API_KEY", "model.url": "COMPANION_MODEL_URL", "model.name": "COMPANION_MODEL", "model.provider": "COMPANION_PROVIDER",
-	"aux": "COMPANION_AUX_KEY", "aux.url": "COMPANION_AUX_URL", "aux.name": "COMPANION_AUX_MODEL", "aux.provider": "COMPANION_AUX_PROVIDER",
-	"vision": "COMPANION_VISION_KEY", "vision.url": "COMPANION_VISION_URL", "vision.name": "COMPANION_VISION_MODEL",
-	"embed": "COMPANION_EMBED_KEY", "embed.url": "COMPANION_EMBED_URL", "embed.name": "COMPANION_EMBED_MODEL",
-	"care":   "COMPANION_WEBHOOK_KEY",
-	"hub":    "COMPANION_HUB_TOKEN",
-	"rerank": "COMPANION_RERANK_KEY", "rerank.url": "COMPANION_RERANK_URL", "rerank.name": "COMPANION_RERANK_MODEL",
-}
-
-// onlyIn names the groups that have a field of [Endpoint], where not all do.
-var onlyIn = map[string][]string{
-	"provider": {"model.", "aux.", "vision."}, "query_prefix": {"embed."}, "passage_prefix": {"embed."}, "path": {"rerank."},
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/companion-go/companion/memory"
 )
@@ -27,40 +26,6 @@ func (c *Config) withStoreFix(err error) error {
 func (c *Config) damageFix() string {
 	return c.Pick("`companion rebuild` mends a damaged index; if that fails, use `companion restore FILE`",
 		"`companion rebuild` 可修复损坏的索引；如果失败，请用 `companion restore 文件` 恢复备份")
-}
-
-// upkeepFeatures look after the store of a server.
-func (f *front) upkeepFeatures() (all []feature) {
-	a := f.app
-	if a.storeErr != nil {
-		all = append(all, feature{name: "reopen", work: every(2*time.Second, f.tryStoreAgain)})
-	}
-	if a.Store != nil {
-		all = append(all, feature{name: "store", work: every(time.Minute, a.Store.Admin().SyncCopies), check: a.checkDamage})
-	}
-	return all
-}
-
-// tryStoreAgain lets a server that started without its store take it up, once it can be opened.
-func (f *front) tryStoreAgain(ctx context.Context) error {
-	a := f.app
-	err := a.opened.UseStore(ctx, false, func(store *memory.Store) error {
-		_, err := store.Owner(ctx, a.View())
-		return err
-	})
-	if err == nil {
-		a.opts.Logger.Info("the store can be opened now")
-		// This waits for the work that is calling it, and the server's end waits for this. A failure shows in /health.
-		go func() { _ = f.alone(ctx, func(context.Context, *Config) error { return nil }) }()
-	}
-	return nil
-}
-
-func (a *App) checkDamage(ctx context.Context) error {
-	if errors.Is(a.Store.Admin().Ping(ctx), memory.ErrDamaged) {
-		return errors.New(a.Config().damageFix())
-	}
-	return nil
 }
 
 // UseStore opens the store alone, with no model or index, runs do and closes it.

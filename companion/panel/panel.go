@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/server"
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -57,16 +58,21 @@ func New(secret string, view memory.View, opts *Options) *Panel {
 
 // Mount adds the page at / and the sign-in routes to s, which must have been made with [Panel.Authenticator].
 func (p *Panel) Mount(s *server.Server) {
+	const page = "web/index.html"
 	// An embedded folder can always be read.
 	_ = fs.WalkDir(web, "web", func(name string, _ fs.DirEntry, _ error) error {
-		if mediaType, ok := mediaTypes[path.Ext(name)]; ok {
-			s.HandleOpen("GET "+strings.Replace(strings.TrimPrefix(name, "web"), "/index.html", "/{$}", 1), file(name, mediaType))
+		if mediaType, ok := mediaTypes[path.Ext(name)]; ok && name != page {
+			s.HandleOpen("GET "+strings.TrimPrefix(name, "web"), file(name, mediaType))
 		}
 		return nil
 	})
-	s.HandleOpen("GET /signin", http.HandlerFunc(p.signIn))
-	s.HandleOpen("GET /api/session", http.HandlerFunc(p.session))
-	s.Handle("POST /api/signout", http.HandlerFunc(p.signOut))
+	httpx.Mount(s,
+		httpx.Handler[httpx.None]("GET /{$}", "The panel", "text/html", file(page, mediaTypes[".html"])).Open(),
+		httpx.File("GET /signin", "Spend a sign-in link, set the cookie and go to the panel", "", p.signIn).
+			Query("code").Status(http.StatusSeeOther).Open(),
+		httpx.JSON("GET /api/session", "Say whether the browser is signed in, and renew its cookie", p.session).Open(),
+		httpx.JSON("POST /api/signout", "Remove the cookie from the browser", p.signOut),
+	)
 }
 
 func file(name, mediaType string) http.Handler {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/server"
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -47,31 +48,37 @@ func (p *Panel) spend(code string) bool {
 	return i >= 0
 }
 
-func (p *Panel) signIn(w http.ResponseWriter, r *http.Request) {
+func (p *Panel) signIn(c *httpx.Call) error {
+	w, r := c.Writer, c.Request
 	w.Header().Set("Cache-Control", "no-store")
 	if r.Method == http.MethodHead { // a link checker must not use the link up
-		return
+		return nil
 	}
 	target := "/?signin=expired"
-	if p.spend(r.URL.Query().Get("code")) {
+	if p.spend(c.Text("code")) {
 		p.admit(w, r)
 		target = "/"
 	}
 	http.Redirect(w, r, target, http.StatusSeeOther)
+	return nil
+}
+
+type visit struct {
+	SignedIn bool `json:"signed_in"`
 }
 
 // session tells the page whether it is signed in. A visit renews the cookie.
-func (p *Panel) session(w http.ResponseWriter, r *http.Request) {
-	signedIn := p.signedIn(r)
+func (p *Panel) session(c *httpx.Call, _ httpx.None) (visit, error) {
+	signedIn := p.signedIn(c.Request)
 	if signedIn {
-		p.admit(w, r)
+		p.admit(c.Writer, c.Request)
 	}
-	server.WriteJSON(w, http.StatusOK, map[string]bool{"signed_in": signedIn})
+	return visit{signedIn}, nil
 }
 
-func (p *Panel) signOut(w http.ResponseWriter, r *http.Request) {
-	p.setCookie(w, r, "", -1)
-	server.WriteJSON(w, http.StatusOK, struct{}{})
+func (p *Panel) signOut(c *httpx.Call, _ httpx.None) (httpx.None, error) {
+	p.setCookie(c.Writer, c.Request, "", -1)
+	return httpx.None{}, nil
 }
 
 func (p *Panel) admit(w http.ResponseWriter, r *http.Request) {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -18,8 +19,8 @@ type Authenticator interface {
 	Authenticate(r *http.Request) (memory.View, error)
 }
 
-var errToken = refuse(http.StatusUnauthorized, "invalid_api_key",
-	`the token is missing or wrong; send this server's token as the API key, in "Authorization: Bearer TOKEN"`)
+var errToken = &Error{Status: http.StatusUnauthorized, Code: "invalid_api_key",
+	Message: `the token is missing or wrong; send this server's token as the API key, in "Authorization: Bearer TOKEN"`}
 
 // Token returns an [Authenticator] that gives view to the bearer of token. An empty token admits nobody.
 func Token(token string, view memory.View) Authenticator {
@@ -49,21 +50,16 @@ func Bearer(r *http.Request) string {
 	return strings.TrimSpace(token)
 }
 
-type viewKey struct{}
-
 // ViewOf returns the caller's view from the context of an authenticated request.
 // For any other context it returns the zero view, which sees nothing.
-func ViewOf(ctx context.Context) memory.View {
-	view, _ := ctx.Value(viewKey{}).(memory.View)
-	return view
-}
+func ViewOf(ctx context.Context) memory.View { return httpx.ViewOf(ctx) }
 
 func (s *Server) authenticated(h http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r = r.WithContext(context.WithValue(r.Context(), writerKey{}, w))
 		view, err := s.auth.Authenticate(r)
 		if err == nil && view.Scope.Owner != "" {
-			h.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), viewKey{}, view)))
+			h.ServeHTTP(w, r.WithContext(httpx.WithView(r.Context(), view)))
 			return
 		}
 		refusal, ok := errors.AsType[*Error](err)

@@ -15,6 +15,7 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // sessionHeader lets a client name its conversation, which is otherwise matched by its history.
@@ -29,12 +30,8 @@ type completion struct {
 	begun         bool        // a chunk has been sent
 }
 
-func (s *Server) chat(w http.ResponseWriter, r *http.Request) error {
-	var c completion
-	body, err := readJSON(w, r, &c.request)
-	if err != nil {
-		return err
-	}
+func (s *Server) chat(call *httpx.Call, request model.Request) error {
+	c := completion{request: request}
 	if err := c.parse(); err != nil {
 		return err
 	}
@@ -42,7 +39,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) error {
 		"id":      strconv.AppendQuote(nil, "chatcmpl-"+rand.Text()),
 		"created": strconv.AppendInt(nil, s.options.Now().Unix(), 10),
 	}
-	return s.answer(w, r, body, &c.request, c.stream, &c)
+	return s.answer(call, &c.request, c.stream, &c)
 }
 
 // turn runs the engine, and adds to its errors what the client can do about them.
@@ -79,22 +76,22 @@ func (c *completion) parse() error {
 		into       any
 	}{{"stream", "true or false", &c.stream}, {"stream_options", "an object", &options}, {"n", "1", &choices}} {
 		if raw, ok := extra[field.name]; ok && json.Unmarshal(raw, field.into) != nil {
-			return malformed("%s must be %s", field.name, field.want)
+			return httpx.Invalid("%s must be %s", field.name, field.want)
 		}
 		delete(extra, field.name)
 	}
 	c.usage, c.model = options.Usage, cmp.Or(strings.TrimSpace(c.request.Model), defaultModel)
 	switch {
 	case choices != 1:
-		return malformed("n must be 1: a companion gives one answer, which it remembers")
+		return httpx.Invalid("n must be 1: a companion gives one answer, which it remembers")
 	case len(c.request.Messages) == 0:
-		return malformed("messages must hold at least one message")
+		return httpx.Invalid("messages must hold at least one message")
 	}
 	for i, m := range c.request.Messages {
 		switch m.Role {
 		case model.System, model.User, model.Assistant, model.ToolResult, "function":
 		default:
-			return malformed("messages[%d].role must be system, developer, user, assistant or tool", i)
+			return httpx.Invalid("messages[%d].role must be system, developer, user, assistant or tool", i)
 		}
 	}
 	return nil
@@ -127,23 +124,23 @@ func (c *completion) whole(reply *companion.Reply) any {
 	return response
 }
 
-func (c *completion) delta(out *eventStream, d model.Delta) {
+func (c *completion) delta(out *httpx.Events, d model.Delta) {
 	chunk := model.Chunk{Delta: d, Model: c.model, Extra: c.stamp}
 	if !c.begun {
 		c.begun, chunk.Role = true, model.Assistant
 	} else if d.IsZero() {
 		return
 	}
-	out.event("", chunk)
+	out.Send(chunk)
 }
 
-func (c *completion) finish(out *eventStream, reply *companion.Reply) {
-	out.event("", model.Chunk{Finish: cmp.Or(reply.Response.Finish, model.FinishStop), Model: c.model, Extra: c.closing(reply)})
+func (c *completion) finish(out *httpx.Events, reply *companion.Reply) {
+	out.Send(model.Chunk{Finish: cmp.Or(reply.Response.Finish, model.FinishStop), Model: c.model, Extra: c.closing(reply)})
 	if c.usage {
-		out.event("", model.Chunk{Usage: reply.Response.Usage, Model: c.model, Extra: c.stamp})
+		out.Send(model.Chunk{Usage: reply.Response.Usage, Model: c.model, Extra: c.stamp})
 	}
-	out.pending = append(out.pending, "data: [DONE]\n\n"...)
+	out.Line("data: [DONE]")
 }
 
 // fail ends the stream with an error event, and with neither a finish reason nor [DONE].
-func (c *completion) fail(out *eventStream, failure Error) { out.event("", failure.body()) }
+func (c *completion) fail(out *httpx.Events, failure httpx.Error) { out.Send(failure.Body()) }

@@ -4,16 +4,20 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"net/http"
 	"strconv"
 	"time"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/companion/importer"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/persona"
 )
 
 // An Error is a refusal as the client sees it.
@@ -22,67 +26,78 @@ type Error struct {
 	Code       string // for programs, such as "invalid_api_key"
 	Message    string
 	RetryAfter time.Duration // sent as Retry-After if not 0
-
-	upstream bool // Message holds the provider's words
 }
 
 func (e *Error) Error() string { return e.Message }
 
-func refuse(status int, code, format string, args ...any) *Error {
-	return &Error{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
-func malformed(format string, args ...any) *Error {
-	return refuse(http.StatusBadRequest, "invalid_request", format, args...)
-}
-
+// knownErrors gives the errors of this module a status and a code. The first row that matches counts.
 var knownErrors = []struct {
-	err    error
-	status int
-	code   string
+	err      error
+	status   int
+	code     string
+	forOwner bool // the row holds only on the owner's own routes, which manage the store and take files
 }{
-	{companion.ErrNoModel, http.StatusServiceUnavailable, "no_model"},
-	{companion.ErrTooLong, http.StatusBadRequest, "context_length_exceeded"},
-	{companion.ErrInvalid, http.StatusBadRequest, "invalid_request"},
-	{companion.ErrBlank, http.StatusBadGateway, "upstream_blank"},
-	{catalog.ErrNotFound, http.StatusNotFound, "model_not_found"},
-	{memory.ErrConflict, http.StatusConflict, "conflict"},
-	{memory.ErrStale, http.StatusConflict, "conflict"},
-	{memory.ErrInvalid, http.StatusBadRequest, "invalid_request"},
-	{memory.ErrNoScope, http.StatusBadRequest, "invalid_request"},
-	{memory.ErrNotFound, http.StatusNotFound, "not_found"},
-	{model.ErrBlank, http.StatusBadGateway, "upstream_blank"},
-	{model.ErrCut, http.StatusBadGateway, "upstream_cut"},
-	{model.ErrUnreachable, http.StatusBadGateway, "upstream_unreachable"},
-	{model.ErrUnreadable, http.StatusBadGateway, "upstream_unreadable"},
-	{model.ErrTimeout, http.StatusGatewayTimeout, "upstream_timeout"},
-	{context.DeadlineExceeded, http.StatusGatewayTimeout, "timeout"},
-	{context.Canceled, http.StatusServiceUnavailable, "cancelled"},
+	{catalog.ErrNotFound, http.StatusNotFound, "not_found", true},
+	{memory.ErrNewer, http.StatusBadRequest, "invalid_request", true},
+	{memory.ErrDamaged, http.StatusUnprocessableEntity, "damaged", true},
+	{catalog.ErrExists, http.StatusConflict, "exists", false},
+	{catalog.ErrRefused, http.StatusBadRequest, "invalid_request", false},
+	{catalog.ErrNoStore, http.StatusServiceUnavailable, "no_memory", false},
+	{persona.ErrInvalid, http.StatusBadRequest, "invalid_request", false},
+	{importer.ErrOption, http.StatusBadRequest, "invalid_request", false},
+	{memory.ErrInUse, http.StatusConflict, "in_use", false},
+	{memory.ErrJobTaken, http.StatusConflict, "in_use", false},
+	{review.ErrNoModel, http.StatusServiceUnavailable, "no_model", false},
+	{review.ErrUnusable, http.StatusBadGateway, "upstream_unreadable", false},
+	{review.ErrDeferred, http.StatusTooManyRequests, "deferred", false},
+	{care.ErrNarrowView, http.StatusForbidden, "forbidden", false},
+	{companion.ErrNoModel, http.StatusServiceUnavailable, "no_model", false},
+	{companion.ErrTooLong, http.StatusBadRequest, "context_length_exceeded", false},
+	{companion.ErrInvalid, http.StatusBadRequest, "invalid_request", false},
+	{companion.ErrBlank, http.StatusBadGateway, "upstream_blank", false},
+	{catalog.ErrNotFound, http.StatusNotFound, "model_not_found", false},
+	{memory.ErrConflict, http.StatusConflict, "conflict", false},
+	{memory.ErrStale, http.StatusConflict, "conflict", false},
+	{memory.ErrInvalid, http.StatusBadRequest, "invalid_request", false},
+	{memory.ErrNoScope, http.StatusBadRequest, "invalid_request", false},
+	{memory.ErrNotFound, http.StatusNotFound, "not_found", false},
+	{model.ErrBlank, http.StatusBadGateway, "upstream_blank", false},
+	{model.ErrCut, http.StatusBadGateway, "upstream_cut", false},
+	{model.ErrUnreachable, http.StatusBadGateway, "upstream_unreachable", false},
+	{model.ErrUnreadable, http.StatusBadGateway, "upstream_unreadable", false},
+	{model.ErrTimeout, http.StatusGatewayTimeout, "upstream_timeout", false},
+	{context.DeadlineExceeded, http.StatusGatewayTimeout, "timeout", false},
+	{context.Canceled, http.StatusServiceUnavailable, "cancelled", false},
 }
 
 // ErrorOf returns err as [WriteError] would send it.
-func ErrorOf(err error) *Error {
+func ErrorOf(err error) *Error { return (*Error)(errorOf(err, false)) }
+
+func errorOf(err error, forOwner bool) *httpx.Error {
 	if e, ok := errors.AsType[*Error](err); ok {
+		return (*httpx.Error)(e)
+	}
+	if e, ok := errors.AsType[*httpx.Error](err); ok {
 		return e
 	}
 	if e, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return refuse(http.StatusRequestEntityTooLarge, "body_too_large", "the body is over the limit of %d bytes", e.Limit)
+		return httpx.Refuse(http.StatusRequestEntityTooLarge, "body_too_large", "the body is over the limit of %d bytes", e.Limit)
 	}
-	if e, ok := errors.AsType[*model.StatusError](err); ok {
+	if e, ok := errors.AsType[*model.StatusError](err); ok && !errors.Is(err, review.ErrUnusable) {
 		return upstreamError(e)
 	}
 	for _, known := range knownErrors {
-		if errors.Is(err, known.err) {
-			return &Error{Status: known.status, Code: known.code, Message: err.Error()}
+		if errors.Is(err, known.err) && (forOwner || !known.forOwner) {
+			return httpx.Refuse(known.status, known.code, "%v", err)
 		}
 	}
-	return &Error{Status: http.StatusInternalServerError, Code: "internal_error", Message: err.Error()}
+	return httpx.Refuse(http.StatusInternalServerError, "internal_error", "%v", err)
 }
 
 // upstreamError keeps the provider's status, by which clients decide whether to retry,
 // except where they would take it for a verdict on their own token.
-func upstreamError(e *model.StatusError) *Error {
-	out := &Error{Status: e.Status, Code: cmp.Or(e.Code, "upstream_error"), Message: e.Error(), RetryAfter: e.RetryAfter, upstream: true}
+func upstreamError(e *model.StatusError) *httpx.Error {
+	out := &httpx.Error{Status: e.Status, Code: cmp.Or(e.Code, "upstream_error"), Message: e.Error(), RetryAfter: e.RetryAfter}
 	switch {
 	case e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden:
 		out.Status, out.Code = http.StatusBadGateway, "upstream_auth"
@@ -93,26 +108,10 @@ func upstreamError(e *model.StatusError) *Error {
 	return out
 }
 
-// body returns e in OpenAI's shape.
-func (e *Error) body() any {
-	kind := "invalid_request_error"
-	switch {
-	case e.Status == http.StatusUnauthorized:
-		kind = "authentication_error"
-	case e.Status == http.StatusForbidden:
-		kind = "permission_error"
-	case e.Status == http.StatusTooManyRequests:
-		kind = "rate_limit_error"
-	case e.Status >= http.StatusInternalServerError:
-		kind = "server_error"
-	}
-	return map[string]any{"error": map[string]any{"message": e.Message, "type": kind, "param": nil, "code": e.Code}}
-}
-
 // WriteError answers with err in OpenAI's shape. An [*Error] and the errors of this
 // module's packages get their own status, and any other gets 500.
 func WriteError(w http.ResponseWriter, err error) {
-	e := ErrorOf(err)
+	e := errorOf(err, false)
 	if e.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(e.RetryAfter.Seconds()))))
 	}
@@ -123,5 +122,20 @@ func WriteError(w http.ResponseWriter, err error) {
 	if e.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	WriteJSON(w, e.Status, e.body())
+	WriteJSON(w, e.Status, e.Body())
+}
+
+// ReadJSON decodes the body of r into v. Its error is ready for [WriteError].
+func ReadJSON(w http.ResponseWriter, r *http.Request, v any) error {
+	if _, err := httpx.ReadJSON(w, r, v, false); err != nil {
+		return ErrorOf(err)
+	}
+	return nil
+}
+
+// WriteJSON answers with v as JSON.
+func WriteJSON(w http.ResponseWriter, status int, v any) {
+	if err := httpx.WriteJSON(w, status, v); err != nil {
+		WriteError(w, err)
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // maxFlights limits one owner's chat calls at a time. It also ends a loop through a proxy that drops our mark.
@@ -71,12 +72,12 @@ func (fs *flights) join(ctx context.Context, key flightKey, turn turnFunc) (*fli
 	f := fs.byKey[key]
 	switch {
 	case fs.closed:
-		return nil, refuse(http.StatusServiceUnavailable, "cancelled", "the server is stopping")
+		return nil, httpx.Refuse(http.StatusServiceUnavailable, "cancelled", "the server is stopping")
 	case f != nil:
 		f.clients++
 		return f, nil
 	case fs.byOwner[key.owner] >= maxFlights:
-		refusal := refuse(http.StatusTooManyRequests, "too_many_calls",
+		refusal := httpx.Refuse(http.StatusTooManyRequests, "too_many_calls",
 			"%d chat calls are in progress, which is the limit; if you did not make them, the model's URL leads back to this server", maxFlights)
 		refusal.RetryAfter = time.Minute
 		return nil, refusal

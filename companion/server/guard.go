@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // viaHeader lists the servers that a model call has passed through.
@@ -23,16 +24,16 @@ func (s *Server) mark(ctx context.Context, via []string) context.Context {
 func (s *Server) admit(w http.ResponseWriter, r *http.Request) error {
 	// This comes first, since a wrong key or Host would hide the real cause.
 	if strings.Contains(strings.Join(r.Header.Values(viaHeader), ","), s.id) {
-		return refuse(http.StatusLoopDetected, "model_loop",
+		return httpx.Refuse(http.StatusLoopDetected, "model_loop",
 			"the model's URL leads back to this server itself, which would loop; set it to a real model provider")
 	}
 	if !s.ownHost(r) {
-		return refuse(http.StatusForbidden, "foreign_host", "the Host header does not name this server; use its address, or allow that host")
+		return httpx.Refuse(http.StatusForbidden, "foreign_host", "the Host header does not name this server; use its address, or allow that host")
 	}
 	w.Header().Add("Vary", "Origin")
 	if origin := r.Header.Get("Origin"); origin != "" && !sameOrigin(origin, r) {
 		if !slices.ContainsFunc(s.options.Origins, func(o string) bool { return strings.EqualFold(strings.TrimRight(o, "/"), origin) }) {
-			return refuse(http.StatusForbidden, "foreign_origin",
+			return httpx.Refuse(http.StatusForbidden, "foreign_origin",
 				"pages from %.200q may not call the server; to allow them, add that origin to the setting origins "+
 					"(companion config set origins), or to Options.Origins in Go", origin)
 		}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // A Check returns why a part is degraded, or nil. Anyone who can reach /health reads
@@ -40,8 +40,8 @@ func (s *Server) checks() map[string]Check {
 	return checks
 }
 
-func (s *Server) health(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), checkTimeout)
+func (s *Server) health(c *httpx.Call, _ httpx.None) (health, error) {
+	ctx, cancel := context.WithTimeout(c, checkTimeout)
 	defer cancel()
 	type result struct {
 		name string
@@ -62,17 +62,19 @@ func (s *Server) health(w http.ResponseWriter, r *http.Request) {
 		case <-ctx.Done():
 		}
 	}
-	answer := struct {
-		Status  string            `json:"status"`
-		Service string            `json:"service"`
-		Version string            `json:"version,omitempty"`
-		Reasons []string          `json:"reasons,omitempty"`
-		Checks  map[string]string `json:"checks"`
-	}{"ok", "companion", s.options.Version, nil, states}
+	answer := health{"ok", "companion", s.options.Version, nil, states}
 	for _, name := range slices.Sorted(maps.Keys(states)) {
 		if states[name] != "ok" {
 			answer.Status, answer.Reasons = "degraded", append(answer.Reasons, name+": "+states[name])
 		}
 	}
-	WriteJSON(w, http.StatusOK, answer)
+	return answer, nil
+}
+
+type health struct {
+	Status  string            `json:"status" jsonschema:"Either ok or degraded."`
+	Service string            `json:"service"`
+	Version string            `json:"version,omitempty"`
+	Reasons []string          `json:"reasons,omitempty"`
+	Checks  map[string]string `json:"checks"`
 }

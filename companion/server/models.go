@@ -3,16 +3,16 @@ package server
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // defaultModel is the name under which a client gets whichever persona is the default.
 const defaultModel = "companion"
 
-var errNoPersona = refuse(http.StatusNotFound, "model_not_found",
+var errNoPersona = httpx.Refuse(http.StatusNotFound, "model_not_found",
 	`here "model" names a persona, and none has that name; use %q for the default one, or see GET /v1/models`, defaultModel)
 
 // A modelEntry is a persona in the shape of one of OpenAI's models.
@@ -51,17 +51,20 @@ func (s *Server) modelEntries(ctx context.Context) []modelEntry {
 	return entries
 }
 
-func (s *Server) models(w http.ResponseWriter, r *http.Request) error {
-	WriteJSON(w, http.StatusOK, map[string]any{"object": "list", "data": s.modelEntries(r.Context())})
-	return nil
+type modelList struct {
+	Data   []modelEntry `json:"data"`
+	Object string       `json:"object"`
 }
 
-func (s *Server) model(w http.ResponseWriter, r *http.Request) error {
-	entries := s.modelEntries(r.Context())
-	i := slices.IndexFunc(entries, func(e modelEntry) bool { return strings.EqualFold(e.ID, r.PathValue("name")) })
-	if i < 0 {
-		return errNoPersona
+func (s *Server) models(c *httpx.Call, _ httpx.None) (modelList, error) {
+	return modelList{s.modelEntries(c), "list"}, nil
+}
+
+func (s *Server) model(c *httpx.Call, _ httpx.None) (modelEntry, error) {
+	for _, entry := range s.modelEntries(c) {
+		if strings.EqualFold(entry.ID, c.Path("name")) {
+			return entry, nil
+		}
 	}
-	WriteJSON(w, http.StatusOK, entries[i])
-	return nil
+	return modelEntry{}, errNoPersona
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
@@ -29,28 +30,29 @@ const (
 )
 
 type recallRequest struct {
-	Query    string `json:"query"`
-	Scene    string `json:"scene"`
-	K        int    `json:"k"`
-	MaxChars int    `json:"maxChars"`
+	Query    string `json:"query,omitempty"`
+	Scene    string `json:"scene,omitempty"`
+	K        int    `json:"k,omitempty"`
+	MaxChars int    `json:"maxChars,omitempty"`
 	Live     *struct {
-		K        int      `json:"k"`
-		Minutes  int      `json:"minutes"`
-		Scenes   []string `json:"scenes"`
-		MaxChars int      `json:"maxChars"`
-	} `json:"live"`
+		K        int      `json:"k,omitempty"`
+		Minutes  int      `json:"minutes,omitempty"`
+		Scenes   []string `json:"scenes,omitempty"`
+		MaxChars int      `json:"maxChars,omitempty"`
+	} `json:"live,omitempty" jsonschema:"Also return what was just said in other scenes."`
+	forUser
 }
 
 func (q *recallRequest) check() error {
 	switch live := q.Live; {
 	case strings.TrimSpace(q.Query) == "" && live == nil:
-		return malformed("query is required")
+		return httpx.Invalid("query is required")
 	case q.K < 0 || q.K > maxHits || live != nil && (live.K < 0 || live.K > maxHits):
-		return malformed("k must be from 1 to %d", maxHits)
+		return httpx.Invalid("k must be from 1 to %d", maxHits)
 	case q.MaxChars < 0 || live != nil && live.MaxChars < 0:
-		return malformed("maxChars cannot be negative")
+		return httpx.Invalid("maxChars cannot be negative")
 	case live != nil && (live.Minutes < 0 || live.Minutes > maxMinutes):
-		return malformed("live.minutes must be from 1 to %d", maxMinutes)
+		return httpx.Invalid("live.minutes must be from 1 to %d", maxMinutes)
 	}
 	return nil
 }
@@ -60,63 +62,60 @@ func (q *recallRequest) view(v memory.View) (memory.View, error) {
 	own := cmp.Or(v.Scene, memory.MainScene)
 	switch q.Scene = cmp.Or(q.Scene, own); {
 	case q.Scene != own && len(v.Scenes) > 0 && !slices.Contains(v.Scenes, q.Scene):
-		return v, refuse(http.StatusForbidden, "forbidden_scene", "this token cannot read that scene")
+		return v, httpx.Refuse(http.StatusForbidden, "forbidden_scene", "this token cannot read that scene")
 	case talk.InGroup(q.Scene):
 		// What is recalled for a group is shown to all in it, so it must have been said there.
 		v.Scene, v.Scenes = q.Scene, []string{q.Scene}
 		if q.Scene != own && v.Deny != 0 && !v.Unreviewed {
-			return v, refuse(http.StatusForbidden, "forbidden_scene", "this token cannot speak in that scene")
+			return v, httpx.Refuse(http.StatusForbidden, "forbidden_scene", "this token cannot speak in that scene")
 		}
 	}
 	return v, nil
 }
 
-type hubHit struct {
+type recalledHit struct {
 	recall.Hit
 	Live  bool   `json:"live,omitempty"`
 	Scene string `json:"scene,omitempty"` // of a live hit
 }
 
-func (s *Server) recall(w http.ResponseWriter, r *http.Request) error {
-	var q recallRequest
-	if err := ReadJSON(w, r, &q); err != nil {
-		return err
-	}
-	ctx, backend := r.Context(), s.backend()
-	view, err := q.view(ViewOf(ctx))
+type recalled struct {
+	Hits     []recalledHit `json:"hits"`
+	Text     string        `json:"text"`
+	Degraded []string      `json:"degraded,omitempty"`
+}
+
+func (s *Server) recall(c *httpx.Call, q recallRequest) (out recalled, err error) {
+	backend := s.backend()
+	view, err := q.view(c.View)
 	if err = cmp.Or(q.check(), err); err != nil {
-		return err
+		return out, err
 	}
 	if backend.Ranker == nil || backend.Store == nil && q.Live != nil {
-		return errNoMemory
+		return out, httpx.ErrNoMemory
 	}
-	now := s.options.Now().In(s.owner(ctx, view).Location(s.options.Zone))
-	live, err := s.live(ctx, backend.Store, view, &q, now)
+	now := s.now(c, view)
+	live, err := s.live(c, backend.Store, view, &q, now)
 	if err != nil {
-		return err
+		return out, err
 	}
 	query := recall.Query{Text: q.Query, Limit: cmp.Or(q.K, recall.DefaultLimit), Asked: true, ReviewedOnly: s.options.ReviewedOnly, Now: now}
-	hits := []hubHit{}
+	hits := []recalledHit{}
 	for _, m := range live {
 		query.History = append(query.History, m.Text)
-		hits = append(hits, hubHit{Live: true, Scene: m.Scene, Hit: recall.Hit{Text: m.Text, Sources: []string{m.ID}, Why: []recall.Share{},
+		hits = append(hits, recalledHit{Live: true, Scene: m.Scene, Hit: recall.Hit{Text: m.Text, Sources: []string{m.ID}, Why: []recall.Share{},
 			Num: m.Num, Session: m.Session, Speaker: m.Speaker, Role: m.Role, Mentioned: m.Time}})
 	}
 	var result recall.Result
 	if strings.TrimSpace(q.Query) != "" {
-		if result, err = recallWithin(ctx, backend.Ranker, view, query, q.MaxChars); err != nil {
-			return err
+		if result, err = recallWithin(c, backend.Ranker, view, query, q.MaxChars); err != nil {
+			return out, err
 		}
 	}
 	for _, hit := range result.Hits {
-		hits = append(hits, hubHit{Hit: hit})
+		hits = append(hits, recalledHit{Hit: hit})
 	}
-	WriteJSON(w, http.StatusOK, struct {
-		Hits     []hubHit `json:"hits"`
-		Text     string   `json:"text"`
-		Degraded []string `json:"degraded,omitempty"`
-	}{hits, plain.Paragraphs(prompt.Writer{Language: lang.Of(q.Query), Now: now}.Elsewhere(live), result.Text), result.Degraded})
-	return nil
+	return recalled{hits, plain.Paragraphs(prompt.Writer{Language: lang.Of(q.Query), Now: now}.Elsewhere(live), result.Text), result.Degraded}, nil
 }
 
 // recallWithin recalls hits whose texts have at most maxChars characters in all, if that is positive.

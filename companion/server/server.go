@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
 )
@@ -65,12 +67,14 @@ type Server struct {
 	id      string // marks the model calls made on this server's behalf
 	mux     *http.ServeMux
 	flights flights
-	routes  map[string]int64 // by pattern: its own limit on the body, or 0
+	limits  map[string]int64 // for every mounted pattern: its own limit on the body, or 0
+	typed   []httpx.Route    // the routes that [Server.OpenAPI] describes
 }
 
 // New returns a server. It calls backend for each request, so the parts can be replaced while it runs.
 func New(backend func() Backend, auth Authenticator, opts *Options) *Server {
-	s := &Server{backend: backend, auth: auth, options: *cmp.Or(opts, &Options{}), id: rand.Text(), mux: http.NewServeMux(), routes: map[string]int64{}}
+	s := &Server{backend: backend, auth: auth, options: *cmp.Or(opts, &Options{}), id: rand.Text(),
+		mux: http.NewServeMux(), limits: map[string]int64{}}
 	o := &s.options
 	o.MaxBody = cmp.Or(o.MaxBody, defaultMaxBody)
 	o.Zone = cmp.Or(o.Zone, time.Local)
@@ -79,53 +83,65 @@ func New(backend func() Backend, auth Authenticator, opts *Options) *Server {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	s.HandleOpen("GET /health", http.HandlerFunc(s.health))
-	s.route("GET /v1/models", s.models)
-	s.route("GET /v1/models/{name...}", s.model)
-	s.route("POST /v1/chat/completions", s.chat)
-	s.route("POST /v1/responses", s.respond)
-	s.route("POST /v1/recall", s.recall)
-	s.route("POST /v1/ingest", s.ingest)
-	s.routeLife()
+	httpx.Mount(s, s.builtinRoutes()...)
 	return s
 }
 
 // Handle mounts h at an [http.ServeMux] pattern, behind every guard. [ViewOf] gives it the caller's view.
-func (s *Server) Handle(pattern string, h http.Handler) { s.HandleOpen(pattern, s.authenticated(h)) }
+func (s *Server) Handle(pattern string, h http.Handler) {
+	route, typed := h.(httpx.Route)
+	if !typed {
+		s.HandleOpen(pattern, s.authenticated(h))
+		return
+	}
+	s.mount(route)
+	s.typed = append(s.typed, route)
+}
+
+// mount serves a route with the server's table of errors, and a token unless the route is open.
+func (s *Server) mount(route httpx.Route) {
+	route.Errors = func(err error) *httpx.Error { return errorOf(err, route.Audience == httpx.Owner) }
+	if route.Fail == nil {
+		route.Fail = func(c *httpx.Call, err error) {
+			if c.Err() == nil {
+				s.log(c, route.Errors(err), err)
+				WriteError(c.Writer, route.Errors(err))
+			}
+		}
+	}
+	if route.Audience == httpx.Anyone {
+		s.mux.Handle(route.Pattern, route)
+	} else {
+		s.mux.Handle(route.Pattern, s.authenticated(route))
+	}
+	s.limits[route.Pattern] = route.BodyLimit
+}
+
+// OpenAPI returns the OpenAPI 3.1 document of the routes that this module's packages have mounted.
+func (s *Server) OpenAPI() ([]byte, error) { return httpx.OpenAPI(s.typed) }
 
 // HandleOpen mounts h with no authentication. The Host and Origin guards and the body limit still hold.
 func (s *Server) HandleOpen(pattern string, h http.Handler) {
 	s.mux.Handle(pattern, h)
-	s.routes[pattern] = 0
+	s.limits[pattern] = 0
 }
 
 // Routes lists the patterns that are mounted.
-func (s *Server) Routes() []string { return slices.Sorted(maps.Keys(s.routes)) }
+func (s *Server) Routes() []string { return slices.Sorted(maps.Keys(s.limits)) }
 
 // HandleFunc is [Server.Handle] for a handler that may return an error in place of answering.
 // If maxBody is not 0, it replaces [Options.MaxBody] for this route.
 func (s *Server) HandleFunc(pattern string, maxBody int64, h func(http.ResponseWriter, *http.Request) error) {
-	s.route(pattern, h)
-	s.routes[pattern] = maxBody
+	s.mount(httpx.File(pattern, "", "", func(c *httpx.Call) error { return h(c.Writer, c.Request) }).MaxBody(maxBody))
 }
 
-func (s *Server) route(pattern string, h func(http.ResponseWriter, *http.Request) error) {
-	s.Handle(pattern, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := h(w, r); err != nil && r.Context().Err() == nil {
-			s.log(r, err)
-			WriteError(w, err)
-		}
-	}))
-}
-
-// log records a failure. It leaves out messages from elsewhere, which may quote the request.
-func (s *Server) log(r *http.Request, err error) {
-	e := ErrorOf(err)
-	attrs := []any{"route", r.Pattern, "status", e.Status, "code", e.Code}
-	if e.Status >= http.StatusInternalServerError && !e.upstream {
+// log records that cause was answered as e. It leaves out a provider's message, which may quote the request.
+func (s *Server) log(c *httpx.Call, e *httpx.Error, cause error) {
+	attrs := []any{"route", c.Request.Pattern, "status", e.Status, "code", e.Code}
+	if _, upstream := errors.AsType[*model.StatusError](cause); e.Status >= http.StatusInternalServerError && !upstream {
 		attrs = append(attrs, "error", e.Message)
 	}
-	s.options.Logger.WarnContext(r.Context(), "request failed", attrs...)
+	s.options.Logger.WarnContext(c, "request failed", attrs...)
 }
 
 // ServeHTTP implements [http.Handler].
@@ -141,7 +157,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	r = r.WithContext(s.mark(r.Context(), r.Header.Values(viaHeader)))
 	pattern := s.Route(r)
-	limit := cmp.Or(s.routes[pattern], s.options.MaxBody)
+	limit := cmp.Or(s.limits[pattern], s.options.MaxBody)
 	if r.ContentLength > limit {
 		WriteError(w, &http.MaxBytesError{Limit: limit})
 		return
@@ -171,11 +187,11 @@ func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if allowed == nil {
-		WriteError(w, refuse(http.StatusNotFound, "not_found", "no such route; chat is at POST /v1/chat/completions, so a client's base URL ends in /v1"))
+		WriteError(w, httpx.Refuse(http.StatusNotFound, "not_found", "no such route; chat is at POST /v1/chat/completions, so a client's base URL ends in /v1"))
 		return
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	WriteError(w, refuse(http.StatusMethodNotAllowed, "method_not_allowed", "this route takes %s", strings.Join(allowed, " or ")))
+	WriteError(w, httpx.Refuse(http.StatusMethodNotAllowed, "method_not_allowed", "this route takes %s", strings.Join(allowed, " or ")))
 }
 
 // Close cancels the chat calls in flight, waits for them and refuses new ones. It does not close the [Backend].

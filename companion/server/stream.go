@@ -3,38 +3,35 @@ package server
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
 )
-
-// keepAlive is how often a waiting client hears from us. Until then a failure can still have its own HTTP status.
-const keepAlive = 20 * time.Second
 
 // A protocol words one turn for one client, whole or as events.
 type protocol interface {
 	whole(*companion.Reply) any
-	delta(*eventStream, model.Delta)
-	finish(*eventStream, *companion.Reply)
-	fail(*eventStream, Error)
+	delta(*httpx.Events, model.Delta)
+	finish(*httpx.Events, *companion.Reply)
+	fail(*httpx.Events, httpx.Error)
 }
 
 // answer runs the turn of a client's request, or joins the same one in progress.
 // It returns an error only while nothing has been sent.
-func (s *Server) answer(w http.ResponseWriter, r *http.Request, body []byte, req *model.Request, stream bool, p protocol) error {
-	view, session := ViewOf(r.Context()), r.Header.Get(sessionHeader)
+func (s *Server) answer(c *httpx.Call, req *model.Request, stream bool, p protocol) error {
+	view, session := c.View, c.Request.Header.Get(sessionHeader)
 	for name, value := range map[string]string{sessionHeader: session, "model": req.Model} {
 		if len(value) > memory.MaxName {
-			return malformed("%s has %d bytes; the limit is %d", name, len(value), memory.MaxName)
+			return httpx.Invalid("%s has %d bytes; the limit is %d", name, len(value), memory.MaxName)
 		}
 	}
-	key := flightKey{view.Scope.Owner, view.Key(), session, r.Pattern, sha256.Sum256(body)}
-	f, err := s.flights.join(r.Context(), key, func(ctx context.Context, emit func(model.Delta) error) (*companion.Reply, error) {
+	key := flightKey{view.Scope.Owner, view.Key(), session, c.Request.Pattern, sha256.Sum256(c.Raw)}
+	f, err := s.flights.join(c, key, func(ctx context.Context, emit func(model.Delta) error) (*companion.Reply, error) {
 		if !stream {
 			emit = nil // with nothing sent on, a cut answer can still be retried
 		}
@@ -45,7 +42,7 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, body []byte, req
 	}
 	defer s.flights.leave(f)
 	if stream {
-		return s.stream(w, r, f, p)
+		return s.stream(c, f, p)
 	}
 	for {
 		state, changed := f.watch()
@@ -53,26 +50,25 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, body []byte, req
 			return state.err
 		}
 		if state.done {
-			WriteJSON(w, http.StatusOK, p.whole(state.reply))
-			return nil
+			return httpx.WriteJSON(c.Writer, http.StatusOK, p.whole(state.reply))
 		}
 		select {
 		case <-changed:
-		case <-r.Context().Done():
+		case <-c.Done():
 			return nil
 		}
 	}
 }
 
 // stream follows a flight to its end.
-func (s *Server) stream(w http.ResponseWriter, r *http.Request, f *flight, p protocol) error {
-	out := &eventStream{w: w}
-	ticker := time.NewTicker(keepAlive)
+func (s *Server) stream(c *httpx.Call, f *flight, p protocol) error {
+	out := c.Events()
+	ticker := time.NewTicker(httpx.KeepAlive)
 	defer ticker.Stop()
 	text, calls := false, false // what has been sent
 	for seen := 0; ; {
 		state, changed := f.watch()
-		if state.err != nil && !out.open && len(state.deltas) == 0 {
+		if state.err != nil && !out.Begun() && len(state.deltas) == 0 {
 			return state.err
 		}
 		for _, d := range state.deltas[seen:] {
@@ -80,8 +76,8 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, f *flight, p pro
 			p.delta(out, d)
 		}
 		if seen = len(state.deltas); state.err != nil {
-			s.log(r, state.err)
-			failure := *ErrorOf(state.err)
+			failure := *errorOf(state.err, false)
+			s.log(c, &failure, state.err)
 			// An event has no status line, and some clients read the status from the message to decide on a retry.
 			failure.Message = fmt.Sprintf("%d %s", failure.Status, failure.Message)
 			p.fail(out, failure)
@@ -89,14 +85,14 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request, f *flight, p pro
 			p.delta(out, rest(state.reply.Response, text, calls))
 			p.finish(out, state.reply)
 		}
-		if out.flush(); out.err != nil || state.done {
+		if out.Err() != nil || state.done {
 			return nil
 		}
 		select {
 		case <-changed:
 		case <-ticker.C:
-			out.pending = append(out.pending, ": keep-alive\n\n"...)
-		case <-r.Context().Done():
+			out.Line(": keep-alive")
+		case <-c.Done():
 			return nil
 		}
 	}
@@ -113,37 +109,4 @@ func rest(answer *model.Response, text, calls bool) (d model.Delta) {
 		}
 	}
 	return d
-}
-
-// An eventStream writes one client's server-sent events.
-type eventStream struct {
-	w       http.ResponseWriter
-	pending []byte
-	err     error
-	open    bool // the headers have gone
-}
-
-func (e *eventStream) event(name string, v any) {
-	data, err := json.Marshal(v)
-	if err != nil {
-		e.err = err
-		return
-	}
-	if name != "" {
-		e.pending = fmt.Appendf(e.pending, "event: %s\n", name)
-	}
-	e.pending = fmt.Appendf(e.pending, "data: %s\n\n", data)
-}
-
-func (e *eventStream) flush() {
-	if len(e.pending) == 0 || e.err != nil {
-		return
-	}
-	if !e.open {
-		e.open = true
-		e.w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
-		e.w.Header().Set("Cache-Control", "no-store")
-		e.w.Header().Set("X-Accel-Buffering", "no")
-	}
-	e.err, e.pending = write(e.w, e.pending), e.pending[:0]
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+
+	"github.com/companion-go/companion/internal/httpx"
 )
 
 // UserHeader names the user of a request made with a token for many users. It wins over the body's "user" field.
@@ -19,9 +21,12 @@ func User(r *http.Request) (string, error) {
 	}
 	w, _ := r.Context().Value(writerKey{}).(http.ResponseWriter)
 	r.Body = http.MaxBytesReader(w, r.Body, defaultMaxBody) // a route for uploads has a far higher limit
-	data, err := readJSON(w, r, &body)
+	data, err := httpx.ReadJSON(w, r, &body, false)
+	if err != nil {
+		return "", ErrorOf(err)
+	}
 	r.Body = io.NopCloser(bytes.NewReader(data))
-	return body.User, err
+	return body.User, nil
 }
 
 // writerKey carries the ResponseWriter through an [Authenticator], for the deadline on the body.

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/recall"
 )
 
 var view = memory.Scope{Owner: "owner"}.View()
@@ -22,8 +23,10 @@ type conversation struct {
 }
 
 type question struct {
-	Question string
-	Evidence []string
+	ID       string   `json:"id"`
+	Question string   `json:"question"`
+	Answer   string   `json:"answer"`
+	Evidence []string `json:"evidence,omitempty"`
 }
 
 func readLines[T any](path string) (all []T, err error) {
@@ -113,4 +116,13 @@ func (b *bench) fill(ctx context.Context, name string, messages []memory.Message
 		}
 	}
 	return store, nil
+}
+
+// index returns a ranker that has loaded all of store.
+func index(ctx context.Context, store *memory.Store, opts *recall.Options) (*recall.Ranker, error) {
+	ranker, err := recall.New(store, opts)
+	if err != nil {
+		return nil, err
+	}
+	return ranker, ranker.Sync(ctx, view.Scope.Owner)
 }

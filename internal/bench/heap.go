@@ -54,13 +54,7 @@ func (b *bench) heap(ctx context.Context) error {
 	}
 	defer store.Close()
 	load := func(opts *recall.Options) func() (any, error) {
-		return func() (any, error) {
-			ranker, err := recall.New(store, opts)
-			if err == nil {
-				err = ranker.Sync(ctx, view.Scope.Owner)
-			}
-			return ranker, err
-		}
+		return func() (any, error) { return index(ctx, store, opts) }
 	}
 	withVectors := load(&recall.Options{Embedder: noise{}, EmbedModel: "noise"})
 	if _, err := withVectors(); err != nil { // stores the vectors

@@ -1,31 +1,44 @@
-// Command bench measures recall's speed, size and relevance beside its peers, on the public evaluation data.
+// Command bench makes the figures of docs/benchmarks.md, which explains each measure. Run it from the repository's root.
 //
-//	go run ./internal/bench [-data DIR] [-n MESSAGES] words|heap|serve|scale|prompt
+//	go run ./internal/bench [FLAGS] words|heap|serve|scale|prompt   recall, beside its peers, on the data in -data
+//	go run ./internal/bench [FLAGS] accuracy FOLDER...              answers with and without memory
+//	go run ./internal/bench [FLAGS] review messages.jsonl           what review remembers, and at what cost
+//	go run ./internal/bench [FLAGS] replyer                         rewrites of fixed drafts
 //
-// Run it from the root of the repository. docs/benchmarks.md explains each measure.
+// The last three call the model that COMPANION_MODEL_URL, COMPANION_MODEL and COMPANION_API_KEY name.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"os/signal"
 	"slices"
 	"time"
+
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/model/openai"
+	"github.com/companion-go/companion/internal/replyer"
 )
 
-// A bench holds what the measures share.
+// A bench holds the flags, and what the measures share.
 type bench struct {
-	conversations []conversation
+	data, bin, embedURL, embedModel, answers, language string
+	size, queries, rounds, skip, context, maxTokens    int
+	seed                                               uint64
+	tools, verbose                                     bool
+	timeout                                            time.Duration
+
+	args          []string // after the measure's name
+	getenv        func(string) string
+	out           io.Writer
 	dir           string // for scratch files
-	bin           string
-	size, queries int
-	rounds        int
-	embedURL      string
-	embedModel    string
+	conversations []conversation
 }
 
 func main() {
@@ -36,24 +49,32 @@ func main() {
 }
 
 func run() (err error) {
-	var b bench
-	data := flag.String("data", "../shared/eval", "folder of <set>/<conversation>/")
+	b := bench{getenv: os.Getenv, out: os.Stdout}
+	flag.IntVar(&b.size, "n", 0, "messages to store (100000) or to review (100), or questions from each folder (20)")
+	flag.StringVar(&b.data, "data", "../shared/eval", "folder of <set>/<conversation>/")
 	flag.StringVar(&b.bin, "bin", "", "for serve and scale: the companion binary; if empty, it is built")
-	flag.IntVar(&b.size, "n", 100_000, "messages in the store")
 	flag.IntVar(&b.queries, "queries", 200, "queries that are timed")
 	flag.IntVar(&b.rounds, "rounds", 3, "times that each query is asked; its best time counts")
 	flag.StringVar(&b.embedURL, "embed-url", "", "for prompt: an OpenAI-style base URL")
 	flag.StringVar(&b.embedModel, "embed-model", "", "for prompt: the embedding model")
+	flag.Uint64Var(&b.seed, "seed", 1, "for accuracy: fixes the draw of questions")
+	flag.IntVar(&b.maxTokens, "max-tokens", 0, "for accuracy: the limit on a reply; 0 is the model's own")
+	flag.BoolVar(&b.tools, "tools", true, "for accuracy: offer the model the memory tools")
+	flag.StringVar(&b.answers, "out", os.DevNull, "for accuracy: write every question with its two replies to this `file`")
+	flag.IntVar(&b.skip, "skip", 0, "for review and replyer: messages or drafts to pass over")
+	flag.IntVar(&b.context, "context", 8192, "for review: the model's context, in tokens")
+	flag.BoolVar(&b.verbose, "v", false, "for review: print each prompt, answer and dropped operation on stderr")
+	flag.StringVar(&b.language, "lang", "en", "for replyer: the drafts to use, en or zh")
+	flag.DurationVar(&b.timeout, "timeout", replyer.DefaultTimeout, "for replyer: how long a rewrite may take")
 	flag.Parse()
 	measure := map[string]func(context.Context) error{
-		"words": b.words, "heap": b.heap, "serve": b.serve, "scale": b.scale, "prompt": b.prompt,
+		"words": b.onData(b.words), "heap": b.onData(b.heap), "serve": b.onData(b.serve), "scale": b.onData(b.scale),
+		"prompt": b.onData(b.prompt), "accuracy": b.accuracy, "review": b.review, "replyer": b.replyer,
 	}[flag.Arg(0)]
-	if measure == nil || flag.NArg() != 1 || b.size < 10 || b.queries < 1 || b.rounds < 1 {
-		return errors.New("after the flags, name one measure: words, heap, serve, scale or prompt")
+	if measure == nil || b.size < 0 || b.skip < 0 {
+		return errors.New("after the flags, name a measure: words, heap, serve, scale, prompt, accuracy, review or replyer")
 	}
-	if b.conversations, err = readData(*data); err != nil {
-		return err
-	}
+	b.args = flag.Args()[1:]
 	if b.dir, err = os.MkdirTemp("", "bench"); err != nil {
 		return err
 	}
@@ -61,6 +82,25 @@ func run() (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	return measure(ctx)
+}
+
+// onData returns a measure that first reads the evaluation data.
+func (b *bench) onData(measure func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) (err error) {
+		if b.size = cmp.Or(b.size, 100_000); len(b.args) > 0 || b.size < 10 || b.queries < 1 || b.rounds < 1 {
+			return errors.New("this measure takes no argument, 10 messages or more, and a query and a round at least")
+		}
+		if b.conversations, err = readData(b.data); err != nil {
+			return err
+		}
+		return measure(ctx)
+	}
+}
+
+// model returns the chat model of the environment. A local one may take minutes to begin.
+func (b *bench) model() (model.Model, error) {
+	return openai.New(b.getenv("COMPANION_MODEL_URL"), b.getenv("COMPANION_MODEL"),
+		&openai.Options{Key: b.getenv("COMPANION_API_KEY"), FirstToken: 10 * time.Minute})
 }
 
 // A rival is one of the things that are timed against each other.

@@ -39,10 +39,7 @@ func (b *bench) prompt(ctx context.Context) (err error) {
 			return err
 		}
 		defer store.Close()
-		ranker, err := recall.New(store, opts)
-		if err == nil {
-			err = ranker.Sync(ctx, view.Scope.Owner)
-		}
+		ranker, err := index(ctx, store, opts)
 		if err != nil {
 			return err
 		}

@@ -33,10 +33,7 @@ func (b *bench) words(ctx context.Context) error {
 		return err
 	}
 	defer store.Close()
-	ranker, err := recall.New(store, nil)
-	if err == nil {
-		err = ranker.Sync(ctx, view.Scope.Owner)
-	}
+	ranker, err := index(ctx, store, nil)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,168 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/memory"
+)
+
+// around is how many messages are shown on each side of one.
+const around = 3
+
+func (b *Backend) chatRoutes() []httpx.Route {
+	return []httpx.Route{
+		httpx.JSON("GET /api/sessions", "List the conversations, the last written to first", b.sessions).Query("limit", "after"),
+		httpx.JSON("GET /api/messages", "List messages, the last stored first; or, oldest first, those around one", b.messages).
+			Query("session", "pool", "since", "until", "around", "limit", "after"),
+		httpx.JSON("GET /api/why", "Show what was recalled for a reply, named by its trace or its message", b.why).Query("trace", "message"),
+	}
+}
+
+type chatRequest struct {
+	Text    string   `json:"text,omitempty"`
+	Images  []string `json:"images,omitempty" jsonschema:"Data URLs."`
+	Session string   `json:"session,omitempty"`
+	Persona string   `json:"persona,omitempty"`
+}
+
+type chatResult struct {
+	Text    string `json:"text"`
+	Session string `json:"session"`
+	Persona string `json:"persona"`
+	Unsaved bool   `json:"unsaved,omitempty"`
+	Trace   string `json:"trace,omitempty"`
+}
+
+func (b *Backend) chat(c *httpx.Call, in chatRequest, events *httpx.Events) (chatResult, error) {
+	input := companion.Input{View: &c.View, Text: in.Text, Images: in.Images, Session: in.Session, PersonaName: in.Persona}
+	reply, err := b.Engine.Chat(c, input, func(d model.Delta) error { return events.Delta(d.Text) })
+	if why := b.NeedModel(); errors.Is(err, companion.ErrNoModel) && why != nil {
+		return chatResult{}, httpx.Refuse(http.StatusServiceUnavailable, "no_model", "%v", why)
+	} else if err != nil {
+		return chatResult{}, err
+	}
+	result := chatResult{Text: reply.Text, Session: reply.Session, Persona: reply.Persona, Unsaved: reply.Unsaved}
+	if reply.Trace != nil {
+		result.Trace = reply.Trace.ID
+	}
+	return result, nil
+}
+
+type session struct {
+	Session string         `json:"session"`
+	Pool    string         `json:"pool,omitempty"`
+	Last    memory.Message `json:"last"`
+}
+
+func messageNum(m memory.Message) int64 { return m.Num }
+
+func (b *Backend) sessions(c *httpx.Call, _ httpx.None) (Page[session], error) {
+	w, err := windowOf(c)
+	if err != nil {
+		return Page[session]{}, err
+	}
+	last, err := take(w, b.Store.Chat().Sessions(c, c.View, w.after), nil, messageNum)
+	return convert(last, func(m memory.Message) session { return session{m.Session, m.Pool, m} }), err
+}
+
+func (b *Backend) messages(c *httpx.Call, _ httpx.None) (page Page[memory.Message], err error) {
+	w, badWindow := windowOf(c)
+	p, badPeriod := b.period(c)
+	num, badNum := c.Number("around")
+	if err := errors.Join(badWindow, badPeriod, badNum); err != nil {
+		return page, err
+	}
+	if num != 0 {
+		found, err := b.conversationAt(c, num)
+		if err == nil && len(found) == 0 {
+			err = memory.ErrNotFound
+		}
+		return All(found), err
+	}
+	q := memory.MessageQuery{Session: c.Text("session"), Since: p.since, Until: p.until, Newest: true, After: w.after}
+	q.NoSession = q.Session == "" && c.Has("session")
+	return take(w, b.Store.Messages(c, poolView(c), q), nil, messageNum)
+}
+
+// conversationAt returns a message among its neighbours, oldest first, or nothing if it is gone.
+func (b *Backend) conversationAt(c *httpx.Call, num int64) ([]memory.Message, error) {
+	found, _, err := b.Store.Index().Fetch(c, c.View, []int64{num})
+	m, ok := found[num]
+	if !ok {
+		return []memory.Message{}, err
+	}
+	all := []memory.Message{m}
+	if m.Session == memory.NoteSession { // notes have nothing to do with each other
+		return all, nil
+	}
+	for _, earlier := range []bool{true, false} {
+		q := memory.MessageQuery{Session: m.Session, NoSession: m.Session == "", After: num, Newest: earlier, Limit: around}
+		for other, err := range b.Store.Messages(c, only(c, m.Pool), q) {
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, other)
+		}
+		if earlier {
+			slices.Reverse(all)
+		}
+	}
+	return all, nil
+}
+
+type reasons struct {
+	Trace    *companion.Trace `json:"trace,omitempty" jsonschema:"Absent once it has expired, or if traces are off."`
+	Memories []memory.Memory  `json:"memories"`
+	Messages []memory.Message `json:"messages"`
+}
+
+func (b *Backend) why(c *httpx.Call, _ httpx.None) (reasons, error) {
+	out := reasons{Memories: []memory.Memory{}, Messages: []memory.Message{}}
+	num, err := c.Number("message")
+	if err != nil || (num == 0) == (c.Text("trace") == "") {
+		return out, httpx.Invalid("give either trace, an id, or message, a number")
+	}
+	brief, cancel := context.WithTimeout(c, time.Second)
+	_ = b.Engine.Flush(brief) // it writes the newest trace; the older ones can be read without it
+	cancel()
+	var trace companion.Trace
+	if num != 0 {
+		trace, err = b.Engine.TraceOf(c, c.View, num)
+	} else {
+		trace, err = b.Engine.Trace(c, c.View, c.Text("trace"))
+	}
+	if errors.Is(err, memory.ErrNotFound) {
+		return out, nil
+	} else if err != nil {
+		return out, err
+	}
+	out.Trace = &trace
+	var nums []int64
+	for _, stage := range trace.Stages {
+		for _, candidate := range stage.Candidates {
+			if !slices.Contains(nums, candidate.Num) {
+				nums = append(nums, candidate.Num)
+			}
+		}
+	}
+	messages, memories, err := b.Store.Index().Fetch(c, c.View, nums)
+	out.Messages, out.Memories = inOrder(nums, messages), inOrder(nums, memories)
+	return out, err
+}
+
+func inOrder[T any](nums []int64, byNum map[int64]T) []T {
+	items := []T{}
+	for _, num := range nums {
+		if item, ok := byNum[num]; ok {
+			items = append(items, item)
+		}
+	}
+	return items
+}

@@ -1,0 +1,157 @@
+package api
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/companion-go/companion/companion/importer"
+	"github.com/companion-go/companion/companion/ops"
+	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/memory"
+)
+
+// maxUpload is the limit on a file to import or restore, in bytes.
+const maxUpload = 8 << 30
+
+func (b *Backend) upkeepRoutes() []httpx.Route {
+	return []httpx.Route{
+		httpx.Stream("POST /api/import", "Import a file of history; nothing is stored unless all of it can be", b.importFile).
+			Query("file", "dry_run", "skip_bad", "fiction", "persona", "encoding", "dates", "me").MaxBody(maxUpload),
+		httpx.File("GET /api/export", "Download all that the owner has: format is jsonl (the default) or markdown, a zip archive", "*/*", b.export).Query("format"),
+		httpx.File("GET /api/backup", "Download the whole store, of every owner", "application/octet-stream", b.backup),
+		httpx.JSON("POST /api/compact", "Free the space of what was deleted", b.compact),
+	}
+}
+
+// scratch runs do with a private folder, which it then removes: no forget could reach a copy left there.
+func (b *Backend) scratch(do func(dir string) error) (err error) {
+	if err := os.MkdirAll(b.Scratch, 0o700); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp(b.Scratch, "")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }() // a broken download ends in a panic
+	return do(dir)
+}
+
+// received runs do with the path of the request's body.
+func (b *Backend) received(c *httpx.Call, name string, do func(path string) error) error {
+	return b.scratch(func(dir string) error {
+		path := filepath.Join(dir, name)
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		n, err := io.Copy(file, c.Body())
+		if err = errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+		if n == 0 {
+			return httpx.Invalid("the file is empty: send its bytes as the body")
+		}
+		return c.Without(do(path), dir+string(filepath.Separator))
+	})
+}
+
+func (b *Backend) importFile(c *httpx.Call, _ httpx.Upload, events *httpx.Events) (report importer.Report, err error) {
+	opts := &importer.Options{Zone: b.Now().Location(), Progress: events.Progress, Me: c.Request.URL.Query()["me"],
+		Persona: c.Text("persona"), Encoding: c.Text("encoding"), Dates: importer.DateOrder(c.Text("dates"))}
+	var skipBad bool
+	if err := errors.Join(c.Flag("dry_run", &opts.DryRun), c.Flag("fiction", &opts.Fiction), c.Flag("skip_bad", &skipBad)); err != nil {
+		return report, err
+	}
+	if skipBad {
+		opts.SkipBad = func(*importer.LineError) {} // the report counts them
+	}
+	err = b.received(c, c.FileName(), func(path string) (err error) {
+		report, err = importer.Import(c, b.Store, c.View.Scope, []string{path}, opts)
+		if _, bad := errors.AsType[*importer.LineError](err); bad {
+			return httpx.Invalid("%v", err)
+		}
+		return err
+	})
+	return report, err
+}
+
+func (b *Backend) export(c *httpx.Call) error {
+	name := "companion-" + b.Now().Format("20060102")
+	switch c.Text("format") {
+	case "", "jsonl":
+		return c.Download(name+".jsonl", "application/jsonl", func(w io.Writer) error {
+			return importer.Export(c, w, b.Store, c.View.Scope.Owner)
+		})
+	case "markdown":
+		return b.scratch(func(dir string) error {
+			opts := &importer.MarkdownOptions{Language: b.Language, Zone: b.Now().Location()}
+			if err := importer.ExportMarkdown(c, dir, b.Store, c.View.Scope.Owner, opts); err != nil {
+				return err
+			}
+			return c.Download(name+".zip", "application/zip", func(w io.Writer) error {
+				archive := zip.NewWriter(w)
+				if err := archive.AddFS(os.DirFS(dir)); err != nil {
+					return err
+				}
+				return archive.Close()
+			})
+		})
+	}
+	return httpx.Invalid("format must be jsonl or markdown")
+}
+
+func (b *Backend) backup(c *httpx.Call) error {
+	return b.scratch(func(dir string) error {
+		path := filepath.Join(dir, "companion-"+b.Now().Format("20060102-1504")+".backup")
+		if err := b.Store.Admin().Backup(c, path); err != nil {
+			return err
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return c.Download(filepath.Base(path), "application/octet-stream", func(w io.Writer) error {
+			_, err := io.Copy(w, file)
+			return err
+		})
+	})
+}
+
+func (b *Backend) restore(c *httpx.Call, _ httpx.Upload) (restored memory.Restored, err error) {
+	err = b.received(c, "backup", func(path string) (err error) {
+		restored, err = b.Restore(c, path)
+		return err
+	})
+	return restored, err
+}
+
+type upkeepRequest struct {
+	Vectors bool `json:"vectors,omitempty" jsonschema:"Delete vectors too: all in a rebuild, and those of other embedding models in a compaction."`
+}
+
+type upkeepResult struct {
+	Vectors int `json:"vectors" jsonschema:"How many were deleted."`
+}
+
+func (b *Backend) rebuild(c *httpx.Call, in upkeepRequest) (out upkeepResult, err error) {
+	if b.Store != nil && !in.Vectors {
+		return out, b.Store.Admin().Rebuild(c) // with the store still open, the exchanges that wait for it are then saved
+	}
+	err = b.Exclusively(c, func(ctx context.Context, store *memory.Store) (err error) {
+		out.Vectors, err = ops.Rebuild(ctx, store, in.Vectors)
+		return err
+	})
+	return out, err
+}
+
+func (b *Backend) compact(c *httpx.Call, in upkeepRequest) (out upkeepResult, err error) {
+	if out.Vectors, err = ops.Compact(c, b.Store, in.Vectors, b.EmbedModel); errors.Is(err, ops.ErrNoEmbedder) {
+		err = httpx.Invalid("%v", err)
+	}
+	return out, err
+}

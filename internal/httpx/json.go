@@ -1,0 +1,93 @@
+package httpx
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/companion-go/companion/internal/plain"
+)
+
+const (
+	readTimeout  = 2 * time.Minute  // for a whole body
+	writeTimeout = 30 * time.Second // for one event, one piece of a download, or one whole JSON answer
+)
+
+// read decodes the body, if the route takes one.
+func (c *Call) read(into any) (err error) {
+	_, isFile := into.(*Upload)
+	_, isNone := into.(*None)
+	if strict := c.route.strict; isFile || isNone && !strict || strict && c.Request.ContentLength == 0 {
+		return nil
+	}
+	c.Raw, err = ReadJSON(c.Writer, c.Request, into, c.route.strict)
+	return err
+}
+
+// ReadJSON decodes the body of r into v, and returns its text. With strict, an unknown field is an error.
+// The error is an [*Error] or an [*http.MaxBytesError].
+func ReadJSON(w http.ResponseWriter, r *http.Request, v any, strict bool) ([]byte, error) {
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(readTimeout)) // not every ResponseWriter has deadlines
+	data, err := io.ReadAll(plain.Reader(r.Body))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, err
+	} else if err != nil {
+		return nil, Invalid("the body did not arrive whole")
+	}
+	_ = control.SetReadDeadline(time.Time{})
+	if !utf8.Valid(data) {
+		return nil, Invalid("the body is not UTF-8; text in another encoding, such as GBK, must be converted first")
+	}
+	if strict && json.Valid(data) {
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.DisallowUnknownFields()
+		err = decoder.Decode(v)
+	} else {
+		err = json.Unmarshal(data, v)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, Invalid("the body is not valid JSON, at byte %d", syntax.Offset)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field == "" {
+		return nil, Invalid("the body must be a JSON object")
+	} else if ok {
+		return nil, Invalid("%s: cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	}
+	if err != nil {
+		return nil, Invalid("%.200s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return data, nil
+}
+
+// WriteJSON answers with v. It fails, having written nothing, only if v cannot be encoded.
+func WriteJSON(w http.ResponseWriter, status int, v any) error {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_ = write(w, append(data, '\n')) // a client that has gone needs no answer
+	return nil
+}
+
+// write sends data at once, and gives up on a client that has stopped reading.
+func write(w http.ResponseWriter, data []byte) error {
+	control := http.NewResponseController(w)
+	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout)) // not every ResponseWriter has deadlines
+	if _, err := w.Write(data); err != nil {
+		return err
+	}
+	if err := control.Flush(); err != nil && !errors.Is(err, http.ErrNotSupported) {
+		return err
+	}
+	_ = control.SetWriteDeadline(time.Time{})
+	return nil
+}
