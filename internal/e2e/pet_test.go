@@ -115,6 +115,8 @@ func petAnsweredDirectly(t *testing.T, r release) {
 			return modeltest.Reply{Chunks: []string{"On ", "it."}, Hold: working}
 		case newest(req).Content() == "What is the pass phrase?" && holds(req, passPhrase):
 			return modeltest.Say("It is " + passPhrase + ".")
+		case isRehearsal(req):
+			return modeltest.Learn(req)
 		case holds(req, "speech bubble"):
 			return modeltest.Say("Woof from the bubble.")
 		case holds(req, `"intent"`):
@@ -168,6 +170,7 @@ func petAnsweredDirectly(t *testing.T, r release) {
 	run("doctor passes with a borrowed model", func(is *is.I) {
 		found := c.findings()
 		is.True(passed(found["model"]) && passed(found["dsh"]) && passed(found["pet"]) && passed(found["notes"]))
+		is.True(slices.ContainsFunc(upstream.Requests(), isRehearsal)) // DSH's model was tried on a real review
 	})
 	run("the reply shows over the work bubble", func(is *is.I) {
 		busy, idle := h.session(h.workspace), h.session(h.workspace)

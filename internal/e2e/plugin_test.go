@@ -38,6 +38,8 @@ func newUpstream(t *testing.T, agent func(*model.Request) (modeltest.Reply, bool
 			if reply, ok := agent(req); ok {
 				return reply
 			}
+		case isRehearsal(req):
+			return modeltest.Learn(req)
 		case isRewrite(req):
 			return modeltest.Reply{Chunks: []string{rewritten[:4], rewritten[4:]}}
 		case holds(req, `"intent"`):
@@ -46,6 +48,11 @@ func newUpstream(t *testing.T, agent func(*model.Request) (modeltest.Reply, bool
 		return modeltest.Say(draft)
 	})
 	return upstream
+}
+
+// isRehearsal reports whether req is the review with which `doctor` tries a model.
+func isRehearsal(req *model.Request) bool {
+	return holds(req, "NEW MESSAGES") && holds(req, "allergic to shrimp")
 }
 
 func isRewrite(req *model.Request) bool {

@@ -62,6 +62,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		program := under(pkg, "./cmd", "./examples", "./internal/bench")
 		for _, dep := range imported {
 			wiring := dep == "./companion/app" || dep == "./dsh" && pkg != "./companion/app" && !under(pkg, "./dsh")
+			if dep == "./companion" && under(pkg, "./internal") && !program {
+				t.Errorf("%s stands on the engine, so it belongs in companion/internal", pkg)
+			}
 			if wiring && !program || strings.HasSuffix(path.Base(dep), "test") && under(dep, "./internal") && public(pkg) && !strings.HasSuffix(pkg, "test") {
 				t.Errorf("%s pulls in %s", pkg, dep)
 			}
