@@ -23,10 +23,11 @@ type envelope[T any] struct {
 
 // route makes a route that sends what do returns in an envelope. The prefix goes before the pattern's path.
 func route[In, Out any](prefix, pattern, summary string, do func(*httpx.Call, In) (Out, error)) httpx.Route {
-	return httpx.JSON(strings.Replace(pattern, " ", " "+prefix, 1), summary, func(c *httpx.Call, in In) (envelope[Out], error) {
-		data, err := do(c, in)
-		return envelope[Out]{data, true}, err
-	})
+	return httpx.JSON(strings.Replace(pattern, " ", " "+prefix, 1), summary,
+		func(c *httpx.Call, in In) (envelope[Out], error) {
+			data, err := do(c, in)
+			return envelope[Out]{data, true}, err
+		})
 }
 
 // refuse answers with err in an envelope. Its status and code follow from the code that the server gives err.
@@ -48,5 +49,6 @@ func refuse(c *httpx.Call, err error) {
 	case known == "upstream_unreachable" || known == "no_memory":
 		status, code = http.StatusServiceUnavailable, "UNAVAILABLE"
 	}
-	server.WriteJSON(c.Writer, status, object{"ok": false, "error": object{"code": code, "message": err.Error(), "details": details}})
+	server.WriteJSON(c.Writer, status, object{"ok": false,
+		"error": object{"code": code, "message": err.Error(), "details": details}})
 }

@@ -95,7 +95,8 @@ func Recover(ctx context.Context, path, file string, opts *Options) (r Restored,
 	return r, atomic.ReplaceFile(staged.path, path)
 }
 
-// stageBackup unpacks file into a scratch store of the current format, checks it, and drops what no backup may bring back.
+// stageBackup unpacks file into a scratch store of the current format, checks it, and drops what no backup may bring
+// back.
 func (s *Store) stageBackup(ctx context.Context, file string) (*Store, error) {
 	path, err := sqlite.NewFile(s.copies, s.now(), "scratch")
 	if err != nil {

@@ -74,7 +74,8 @@ func OpenBackend(ctx context.Context, connect func(context.Context) (backend.Kee
 	return s, nil
 }
 
-// Reopen opens a closed store again, so that whoever holds it can go on after a restore. If it fails, the store stays closed.
+// Reopen opens a closed store again, so that whoever holds it can go on after a restore. If it fails, the store stays
+// closed.
 func (a Admin) Reopen(ctx context.Context) error {
 	s := a.store
 	db, err := s.connect(ctx)
@@ -96,7 +97,8 @@ func fileOptions(path string, opts *Options) *Options {
 
 func newStore(db backend.Keeper, opts *Options) *Store {
 	opts = cmp.Or(opts, &Options{})
-	s := &Store{rules: slices.Clone(opts.Rules), now: opts.Now, rand: opts.Rand, copies: opts.Copies, exclusive: opts.Exclusive}
+	s := &Store{rules: slices.Clone(opts.Rules), now: opts.Now, rand: opts.Rand, copies: opts.Copies,
+		exclusive: opts.Exclusive}
 	s.keeper.Store(&db)
 	if s.now == nil {
 		s.now = time.Now

@@ -51,7 +51,8 @@ func (sh *shell) takes(least, most int, action cli.ActionFunc) cli.ActionFunc {
 	}
 }
 
-// show prints the result of a call, as JSON if --json is given and else with plain. After an error it only returns that.
+// show prints the result of a call, as JSON if --json is given and else with plain. After an error it only returns
+// that.
 func show[T any](sh *shell, result T, err error, plain func(T)) error {
 	if err == nil && sh.json {
 		sh.printJSON(result)

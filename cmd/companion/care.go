@@ -146,7 +146,8 @@ func (sh *shell) diaryCommand() *cli.Command {
 		Usage: "Read what the companion wrote of each day",
 		Commands: []*cli.Command{
 			{Name: "list", Usage: "Print the entries, newest first", Flags: listFlags(30), Action: sh.withApp(sh.diaryList)},
-			{Name: "delete", Usage: "Remove an entry for good; its messages stay", ArgsUsage: "ID", Action: sh.takes(1, 1, sh.withApp(sh.diaryDelete))},
+			{Name: "delete", Usage: "Remove an entry for good; its messages stay", ArgsUsage: "ID",
+				Action: sh.takes(1, 1, sh.withApp(sh.diaryDelete))},
 		},
 	}
 }
@@ -167,7 +168,8 @@ func (sh *shell) diaryDelete(ctx context.Context, cmd *cli.Command, a *app.App) 
 func (sh *shell) careOutbox(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	letters, err := a.Care().Outbox(ctx, a.View(), cmd.Int("limit"))
 	return showAll(sh, letters, err, sh.pick("Nothing has been sent.", "还没有发过主动消息。"), func(l care.Letter) {
-		sh.printf("%s  %-9s  %s", l.Time.In(a.Now().Location()).Format(minuteLayout), l.Status, cmp.Or(plain.OneLine(l.Text), sh.pick("(forgotten)", "（已忘记）")))
+		sh.printf("%s  %-9s  %s", l.Time.In(a.Now().Location()).Format(minuteLayout), l.Status,
+			cmp.Or(plain.OneLine(l.Text), sh.pick("(forgotten)", "（已忘记）")))
 		if l.Reason != "" {
 			sh.printf("    %s", plain.OneLine(l.Reason))
 		}

@@ -29,7 +29,8 @@ func (sh *shell) personaCommand() *cli.Command {
 				Flags: []cli.Flag{jsonFlag(), &cli.BoolFlag{Name: "books", Usage: "list the world books that all personas share"}}},
 			{Name: "show", Usage: "Print a persona, or the default one", ArgsUsage: "[NAME]", Action: sh.withShelf(0, 1, sh.personaShow),
 				Flags: []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print every field, in a form that import reads"}}},
-			{Name: "import", Usage: "Add character cards (JSON, PNG, CHARX) and world books", ArgsUsage: "FILE...", Action: sh.withShelf(1, many, sh.personaImport),
+			{Name: "import", Usage: "Add character cards (JSON, PNG, CHARX) and world books", ArgsUsage: "FILE...",
+				Action: sh.withShelf(1, many, sh.personaImport),
 				Flags: []cli.Flag{
 					jsonFlag(), text("name", "import it as `NAME`"), text("persona", "attach world books to `NAME` alone, not to all personas"),
 					&cli.BoolFlag{Name: "overwrite", Usage: `replace what has the same name; "persona undo" takes that back`},

@@ -17,18 +17,20 @@ import (
 
 func (sh *shell) rebuildCommand() *cli.Command {
 	return &cli.Command{
-		Name:   "rebuild",
-		Usage:  "Make the store's indexes anew; the server may keep running",
-		Flags:  []cli.Flag{&cli.BoolFlag{Name: "vectors", Usage: "also delete every vector, so that all is embedded again; stop the server first"}},
+		Name:  "rebuild",
+		Usage: "Make the store's indexes anew; the server may keep running",
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "vectors",
+			Usage: "also delete every vector, so that all is embedded again; stop the server first"}},
 		Action: sh.withConfig(sh.rebuild),
 	}
 }
 
 func (sh *shell) compactCommand() *cli.Command {
 	return &cli.Command{
-		Name:   "compact",
-		Usage:  "Free the space of what was deleted; the server may keep running",
-		Flags:  []cli.Flag{&cli.BoolFlag{Name: "vectors", Usage: "also delete the vectors of embedding models other than the one that is set"}},
+		Name:  "compact",
+		Usage: "Free the space of what was deleted; the server may keep running",
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "vectors",
+			Usage: "also delete the vectors of embedding models other than the one that is set"}},
 		Action: sh.withConfig(sh.compact),
 	}
 }

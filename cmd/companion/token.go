@@ -20,21 +20,23 @@ func (sh *shell) tokenCommand() *cli.Command {
 		Name:  "token",
 		Usage: "Give other programs limited access to the server",
 		Commands: []*cli.Command{
-			{Name: "create", Usage: "Issue a token and print it, once", ArgsUsage: "NAME", Action: sh.takes(1, 1, sh.withApp(sh.tokenCreate)), Flags: []cli.Flag{
-				&cli.BoolFlag{Name: "pet", Usage: "see the owner's chats, but nothing sensitive, no work and no groups"},
-				&cli.StringFlag{Name: "pool", Usage: "read and write the pool `NAME` instead of the default one"},
-				&cli.StringSliceFlag{Name: "read-pool", Usage: "also read the pool `NAME`"},
-				&cli.StringFlag{Name: "scene", Usage: "speak in the scene `NAME`"},
-				&cli.StringSliceFlag{Name: "read-scene", Usage: "read no other scene than its own and `NAME`"},
-				&cli.StringSliceFlag{Name: "deny", Usage: "hide what has the `LABEL` sensitive or work"},
-				&cli.BoolFlag{Name: "unreviewed", Usage: "with --deny, still see other scenes' messages that review has yet to label"},
-				&cli.BoolFlag{Name: "many-users", Usage: `let each request name its user, in the field "user" or a header`},
-				&cli.StringFlag{Name: "prefix", Usage: "with --many-users, start each user's scope with `TEXT`", Value: "user:", Validator: notBlank},
-				&cli.UintFlag{Name: "rate", Usage: "allow `N` requests a minute", DefaultText: "no limit"},
-				jsonFlag(),
-			}},
+			{Name: "create", Usage: "Issue a token and print it, once", ArgsUsage: "NAME",
+				Action: sh.takes(1, 1, sh.withApp(sh.tokenCreate)), Flags: []cli.Flag{
+					&cli.BoolFlag{Name: "pet", Usage: "see the owner's chats, but nothing sensitive, no work and no groups"},
+					&cli.StringFlag{Name: "pool", Usage: "read and write the pool `NAME` instead of the default one"},
+					&cli.StringSliceFlag{Name: "read-pool", Usage: "also read the pool `NAME`"},
+					&cli.StringFlag{Name: "scene", Usage: "speak in the scene `NAME`"},
+					&cli.StringSliceFlag{Name: "read-scene", Usage: "read no other scene than its own and `NAME`"},
+					&cli.StringSliceFlag{Name: "deny", Usage: "hide what has the `LABEL` sensitive or work"},
+					&cli.BoolFlag{Name: "unreviewed", Usage: "with --deny, still see other scenes' messages that review has yet to label"},
+					&cli.BoolFlag{Name: "many-users", Usage: `let each request name its user, in the field "user" or a header`},
+					&cli.StringFlag{Name: "prefix", Usage: "with --many-users, start each user's scope with `TEXT`", Value: "user:", Validator: notBlank},
+					&cli.UintFlag{Name: "rate", Usage: "allow `N` requests a minute", DefaultText: "no limit"},
+					jsonFlag(),
+				}},
 			{Name: "list", Usage: "List the tokens and what they may see", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.tokenList)},
-			{Name: "revoke", Usage: "End a token at once", ArgsUsage: "ID|NAME", Action: sh.takes(1, 1, sh.withApp(sh.tokenRevoke))},
+			{Name: "revoke", Usage: "End a token at once", ArgsUsage: "ID|NAME",
+				Action: sh.takes(1, 1, sh.withApp(sh.tokenRevoke))},
 		},
 	}
 }
@@ -60,7 +62,8 @@ func (sh *shell) tokenCreate(ctx context.Context, cmd *cli.Command, a *app.App) 
 func (sh *shell) tokenList(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	grants, err := token.New(a.Store).List(ctx, a.Scope().Owner)
 	return showAll(sh, grants, err, "", func(g token.Grant) {
-		sh.printf("%s\t%s\t%s\t%s", g.ID, plain.OneLine(g.Name), g.Created.In(a.Now().Location()).Format(time.DateOnly), grantFlags(g))
+		sh.printf("%s\t%s\t%s\t%s", g.ID, plain.OneLine(g.Name), g.Created.In(a.Now().Location()).Format(time.DateOnly),
+			grantFlags(g))
 	})
 }
 

@@ -25,9 +25,10 @@ const maxKey = 8 << 10
 
 func (a *App) modelRoutes() []httpx.Route {
 	return []httpx.Route{
-		httpx.JSON("GET /api/providers", "List the providers that the first run offers", func(*httpx.Call, httpx.None) (api.Page[provider], error) {
-			return api.All(providers), nil
-		}),
+		httpx.JSON("GET /api/providers", "List the providers that the first run offers",
+			func(*httpx.Call, httpx.None) (api.Page[provider], error) {
+				return api.All(providers), nil
+			}),
 		httpx.JSON("POST /api/model/test", "Try a model with its real requests, and save nothing", a.testModel),
 		httpx.JSON("PUT /api/model", "Choose a model; its key goes to a private file of its own", a.putModel),
 		httpx.JSON("POST /api/check", "Test each part of the set-up, with a call to every model", a.checkAll),

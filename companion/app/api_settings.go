@@ -16,7 +16,8 @@ import (
 func (a *App) settingsRoutes() []httpx.Route {
 	return []httpx.Route{
 		httpx.JSON("GET /api/settings", "List the settings", a.getSettings),
-		httpx.JSON("PUT /api/settings", "Change settings; refused with 409 if config.json has changed since it was read", a.putSettings),
+		httpx.JSON("PUT /api/settings", "Change settings; refused with 409 if config.json has changed since it was read",
+			a.putSettings),
 	}
 }
 
@@ -45,7 +46,8 @@ func (c *Config) item(f settings.Field) settingItem {
 	item := settingItem{Setting: c.describe(f), Type: "json", Choices: f.Choices,
 		Restart: slices.Contains([]string{"listen", "hosts", "origins", "store", "labels"}, f.Key)}
 	// A page must not be able to have any file or variable of the machine sent out as a key.
-	item.Locked = c.overridden(f.Key) || f.Key == "store" || strings.HasSuffix(f.Key, ".key_env") || strings.HasSuffix(f.Key, ".key_file")
+	item.Locked = c.overridden(f.Key) || f.Key == "store" || strings.HasSuffix(f.Key,
+		".key_env") || strings.HasSuffix(f.Key, ".key_file")
 	item.Text = fmt.Sprint(item.Value)
 	switch value := f.Value.Interface().(type) {
 	case string:
@@ -124,7 +126,8 @@ func (a *App) putSettings(_ *httpx.Call, change settingsChange) (settingsPage, e
 
 func (c *Config) errLocked(key string) error {
 	if c.overridden(key) {
-		return httpx.Refuse(http.StatusConflict, "locked", c.Pick("%s is set by %s: change it there", "%s 由 %s 指定：请在那里修改"), key, c.sources[key])
+		return httpx.Refuse(http.StatusConflict, "locked", c.Pick("%s is set by %s: change it there", "%s 由 %s 指定：请在那里修改"),
+			key, c.sources[key])
 	}
 	return httpx.Refuse(http.StatusConflict, "locked", c.Pick("%s can be changed only with `companion config set`", "%s 只能用 `companion config set` 修改"), key)
 }

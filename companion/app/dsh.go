@@ -64,5 +64,6 @@ func (rt *runtime) mountDSH(srv *server.Server) {
 	rt.sidecar.Mount(srv)
 	rt.pet.Mount(srv)
 	httpx.Mount(srv, httpx.OwnerOnly(rt.view(), "forbidden",
-		httpx.JSON("POST "+dshCheckPath+"{part}", "Test the model, dsh or notes through a connected DSH", rt.serveDSHCheck))...)
+		httpx.JSON("POST "+dshCheckPath+"{part}", "Test the model, dsh or notes through a connected DSH",
+			rt.serveDSHCheck))...)
 }

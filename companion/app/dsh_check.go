@@ -25,7 +25,8 @@ func (rt *runtime) dshChecks() (checks []check) {
 	if secret, err := dsh.Home(c.DSH.Home).PetToken(); secret != "" || err != nil {
 		checks = append(checks, rt.findPet)
 		if c.DSH.Pet.Workspace != "" {
-			checks = append(checks, rt.besideDSH("notes", c.DSH.Pet.Session && c.DSH.URL != "" || !c.DSH.Pet.Session && c.Model.Name != ""))
+			checks = append(checks, rt.besideDSH("notes",
+				c.DSH.Pet.Session && c.DSH.URL != "" || !c.DSH.Pet.Session && c.Model.Name != ""))
 		}
 	}
 	return checks
@@ -101,7 +102,8 @@ func (rt *runtime) findBorrowed(ctx context.Context) Finding {
 			"see that DSH's default model works, or name a model for review in aux.name",
 			"请确认 DSH 的默认模型可用，或在 aux.name 里另设一个用于整理的模型")}
 	}
-	return Finding{Part: "model", OK: true, Warning: warning != "", Detail: c.Pick("borrowed from DSH", "借用 DSH 的模型"), Fix: warning}
+	return Finding{Part: "model", OK: true, Warning: warning != "", Detail: c.Pick("borrowed from DSH", "借用 DSH 的模型"),
+		Fix: warning}
 }
 
 func (rt *runtime) findDSH(ctx context.Context) Finding {

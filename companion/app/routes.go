@@ -40,9 +40,11 @@ func (s *site) newServer(rt *runtime) *server.Server {
 	rt.mountDSH(srv)
 	httpx.Mount(srv, s.apiBackend(rt).Routes(append(a.modelRoutes(), a.settingsRoutes()...)...)...)
 	httpx.Mount(srv, openAPIRoute(srv),
-		httpx.Handler[httpx.None]("GET /metrics", "Counters for Prometheus", "text/plain", s.metrics.Handler(rt.engine, opts.Checks)))
+		httpx.Handler[httpx.None]("GET /metrics", "Counters for Prometheus", "text/plain",
+			s.metrics.Handler(rt.engine, opts.Checks)))
 	if rt.store != nil {
-		httpx.Mount(srv, httpx.Handler[httpx.Object]("/mcp", "The Model Context Protocol, over streamable HTTP; see docs/mcp.md", "",
+		httpx.Mount(srv, httpx.Handler[httpx.Object]("/mcp",
+			"The Model Context Protocol, over streamable HTTP; see docs/mcp.md", "",
 			http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				a.newMCP(rt, false).Handler(server.ViewOf).ServeHTTP(w, r)
 			})).Answers(httpx.Object{}).Emits(httpx.Object{}))

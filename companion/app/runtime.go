@@ -61,7 +61,8 @@ func (a *App) current() *runtime { return a.runtime.Load() }
 // and keeps its ranker, with the indexes, if that still fits. The caller holds a.mu.
 func (a *App) replaceRuntime(c *Config, s storage, reopened bool) (err error) {
 	old := a.current()
-	rt := &runtime{storage: s, models: c.connect(), config: c, log: a.opts.Logger, link: &a.link, replaced: make(chan struct{})}
+	rt := &runtime{storage: s, models: c.connect(), config: c, log: a.opts.Logger, link: &a.link,
+		replaced: make(chan struct{})}
 	if !reopened && old.config.Embed == c.Embed && old.config.Rerank == c.Rerank && old.searchKeys == rt.searchKeys {
 		rt.ranker = old.ranker
 	} else if s.store != nil {

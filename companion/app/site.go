@@ -20,7 +20,8 @@ const scratchName = "transfers"
 var errMaintenance = &server.Error{Status: http.StatusServiceUnavailable, Code: "maintenance", RetryAfter: 2 * time.Second,
 	Message: "the store is being restored or rebuilt; try again shortly"}
 
-// A site is what lasts for one call of [App.Serve], while runtimes come and go. It hands each request to the current one.
+// A site is what lasts for one call of [App.Serve], while runtimes come and go. It hands each request to the current
+// one.
 type site struct {
 	app     *App
 	base    context.Context // of the background work
@@ -107,7 +108,8 @@ func (s *site) upkeep(rt *runtime) (parts []daemon.Part) {
 		parts = append(parts, daemon.Part{Name: "reopen", Work: daemon.Every(2*time.Second, s.tryStoreAgain)})
 	}
 	if rt.store != nil {
-		parts = append(parts, daemon.Part{Name: "store", Work: daemon.Every(time.Minute, rt.store.Admin().SyncCopies), Check: rt.checkDamage})
+		parts = append(parts, daemon.Part{Name: "store", Work: daemon.Every(time.Minute, rt.store.Admin().SyncCopies),
+			Check: rt.checkDamage})
 	}
 	return parts
 }

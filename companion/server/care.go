@@ -10,7 +10,8 @@ import (
 	"github.com/companion-go/companion/internal/httpx"
 )
 
-var errNoCare = httpx.Refuse(http.StatusServiceUnavailable, "no_care", "this server keeps no diary and sends no check-ins")
+var errNoCare = httpx.Refuse(http.StatusServiceUnavailable, "no_care",
+	"this server keeps no diary and sends no check-ins")
 
 // careRoutes returns the routes of the diary, the agenda and check-ins.
 func (s *Server) careRoutes() []httpx.Route {
@@ -24,7 +25,8 @@ func (s *Server) careRoutes() []httpx.Route {
 			func(k *care.Scheduler, c *httpx.Call, _ httpx.None) (care.Agenda, error) { return k.Agenda(c, c.View) }),
 		careRoute(s, "GET /v1/care", "Show the settings of check-ins, and what they wait for",
 			func(k *care.Scheduler, c *httpx.Call, _ httpx.None) (care.State, error) { return k.State(c, c.View) }),
-		careRoute(s, "PATCH /v1/care", "Change the settings of check-ins; a limited token may only turn them off", configureCare),
+		careRoute(s, "PATCH /v1/care", "Change the settings of check-ins; a limited token may only turn them off",
+			configureCare),
 		careRoute(s, "GET /v1/outbox", "List the check-ins, newest first", listOutbox).Query("limit"),
 		careRoute(s, "POST /v1/outbox/{id}/confirm", "Say that a check-in was shown",
 			func(k *care.Scheduler, c *httpx.Call, _ httpx.None) (care.Letter, error) {

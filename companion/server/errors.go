@@ -81,7 +81,8 @@ func errorOf(err error, forOwner bool) *httpx.Error {
 		return e
 	}
 	if e, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return httpx.Refuse(http.StatusRequestEntityTooLarge, "body_too_large", "the body is over the limit of %d bytes", e.Limit)
+		return httpx.Refuse(http.StatusRequestEntityTooLarge, "body_too_large", "the body is over the limit of %d bytes",
+			e.Limit)
 	}
 	if e, ok := errors.AsType[*model.StatusError](err); ok && !errors.Is(err, review.ErrUnusable) {
 		return upstreamError(e)
@@ -97,7 +98,8 @@ func errorOf(err error, forOwner bool) *httpx.Error {
 // upstreamError keeps the provider's status, by which clients decide whether to retry,
 // except where they would take it for a verdict on their own token.
 func upstreamError(e *model.StatusError) *httpx.Error {
-	out := &httpx.Error{Status: e.Status, Code: cmp.Or(e.Code, "upstream_error"), Message: e.Error(), RetryAfter: e.RetryAfter}
+	out := &httpx.Error{Status: e.Status, Code: cmp.Or(e.Code, "upstream_error"), Message: e.Error(),
+		RetryAfter: e.RetryAfter}
 	switch {
 	case e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden:
 		out.Status, out.Code = http.StatusBadGateway, "upstream_auth"

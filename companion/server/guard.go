@@ -28,7 +28,8 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) error {
 			"the model's URL leads back to this server itself, which would loop; set it to a real model provider")
 	}
 	if !s.ownHost(r) {
-		return httpx.Refuse(http.StatusForbidden, "foreign_host", "the Host header does not name this server; use its address, or allow that host")
+		return httpx.Refuse(http.StatusForbidden, "foreign_host",
+			"the Host header does not name this server; use its address, or allow that host")
 	}
 	w.Header().Add("Vary", "Origin")
 	if origin := r.Header.Get("Origin"); origin != "" && !sameOrigin(origin, r) {

@@ -103,8 +103,9 @@ func (s *Server) recall(c *httpx.Call, q recallRequest) (out recalled, err error
 	hits := []recalledHit{}
 	for _, m := range live {
 		query.History = append(query.History, m.Text)
-		hits = append(hits, recalledHit{Live: true, Scene: m.Scene, Hit: recall.Hit{Text: m.Text, Sources: []string{m.ID}, Why: []recall.Share{},
-			Num: m.Num, Session: m.Session, Speaker: m.Speaker, Role: m.Role, Mentioned: m.Time}})
+		hits = append(hits, recalledHit{Live: true, Scene: m.Scene,
+			Hit: recall.Hit{Text: m.Text, Sources: []string{m.ID}, Why: []recall.Share{},
+				Num: m.Num, Session: m.Session, Speaker: m.Speaker, Role: m.Role, Mentioned: m.Time}})
 	}
 	var result recall.Result
 	if strings.TrimSpace(q.Query) != "" {
@@ -115,7 +116,8 @@ func (s *Server) recall(c *httpx.Call, q recallRequest) (out recalled, err error
 	for _, hit := range result.Hits {
 		hits = append(hits, recalledHit{Hit: hit})
 	}
-	return recalled{hits, plain.Paragraphs(prompt.Writer{Language: lang.Of(q.Query), Now: now}.Elsewhere(live), result.Text), result.Degraded}, nil
+	return recalled{hits, plain.Paragraphs(prompt.Writer{Language: lang.Of(q.Query), Now: now}.Elsewhere(live),
+		result.Text), result.Degraded}, nil
 }
 
 // recallWithin recalls hits whose texts have at most maxChars characters in all, if that is positive.

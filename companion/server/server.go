@@ -187,11 +187,13 @@ func (s *Server) noRoute(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if allowed == nil {
-		WriteError(w, httpx.Refuse(http.StatusNotFound, "not_found", "no such route; chat is at POST /v1/chat/completions, so a client's base URL ends in /v1"))
+		WriteError(w, httpx.Refuse(http.StatusNotFound, "not_found",
+			"no such route; chat is at POST /v1/chat/completions, so a client's base URL ends in /v1"))
 		return
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	WriteError(w, httpx.Refuse(http.StatusMethodNotAllowed, "method_not_allowed", "this route takes %s", strings.Join(allowed, " or ")))
+	WriteError(w, httpx.Refuse(http.StatusMethodNotAllowed, "method_not_allowed", "this route takes %s",
+		strings.Join(allowed, " or ")))
 }
 
 // Close cancels the chat calls in flight, waits for them and refuses new ones. It does not close the [Backend].

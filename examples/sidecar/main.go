@@ -56,8 +56,7 @@ func run(ctx context.Context, listener net.Listener, data string) error {
 	sidecar := dsh.NewSidecar(func() *companion.Engine { return engine }, store, owner.Owner, &dsh.Options{Link: link})
 	handler := server.New(func() server.Backend { return server.Backend{Engine: engine, Store: store} }, server.Token(token, owner.Everything()), nil)
 	defer handler.Close()
-	handler.Handle(dsh.PluginPath, sidecar)
-	handler.Handle(dsh.APIPath, sidecar)
+	sidecar.Mount(handler)
 
 	web := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	context.AfterFunc(ctx, func() { web.Close() })

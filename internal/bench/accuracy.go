@@ -31,16 +31,17 @@ func (b *bench) accuracy(ctx context.Context) error {
 	defer answers.Close()
 	var with, without answerScore
 	for i, folder := range b.args {
-		err := b.askFolder(ctx, folder, filepath.Join(b.dir, strconv.Itoa(i)), func(q question, remembering, forgetful string) error {
-			with.add(q, remembering)
-			without.add(q, forgetful)
-			return json.NewEncoder(answers).Encode(struct {
-				Folder string `json:"folder"`
-				question
-				With    string `json:"with_memory"`
-				Without string `json:"without_memory"`
-			}{folder, q, remembering, forgetful})
-		})
+		err := b.askFolder(ctx, folder, filepath.Join(b.dir, strconv.Itoa(i)),
+			func(q question, remembering, forgetful string) error {
+				with.add(q, remembering)
+				without.add(q, forgetful)
+				return json.NewEncoder(answers).Encode(struct {
+					Folder string `json:"folder"`
+					question
+					With    string `json:"with_memory"`
+					Without string `json:"without_memory"`
+				}{folder, q, remembering, forgetful})
+			})
 		if err != nil {
 			return fmt.Errorf("%s: %w", folder, err)
 		}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/matryer/is"
 
@@ -23,7 +24,11 @@ func TestOnlyMemoryReachesTheAnswer(t *testing.T) {
 		is.NoErr(os.WriteFile(filepath.Join(dir, name), []byte(lines), 0o600))
 	}
 	server := modeltest.NewServer(t)
-	server.Respond(func(r *model.Request) modeltest.Reply { return modeltest.Say(modeltest.Prompt(r)) }) // it can say only what it is shown
+	// It can say only words that it is shown. Without their punctuation, the engine does not take them for its own notes.
+	server.Respond(func(r *model.Request) modeltest.Reply {
+		words := strings.FieldsFunc(modeltest.Prompt(r), func(c rune) bool { return !unicode.IsLetter(c) })
+		return modeltest.Say(strings.Join(words, " "))
+	})
 	env := map[string]string{"COMPANION_MODEL_URL": server.URL, "COMPANION_MODEL": "parrot"}
 
 	var out strings.Builder

@@ -1,4 +1,5 @@
-// Command bench makes the figures of docs/benchmarks.md, which explains each measure. Run it from the repository's root.
+// Command bench makes the figures of docs/benchmarks.md, which explains each measure. Run it from the repository's
+// root.
 //
 //	go run ./internal/bench [FLAGS] words|heap|serve|scale|prompt   recall, beside its peers, on the data in -data
 //	go run ./internal/bench [FLAGS] accuracy FOLDER...              answers with and without memory

@@ -91,7 +91,8 @@ func Invalid(format string, args ...any) error {
 }
 
 // ErrNoMemory refuses a route that needs the store while there is none.
-var ErrNoMemory = Refuse(http.StatusServiceUnavailable, "no_memory", "the memory is not available; GET /health says why")
+var ErrNoMemory = Refuse(http.StatusServiceUnavailable, "no_memory",
+	"the memory is not available; GET /health says why")
 
 // An ErrorBody is the answer to a refused call, in OpenAI's shape.
 type ErrorBody struct {

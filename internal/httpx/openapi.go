@@ -73,11 +73,13 @@ func OpenAPI(routes []Route) ([]byte, error) {
 		paths[path][strings.ToLower(method)] = operation
 	}
 	refusal := func(t reflect.Type) Object {
-		return Object{"description": "A refusal. docs/http.md lists the codes.", "content": Object{jsonType: Object{"schema": types.of(t)}}}
+		return Object{"description": "A refusal. docs/http.md lists the codes.",
+			"content": Object{jsonType: Object{"schema": types.of(t)}}}
 	}
 	components := Object{
-		"responses": Object{"Refusal": refusal(reflect.TypeFor[ErrorBody]()), "OtherRefusal": refusal(reflect.TypeFor[otherErrorBody]())},
-		"schemas":   types.named,
+		"responses": Object{"Refusal": refusal(reflect.TypeFor[ErrorBody]()),
+			"OtherRefusal": refusal(reflect.TypeFor[otherErrorBody]())},
+		"schemas": types.named,
 		"securitySchemes": Object{"token": Object{"type": "http", "scheme": "bearer",
 			"description": "The owner's token, from token.txt, or a limited one. The panel's cookie stands for the owner's, on requests from its own origin."}},
 	}

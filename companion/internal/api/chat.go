@@ -18,10 +18,13 @@ const around = 3
 
 func (b *Backend) chatRoutes() []httpx.Route {
 	return []httpx.Route{
-		httpx.JSON("GET /api/sessions", "List the conversations, the last written to first", b.sessions).Query("limit", "after"),
-		httpx.JSON("GET /api/messages", "List messages, the last stored first; or, oldest first, those around one", b.messages).
+		httpx.JSON("GET /api/sessions", "List the conversations, the last written to first", b.sessions).Query("limit",
+			"after"),
+		httpx.JSON("GET /api/messages", "List messages, the last stored first; or, oldest first, those around one",
+			b.messages).
 			Query("session", "pool", "since", "until", "around", "limit", "after"),
-		httpx.JSON("GET /api/why", "Show what was recalled for a reply, named by its trace or its message", b.why).Query("trace", "message"),
+		httpx.JSON("GET /api/why", "Show what was recalled for a reply, named by its trace or its message",
+			b.why).Query("trace", "message"),
 	}
 }
 

@@ -17,18 +17,22 @@ func (b *Backend) memoryRoutes() []httpx.Route {
 	return []httpx.Route{
 		httpx.JSON("GET /api/memories", "List memories, newest first or, with q, best first", b.memories).
 			Query("q", "kind", "status", "core", "pool", "since", "until", "limit", "after"),
-		httpx.JSON("GET /api/memories/{id}", "Show a memory with its sources in context, its corrections and its conflicts", b.oneMemory),
+		httpx.JSON("GET /api/memories/{id}", "Show a memory with its sources in context, its corrections and its conflicts",
+			b.oneMemory),
 		httpx.JSON("POST /api/memories", "Remember a text", func(c *httpx.Call, in note) (memory.Memory, error) {
 			return b.Store.Remember(c, writingTo(c, in.Pool), in.Text)
 		}),
-		httpx.JSON("POST /api/memories/{id}/correct", "Replace a memory by a text; the old one stays as history", func(c *httpx.Call, in correction) (memory.Memory, error) {
-			return b.Store.Correct(c, c.View, c.Path("id"), in.Text)
-		}),
+		httpx.JSON("POST /api/memories/{id}/correct", "Replace a memory by a text; the old one stays as history",
+			func(c *httpx.Call, in correction) (memory.Memory, error) {
+				return b.Store.Correct(c, c.View, c.Path("id"), in.Text)
+			}),
 		httpx.JSON("POST /api/forget", "Erase memories, messages, a session or a phrase, for good", b.forget),
 		httpx.JSON("GET /api/timeline", "List active memories by when they happened, the latest first", b.timeline).
 			Query("kind", "pool", "since", "until", "limit", "after"),
-		httpx.JSON("GET /api/graph", "Show the entities, and the memories that join them", b.entityGraph).Query("focus", "pool", "limit"),
-		httpx.JSON("GET /api/explain", "Try a query, and show each hit's score and signals", b.explain).Query("q", "search", "limit"),
+		httpx.JSON("GET /api/graph", "Show the entities, and the memories that join them", b.entityGraph).Query("focus",
+			"pool", "limit"),
+		httpx.JSON("GET /api/explain", "Try a query, and show each hit's score and signals", b.explain).Query("q", "search",
+			"limit"),
 	}
 }
 
@@ -52,12 +56,14 @@ func (b *Backend) memories(c *httpx.Call, _ httpx.None) (page Page[memory.Memory
 	}
 	if c.Text("q") == "" {
 		q.After = w.after
-		return take(w, b.Store.Memories(c, poolView(c), q), func(m memory.Memory) bool { return p.holds(m.Mentioned) }, memoryNum)
+		return take(w, b.Store.Memories(c, poolView(c), q),
+			func(m memory.Memory) bool { return p.holds(m.Mentioned) }, memoryNum)
 	}
 	if _, err := take(window{limit: 1}, b.Store.Memories(c, poolView(c), q), nil, memoryNum); err != nil { // checks the names
 		return page, err
 	}
-	found, err := b.Ranker.Search(c, poolView(c), recall.Query{Text: c.Text("q"), Kinds: q.Kinds, NoMessages: true, Limit: recall.MaxLimit, Now: b.Now()})
+	found, err := b.Ranker.Search(c, poolView(c),
+		recall.Query{Text: c.Text("q"), Kinds: q.Kinds, NoMessages: true, Limit: recall.MaxLimit, Now: b.Now()})
 	if err != nil {
 		return page, err
 	}
@@ -161,7 +167,8 @@ type forgetRequest struct {
 
 func (b *Backend) forget(c *httpx.Call, in forgetRequest) (memory.Forgotten, error) {
 	gone, err := ops.Forget(c, b.Store, c.View,
-		memory.Target{Memories: in.Memories, Messages: in.Messages, Session: in.Session, Phrase: in.Phrase, DryRun: in.DryRun})
+		memory.Target{Memories: in.Memories, Messages: in.Messages, Session: in.Session, Phrase: in.Phrase,
+			DryRun: in.DryRun})
 	if errors.Is(err, ops.ErrTarget) {
 		err = httpx.Invalid("%v", err)
 	}

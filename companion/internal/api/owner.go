@@ -14,13 +14,15 @@ import (
 func (b *Backend) ownerRoutes() []httpx.Route {
 	return []httpx.Route{
 		httpx.JSON("PUT /api/owner", "Replace the owner's name, language and time zone", b.setOwner),
-		httpx.JSON("GET /api/tokens", "List the tokens and what they may see", func(c *httpx.Call, _ httpx.None) (Page[token.Grant], error) {
-			grants, err := token.New(b.Store).List(c, c.View.Scope.Owner)
-			return All(grants), err
-		}),
-		httpx.JSON("POST /api/tokens", "Issue a limited token, which is shown only this once", func(c *httpx.Call, in ops.TokenRequest) (ops.IssuedToken, error) {
-			return ops.IssueToken(c, b.Store, c.View.Scope.Owner, in)
-		}),
+		httpx.JSON("GET /api/tokens", "List the tokens and what they may see",
+			func(c *httpx.Call, _ httpx.None) (Page[token.Grant], error) {
+				grants, err := token.New(b.Store).List(c, c.View.Scope.Owner)
+				return All(grants), err
+			}),
+		httpx.JSON("POST /api/tokens", "Issue a limited token, which is shown only this once",
+			func(c *httpx.Call, in ops.TokenRequest) (ops.IssuedToken, error) {
+				return ops.IssueToken(c, b.Store, c.View.Scope.Owner, in)
+			}),
 		httpx.JSON("DELETE /api/tokens/{id}", "End a token at once", func(c *httpx.Call, _ httpx.None) (httpx.None, error) {
 			return httpx.None{}, token.New(b.Store).Revoke(c, c.View.Scope.Owner, c.Path("id"))
 		}),
@@ -87,7 +89,8 @@ func (s *state) readStore(c *httpx.Call, store *memory.Store) (err error) {
 }
 
 func (b *Backend) showState(c *httpx.Call, _ httpx.None) (state, error) {
-	s := state{Scope: c.View.Scope.Owner, Version: b.Version, Pools: []memory.ScopeInfo{}, Model: modelState{Ready: true, Name: b.ModelName}}
+	s := state{Scope: c.View.Scope.Owner, Version: b.Version, Pools: []memory.ScopeInfo{},
+		Model: modelState{Ready: true, Name: b.ModelName}}
 	if err := b.NeedModel(); err != nil {
 		s.Model.Ready, s.Model.Problem, s.FirstRun = false, err.Error(), b.ModelName == ""
 	}

@@ -28,28 +28,35 @@ func (b *Backend) personaRoutes() []httpx.Route {
 			p, err := b.shelf(c).Create(c, &in.Card)
 			return b.whole(c, p, err)
 		}).MaxBody(maxCard),
-		httpx.JSON("PUT /api/personas/{id}", "Replace a card; refused with 409 if it has changed since it was read", func(c *httpx.Call, in personaChange) (wholePersona, error) {
-			p, err := b.shelf(c).Update(c, c.Path("id"), in.Version, &in.Card)
-			return b.whole(c, p, err)
-		}).MaxBody(maxCard),
-		httpx.JSON("DELETE /api/personas/{id}", "Delete a persona and its private memory, for good", func(c *httpx.Call, _ httpx.None) (httpx.None, error) {
-			return httpx.None{}, b.shelf(c).Delete(c, c.Path("id"))
-		}),
-		b.onPersona("POST /api/personas/{id}/use", "Make a persona the default", func(s *catalog.Shelf, ctx context.Context, id string) (*catalog.Persona, error) {
-			if err := s.Use(ctx, id); err != nil {
-				return nil, err
-			}
-			return s.Get(ctx, id)
-		}),
-		b.onPersona("POST /api/personas/{id}/copy", "Copy a persona", func(s *catalog.Shelf, ctx context.Context, id string) (*catalog.Persona, error) {
-			return s.Copy(ctx, id, "")
-		}),
-		b.onPersona("POST /api/personas/{id}/reset", "Return to the card that was built in or imported", (*catalog.Shelf).Reset),
+		httpx.JSON("PUT /api/personas/{id}", "Replace a card; refused with 409 if it has changed since it was read",
+			func(c *httpx.Call, in personaChange) (wholePersona, error) {
+				p, err := b.shelf(c).Update(c, c.Path("id"), in.Version, &in.Card)
+				return b.whole(c, p, err)
+			}).MaxBody(maxCard),
+		httpx.JSON("DELETE /api/personas/{id}", "Delete a persona and its private memory, for good",
+			func(c *httpx.Call, _ httpx.None) (httpx.None, error) {
+				return httpx.None{}, b.shelf(c).Delete(c, c.Path("id"))
+			}),
+		b.onPersona("POST /api/personas/{id}/use", "Make a persona the default",
+			func(s *catalog.Shelf, ctx context.Context, id string) (*catalog.Persona, error) {
+				if err := s.Use(ctx, id); err != nil {
+					return nil, err
+				}
+				return s.Get(ctx, id)
+			}),
+		b.onPersona("POST /api/personas/{id}/copy", "Copy a persona",
+			func(s *catalog.Shelf, ctx context.Context, id string) (*catalog.Persona, error) {
+				return s.Copy(ctx, id, "")
+			}),
+		b.onPersona("POST /api/personas/{id}/reset", "Return to the card that was built in or imported",
+			(*catalog.Shelf).Reset),
 		b.onPersona("POST /api/personas/{id}/undo", "Take back the last change of a card", (*catalog.Shelf).Undo),
-		httpx.JSON("POST /api/personas/preview", "Show the prompt that a card gives, and save nothing", b.previewPrompt).MaxBody(maxCard),
+		httpx.JSON("POST /api/personas/preview", "Show the prompt that a card gives, and save nothing",
+			b.previewPrompt).MaxBody(maxCard),
 		httpx.JSON("POST /api/personas/import", "Import a character card or a world book", b.importCard).
 			Query("file", "name", "overwrite", "persona").MaxBody(persona.MaxFileSize),
-		httpx.File("GET /api/personas/{id}/export", "Download a card: format is v3 (the default), v2, png or charx", "*/*", b.exportCard).Query("format"),
+		httpx.File("GET /api/personas/{id}/export", "Download a card: format is v3 (the default), v2, png or charx", "*/*",
+			b.exportCard).Query("format"),
 		httpx.File("GET /api/personas/{id}/avatar", "Show a persona's picture", "image/*", b.avatar),
 	}
 }

@@ -12,27 +12,35 @@ import (
 
 func (b *Backend) reviewRoutes() []httpx.Route {
 	return []httpx.Route{
-		httpx.JSON("GET /api/inbox", "List the memories that wait for the user, each with what it contradicts", b.inbox).Query("limit", "after"),
+		httpx.JSON("GET /api/inbox", "List the memories that wait for the user, each with what it contradicts",
+			b.inbox).Query("limit", "after"),
 		httpx.JSON("POST /api/inbox", "Accept and reject memories, as one plan", b.answerInbox),
-		httpx.JSON("GET /api/review", "Say what a review of a pool would cost, and show its last preview", b.reviewState).Query("pool"),
-		httpx.Stream("POST /api/review/preview", "Review a pool's new messages and return the plan; no memory changes", b.previewReview),
-		httpx.Stream("POST /api/review/run", "Review the new messages of every pool, and apply each plan as it is made", b.runReview),
-		httpx.JSON("POST /api/plans/preview", "Show what a plan would change", func(c *httpx.Call, plan memory.Plan) (preview, error) {
-			return b.preview(c, plan)
-		}).Query("pool"),
-		httpx.JSON("POST /api/plans/apply", "Carry out all of a plan, or nothing", func(c *httpx.Call, plan memory.Plan) (memory.Entry, error) {
-			return entry(b.Store.Apply(c, writingTo(c, c.Text("pool")), plan))
-		}).Query("pool"),
+		httpx.JSON("GET /api/review", "Say what a review of a pool would cost, and show its last preview",
+			b.reviewState).Query("pool"),
+		httpx.Stream("POST /api/review/preview", "Review a pool's new messages and return the plan; no memory changes",
+			b.previewReview),
+		httpx.Stream("POST /api/review/run", "Review the new messages of every pool, and apply each plan as it is made",
+			b.runReview),
+		httpx.JSON("POST /api/plans/preview", "Show what a plan would change",
+			func(c *httpx.Call, plan memory.Plan) (preview, error) {
+				return b.preview(c, plan)
+			}).Query("pool"),
+		httpx.JSON("POST /api/plans/apply", "Carry out all of a plan, or nothing",
+			func(c *httpx.Call, plan memory.Plan) (memory.Entry, error) {
+				return entry(b.Store.Apply(c, writingTo(c, c.Text("pool")), plan))
+			}).Query("pool"),
 		httpx.JSON("GET /api/history", "List the applied plans, newest first", b.history).Query("limit", "after"),
 		httpx.JSON("POST /api/history/{entry}/undo", "Undo a plan; 0 is the newest", b.undo),
-		httpx.JSON("GET /api/jobs", "List the review jobs, newest first", func(c *httpx.Call, _ httpx.None) (Page[memory.Job], error) {
-			jobs, err := b.Store.ReviewQueue().Jobs(c, c.View)
-			return All(jobs), err
-		}),
-		httpx.JSON("POST /api/jobs/retry", "Queue failed jobs again: those named, or all", func(c *httpx.Call, in retryRequest) (out retried, err error) {
-			out.Queued, err = b.Store.ReviewQueue().RetryJobs(c, c.View, in.IDs...)
-			return out, err
-		}),
+		httpx.JSON("GET /api/jobs", "List the review jobs, newest first",
+			func(c *httpx.Call, _ httpx.None) (Page[memory.Job], error) {
+				jobs, err := b.Store.ReviewQueue().Jobs(c, c.View)
+				return All(jobs), err
+			}),
+		httpx.JSON("POST /api/jobs/retry", "Queue failed jobs again: those named, or all",
+			func(c *httpx.Call, in retryRequest) (out retried, err error) {
+				out.Queued, err = b.Store.ReviewQueue().RetryJobs(c, c.View, in.IDs...)
+				return out, err
+			}),
 	}
 }
 
@@ -59,7 +67,8 @@ func (b *Backend) inbox(c *httpx.Call, _ httpx.None) (page Page[question], err e
 	if err != nil {
 		return page, err
 	}
-	waiting, err := take(w, b.Store.Memories(c, c.View, memory.MemoryQuery{NeedsAnswer: true, Newest: true, After: w.after}), nil, memoryNum)
+	waiting, err := take(w, b.Store.Memories(c, c.View,
+		memory.MemoryQuery{NeedsAnswer: true, Newest: true, After: w.after}), nil, memoryNum)
 	page = convert(waiting, func(m memory.Memory) question {
 		conflicts, failure := b.byID(c, m.Conflicts)
 		err = errors.Join(err, failure)

@@ -45,11 +45,13 @@ type Backend struct {
 func (b *Backend) Routes(more ...httpx.Route) []httpx.Route {
 	routes := slices.Concat(more, []httpx.Route{
 		httpx.JSON("GET /api/state", "Say who the owner is and what is set up", b.showState),
-		httpx.JSON("POST /api/links", "Make a link that signs one browser in to the panel, once, within 15 minutes", b.signInLink),
+		httpx.JSON("POST /api/links", "Make a link that signs one browser in to the panel, once, within 15 minutes",
+			b.signInLink),
 		httpx.Stream("POST /api/chat", "Answer the newest message of a session, piece by piece", b.chat),
 		httpx.JSON("GET /api/personas", "List the personas", b.personas).Query("limit", "after"),
 		b.onPersona("GET /api/personas/{id}", "Show a persona with its card", (*catalog.Shelf).Get),
-		httpx.JSON("POST /api/restore", "Replace the whole store by a backup; the server pauses meanwhile", b.restore).MaxBody(maxUpload),
+		httpx.JSON("POST /api/restore", "Replace the whole store by a backup; the server pauses meanwhile",
+			b.restore).MaxBody(maxUpload),
 		httpx.JSON("POST /api/rebuild", "Make the store's indexes anew; writes wait meanwhile", b.rebuild),
 	}, httpx.Guarded(b.needStore, slices.Concat(
 		b.chatRoutes(), b.memoryRoutes(), b.reviewRoutes(), b.personaRoutes(), b.ownerRoutes(), b.upkeepRoutes())...))

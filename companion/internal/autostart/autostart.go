@@ -36,7 +36,8 @@ func For(system, home, configHome string) (*Entry, bool) {
 			Stop:  "launchctl bootout gui/$(id -u)/" + launchLabel}, true
 	case "linux":
 		dir := filepath.Join(cmp.Or(configHome, filepath.Join(home, ".config")), "systemd", "user")
-		return &Entry{Path: filepath.Join(dir, "companion.service"), link: filepath.Join(dir, "default.target.wants", "companion.service"),
+		return &Entry{Path: filepath.Join(dir, "companion.service"),
+			link:  filepath.Join(dir, "default.target.wants", "companion.service"),
 			Start: "systemctl --user daemon-reload && systemctl --user restart companion", Stop: "systemctl --user stop companion",
 			words: systemdUnit}, true
 	}

@@ -67,12 +67,13 @@ func (m *Metrics) Handler(engine *companion.Engine, checks map[string]server.Che
 	gauge("companion_lost_exchanges", "Exchanges that could not be saved.", nil,
 		func(ctx context.Context) int { return engine.Health(ctx).Lost })
 	for part, check := range checks {
-		gauge("companion_degraded", "1 if the part is degraded.", prometheus.Labels{"part": part}, func(ctx context.Context) int {
-			if check(ctx) != nil {
-				return 1
-			}
-			return 0
-		})
+		gauge("companion_degraded", "1 if the part is degraded.", prometheus.Labels{"part": part},
+			func(ctx context.Context) int {
+				if check(ctx) != nil {
+					return 1
+				}
+				return 0
+			})
 	}
 	return promhttp.HandlerFor(prometheus.Gatherers{m.registry, gauges}, promhttp.HandlerOpts{})
 }

@@ -1,4 +1,5 @@
-// Package settings reads and writes the fields of a struct by key, as text, and keeps them in a JSON file with comments.
+// Package settings reads and writes the fields of a struct by key, as text, and keeps them in a JSON file with
+// comments.
 //
 // A key is the path of a field's JSON names, such as "model.url". A field's tag "env" names its
 // environment variable, "oneof" its choices, and "is" one of the [rules].
