@@ -99,6 +99,7 @@ func (o Options) shared() Options {
 		*logger = cmp.Or(*logger, e.Logger)
 	}
 	o.Review.Zone, o.Review.Context = cmp.Or(o.Review.Zone, e.Zone), cmp.Or(o.Review.Context, e.Context)
+	o.Review.Standing = cmp.Or(o.Review.Standing, e.Standing)
 	c := &o.Care
 	c.Zone, c.Context, c.Language = cmp.Or(c.Zone, e.Zone), cmp.Or(c.Context, e.Context), cmp.Or(c.Language, e.Language)
 	c.Standing = cmp.Or(c.Standing, e.Standing)

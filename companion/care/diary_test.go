@@ -175,16 +175,16 @@ func TestTheDailyTokenCapHolds(t *testing.T) {
 
 func TestTheDiaryKnowsTheUserAndGoesWithWhatItDrewOn(t *testing.T) {
 	w := newWorld(t, "Asia/Shanghai", care.Options{})
-	cello, err := w.store.Remember(w.ctx, lin.View(), "我会拉大提琴")
+	cello, err := w.store.Remember(w.ctx, lin.View(), "我会拉二胡")
 	w.is.NoErr(err)
 	_, err = w.store.AddNote(w.ctx, lin.View(), memory.Note{Text: "我在吃舍曲林", Labels: memory.Sensitive})
 	w.is.NoErr(err)
 	w.say("今天年糕学会开门了")
-	w.model.Push(modeltest.Say(`{"diary":"今天对方说年糕学会开门了。小心大提琴。"}`))
+	w.model.Push(modeltest.Say(`{"diary":"今天对方说年糕学会开门了。小心二胡。"}`))
 	w.run(day)
-	has(t, w.model.Requests()[0].Messages[0].Text, "我会拉大提琴")
+	has(t, w.model.Requests()[0].Messages[0].Text, "我会拉二胡")
 	lacks(t, w.model.Requests()[0].Messages[0].Text, "舍曲林")
-	has(t, w.diary(lin.View())[0].Text, "大提琴")
+	has(t, w.diary(lin.View())[0].Text, "二胡")
 	w.forget(memory.Target{Memories: []string{cello.ID}})
 	w.is.Equal(len(w.diary(lin.View())), 0)
 }

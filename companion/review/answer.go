@@ -7,6 +7,7 @@ import (
 
 	"github.com/companion-go/companion/internal/modeljson"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -14,6 +15,9 @@ const (
 	maxProposals = 100 // in one answer
 	maxSummary   = 300 // characters, as in the schema
 	maxWords     = 12  // keywords, aliases or quotes in one proposal
+
+	maxSituations   = 4
+	situationTokens = 24
 )
 
 // A proposal is one operation as the model wrote it. Nothing in it is checked yet.
@@ -25,6 +29,7 @@ type proposal struct {
 	about, attribute, when string
 	name, relation         string
 	keywords, aliases      []string
+	situations             []string
 	labels                 memory.Labels
 	many, core, unsure     bool
 }
@@ -51,6 +56,11 @@ func parseAnswer(answer string) ([]proposal, error) {
 			name: plain.OneLine(o.Text("name")), relation: plain.OneLine(o.Text("relation")),
 			keywords: few(o.Words("keywords")), aliases: few(o.Words("aliases")),
 			many: o.Bool("many"), core: o.Bool("core"), unsure: o.Bool("unsure", "pending"),
+		}
+		for _, item := range o.Items("situations") {
+			if text := tokens.Head(plain.OneLine(modeljson.AsText(item)), situationTokens); text != "" && len(p.situations) < maxSituations {
+				p.situations = append(p.situations, text)
+			}
 		}
 		for _, name := range o.Words("labels", "label") {
 			label, _ := memory.ParseLabels(name) // an invented label is no reason to lose the memory

@@ -38,7 +38,8 @@ func (s *session) propose(ctx context.Context, b batch) (memory.Plan, error) {
 	if err != nil {
 		return memory.Plan{}, err
 	}
-	answer, err := s.ask(ctx, reading)
+	_, _, room := s.room()
+	answer, err := s.call(ctx, reading.owner, reading.request(room, s.opts.Instructions))
 	if err != nil {
 		return memory.Plan{}, err
 	}
@@ -52,15 +53,13 @@ func (s *session) propose(ctx context.Context, b batch) (memory.Plan, error) {
 	return s.check(ctx, build)
 }
 
-// ask calls the model, if the budgets allow, and accounts for the call.
-func (s *session) ask(ctx context.Context, reading *reading) (string, error) {
-	_, _, room := s.room()
-	req := reading.request(room, s.opts.Instructions)
+// call asks the model, if the budgets allow, and accounts for the call.
+func (s *session) call(ctx context.Context, owner memory.Owner, req *model.Request) (string, error) {
 	cost := 0
 	for _, m := range req.Messages {
 		cost += tokens.Count(m.Text)
 	}
-	now := s.local(reading.owner, s.now())
+	now := s.local(owner, s.now())
 	if err := s.afford(ctx, now, cost); err != nil {
 		return "", err
 	}
@@ -90,9 +89,9 @@ func (s *session) ask(ctx context.Context, reading *reading) (string, error) {
 	case err != nil && quiet.Err() != nil:
 		return "", context.Cause(quiet)
 	case errors.Is(err, model.ErrBlank), errors.Is(err, refusal.ErrContent):
-		return "", fmt.Errorf("%w: %w", ErrUnusable, withoutEcho(err, reading))
+		return "", fmt.Errorf("%w: %w", ErrUnusable, withoutEcho(err, req))
 	case err != nil:
-		return "", withoutEcho(err, reading)
+		return "", withoutEcho(err, req)
 	case resp.Finish == model.FinishLength:
 		return "", fmt.Errorf("%w: %w", ErrUnusable, modeljson.ErrCut)
 	}
@@ -100,9 +99,9 @@ func (s *session) ask(ctx context.Context, reading *reading) (string, error) {
 }
 
 // withoutEcho drops a provider's explanation that repeats what was said, since reasons are logged and stored.
-func withoutEcho(err error, r *reading) error {
+func withoutEcho(err error, req *model.Request) error {
 	var status *model.StatusError
-	if errors.As(err, &status) && echoes(status.Message, r.render()) {
+	if errors.As(err, &status) && echoes(status.Message, req.Messages[len(req.Messages)-1].Text) {
 		bare := *status
 		bare.Message = bare.Code
 		return &bare

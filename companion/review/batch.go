@@ -57,7 +57,7 @@ func (r *Reviewer) room() (messages, known, answer int) {
 	answer = min(r.opts.Context/4, 4000)
 	free := r.opts.Context - answer - r.instructionTokens()
 	messages = min(free*3/5, 4000)
-	return messages, min(free-messages, 3000), answer
+	return messages, min(free-messages, max(r.standing, 3000)), answer
 }
 
 // cut takes the next batch from a job's messages, of which there is at least one.

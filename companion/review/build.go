@@ -190,7 +190,7 @@ var memberNumber = regexp.MustCompile(`#\d+`)
 // content makes what a proposal writes, or says why it cannot be believed.
 func (b *builder) content(p proposal, target *memory.Memory, ss sources) (memory.Content, error) {
 	c := memory.Content{Kind: memory.Fact, Summary: p.summary, Detail: p.detail, Keywords: p.keywords, Evidence: ss.evidence(),
-		Subject: b.subject(p.about, ss[0]), Attribute: p.attribute, Many: p.many}
+		Subject: b.subject(p.about, ss[0]), Attribute: p.attribute, Many: p.many, Situations: p.situations}
 	if b.members != nil {
 		c.Summary, c.Detail = memberNumber.ReplaceAllString(c.Summary, ""), memberNumber.ReplaceAllString(c.Detail, "")
 	}
@@ -259,6 +259,9 @@ func (b *builder) borrowed(summary string, target *memory.Memory, ss sources) bo
 // subject names whom a memory is about. Whoever spoke is the user, under any name.
 func (b *builder) subject(about string, s source) string {
 	about = strings.TrimSpace(memberNumber.ReplaceAllString(about, ""))
+	if about == "" && b.named {
+		about = s.Speaker
+	}
 	switch name := bare(about); {
 	case slices.Contains([]string{"", "user", "theuser", "me", "i", "self", "用户", "我", "本人", "自己", bare(b.nameOf(s))}, name):
 		return memory.AboutUser
@@ -276,7 +279,7 @@ func (b *builder) nameOf(s source) string {
 }
 
 // commonWords holds what any two summaries about a speaker share.
-func (b *builder) commonWords(s source) string { return "user 用户 " + b.nameOf(s) }
+func (b *builder) commonWords(s source) string { return "user 用户 " + b.nameOf(s) + " " + s.Speaker }
 
 func (b *builder) emit(op memory.Op) {
 	for _, m := range b.all {

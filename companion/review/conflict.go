@@ -110,6 +110,9 @@ func (b *builder) repeat(old, m *memory.Memory, p proposal) error {
 		return b.replace(old, m, !p.unsure)
 	}
 	op := memory.Op{Op: memory.OpRefine, ID: old.ID, Content: memory.Content{Evidence: m.Evidence, Keywords: m.Keywords}}
+	if old.Situations == nil {
+		op.Situations = m.Situations
+	}
 	if old.Planned.IsZero() && old.Kind == memory.Thread && !old.Protected {
 		op.Planned = m.Planned
 	}

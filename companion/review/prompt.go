@@ -58,7 +58,7 @@ func (r *reading) request(maxTokens int, added string) *model.Request {
 // still ends in whole JSON. The bound moves in steps, since the schema may be part of a cached prefix.
 func (r *reading) schema() []byte {
 	most := 8
-	for most*50 < r.tokens {
+	for most*40 < r.tokens {
 		most *= 2
 	}
 	return bytes.Replace(answerSchema, []byte(`"maxItems": 8`), fmt.Appendf(nil, `"maxItems": %d`, min(most, maxProposals)), 1)
@@ -77,7 +77,10 @@ func (r *reading) render() string {
 	line := func(english, chinese string, args ...any) {
 		fmt.Fprintf(&out, r.language.Pick(english, chinese)+"\n", args...)
 	}
-	if name := r.userName(); name != "" {
+	if r.named {
+		line(`Several people speak, and each counts as the user. Keep what each says, and put their name in "about".`,
+			"这里有几个人在说话，每个人都算用户。各人说的都要记，并把名字写进 about。")
+	} else if name := r.userName(); name != "" {
 		line("The user is called %s.", "用户叫%s。", name)
 	} else if r.members == nil {
 		line(`The user's name is not known yet: write "the user".`, "还不知道用户的名字，就写“用户”。")
@@ -111,8 +114,8 @@ func (r *reading) render() string {
 		}
 		fmt.Fprintf(&out, "m%d %s: %s\n", i+1, r.speaker(m), r.shownText(m))
 	}
-	line("\nWhat few things would a close friend remember from these new messages? Skip the small talk. Answer in JSON.",
-		"\n这些新消息里，知心朋友会记住哪几件事？闲聊不记。用 JSON 回答。")
+	line("\nWhat would a close friend remember from these new messages? Skip the small talk. Answer in JSON.",
+		"\n这些新消息里，知心朋友会记住什么？闲聊不记。用 JSON 回答。")
 	return out.String()
 }
 
@@ -134,6 +137,8 @@ func (r *reading) shownText(m memory.Message) string {
 func (r *reading) userName() string {
 	if r.members != nil {
 		return ""
+	} else if r.named {
+		return shortName(r.owner.Name)
 	}
 	for _, m := range r.lines {
 		if m.Role == memory.User {
@@ -149,6 +154,8 @@ func (r *reading) speaker(m memory.Message) string {
 		return r.language.Pick("assistant", "助手")
 	case m.SpeakerID != "":
 		return shortName(m.Speaker) + r.memberTag(m.SpeakerID)
+	case r.named && m.Speaker != "":
+		return shortName(m.Speaker)
 	}
 	return r.language.Pick("user", "用户")
 }

@@ -18,7 +18,7 @@ import (
 const (
 	earlierLines = 4
 	relatedHits  = 24
-	fillTokens   = 500 // for memories that nothing in the batch points to
+	fillTokens   = 500 // at the least, for memories that nothing in the batch points to
 )
 
 // A reading is all that one call is made from.
@@ -30,6 +30,7 @@ type reading struct {
 	all      []*memory.Memory // the lane's active and pending memories, oldest first
 	shown    []*memory.Memory // those that the model sees
 	hidden   []*memory.Memory // those that the user asked to forget
+	named    bool             // the user's side holds several people, who go by their names
 	members  []string         // the ids of the group members who speak
 }
 
@@ -66,6 +67,13 @@ func (s *session) gather(ctx context.Context, b batch) (r *reading, err error) {
 			}
 		}
 	}
+	names := map[string]bool{}
+	for _, m := range slices.Concat(r.earlier, r.lines) {
+		if m.Role == memory.User && m.SpeakerID == "" && m.Speaker != "" {
+			names[m.Speaker] = true
+		}
+	}
+	r.named = len(names) > 1 && r.members == nil
 	for _, m := range r.lines {
 		if m.Role == memory.User || b.fiction {
 			said.WriteString(m.Text + "\n")
@@ -73,7 +81,7 @@ func (s *session) gather(ctx context.Context, b batch) (r *reading, err error) {
 	}
 	r.language = lang.Of(said.String())
 	_, room, _ := s.room()
-	r.choose(s.related(ctx, v, said.String()), room)
+	r.choose(s.related(ctx, v, said.String()), room, max(s.standing, fillTokens))
 	return r, nil
 }
 
@@ -107,9 +115,9 @@ func (s *session) related(ctx context.Context, v memory.View, text string) map[s
 	return ranks
 }
 
-// choose picks what the model sees: the whole profile, related memories, then open matters.
-// A little room goes to the newest facts, since an update may share no word with what it replaces.
-func (r *reading) choose(related map[string]int, room int) {
+// choose picks what the model sees: every memory if there is room, and else first the profile, related memories
+// and open matters. They stand oldest first, so that a provider's cache holds as the list grows.
+func (r *reading) choose(related map[string]int, room, fill int) {
 	const filler = relatedHits + 2
 	rank := func(m *memory.Memory) int {
 		switch {
@@ -127,16 +135,22 @@ func (r *reading) choose(related map[string]int, room int) {
 	candidates := slices.DeleteFunc(slices.Clone(r.all), func(m *memory.Memory) bool {
 		return m.SpeakerID != "" && !slices.Contains(r.members, m.SpeakerID)
 	})
+	chosen := map[*memory.Memory]bool{}
 	slices.Reverse(candidates)
 	slices.SortStableFunc(candidates, func(a, b *memory.Memory) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, m := range candidates {
 		if rank(m) >= filler {
-			room = min(room, fillTokens)
+			room = min(room, fill)
 		}
 		if room -= tokens.Count(r.describe(m)) + 2; room < 0 {
 			break
 		}
-		r.shown = append(r.shown, m)
+		chosen[m] = true
+	}
+	for _, m := range r.all {
+		if chosen[m] {
+			r.shown = append(r.shown, m)
+		}
 	}
 }
 

@@ -69,12 +69,28 @@ func (r *Reviewer) Review(ctx context.Context, scope memory.Scope, req *Request)
 		return s.report, cmp.Or(r.invalid, ErrNoModel)
 	}
 	err := s.reviewAll(ctx)
+	if s.scope = scope; err == nil {
+		err = s.condenseAfter(ctx)
+	}
 	if errors.Is(err, errTokensSpent) {
 		err = nil
 	}
 	left, countErr := r.Estimate(context.WithoutCancel(ctx), scope, req)
 	s.report.Left = left.Messages
 	return s.report, cmp.Or(err, countErr)
+}
+
+// condenseAfter ends a request with chapters: a few beside its messages, or more if it had none.
+// The messages are reviewed by then, so only the end of ctx is an error.
+func (s *session) condenseAfter(ctx context.Context) error {
+	limit := maxChapters
+	if s.report.Messages > 0 {
+		limit = 1 + s.report.Messages/100
+	}
+	if err := s.condense(ctx, limit); err != nil && !errors.Is(err, errTokensSpent) {
+		s.log.WarnContext(ctx, "old memories were not condensed", "error", err)
+	}
+	return ctx.Err()
 }
 
 func (s *session) reviewAll(ctx context.Context) (setAside error) {
@@ -124,7 +140,9 @@ func (r *Reviewer) Preview(ctx context.Context, scope memory.Scope, req *Request
 	if err != nil {
 		return Draft{}, err
 	}
-	err = s.previewAll(ctx)
+	if err = s.previewAll(ctx); err == nil {
+		err = s.condenseAfter(ctx)
+	}
 	s.report.Left, s.report.Changed = max(total.Messages-s.report.Messages, 0), len(s.draft.Changes)
 	if err != nil && s.report.Messages == 0 {
 		return Draft{Report: s.report}, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/refusal"
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/internal/usage"
 	"github.com/companion-go/companion/memory"
@@ -38,7 +39,10 @@ type Options struct {
 	// They may take an eighth of Context. The checks on the model's answer stay the same.
 	Instructions string
 
-	Context     int    // the model's context, in tokens; if 0, 16384; at least 3000 is assumed
+	Context int // the model's context, in tokens; if 0, 16384; at least 3000 is assumed
+	// Standing is the budget of the standing memory, as in the engine's options. Memories that outgrow it are condensed
+	// into chapters. If it is negative, none are, and review sees little beyond the memories that bear on a batch.
+	Standing    int
 	Workers     int    // how many scopes [Reviewer.Run] reviews at once; if 0, 2
 	DailyTokens int    // the most that review may spend on one owner in a day; if 0, no cap
 	Budget      Budget // may be nil
@@ -98,16 +102,18 @@ type Budget interface {
 // A Reviewer learns from the messages in a store. It is safe for concurrent use,
 // and several, in any processes, may share a store.
 type Reviewer struct {
-	store   *memory.Store
-	model   model.Model
-	opts    Options
-	trigger Trigger
-	ledger  *usage.Ledger
-	log     *slog.Logger
-	now     func() time.Time
-	watch   watch
-	untold  untold
-	invalid error // what is wrong with the options
+	store    *memory.Store
+	model    model.Model
+	opts     Options
+	trigger  Trigger
+	ledger   *usage.Ledger
+	library  *standing.Library
+	standing int // the tokens of a chat's standing memory
+	log      *slog.Logger
+	now      func() time.Time
+	watch    watch
+	untold   untold
+	invalid  error // what is wrong with the options
 }
 
 // New returns a reviewer that calls m, which may be a cheaper model than the chat's. With a
@@ -128,6 +134,7 @@ func New(store *memory.Store, m model.Model, opts *Options) *Reviewer {
 	if o.Ranker == nil {
 		o.Ranker, _ = recall.New(store, &recall.Options{Now: r.now}) // fails only on options that are not given
 	}
+	r.library, r.standing = standing.New(store), standing.Budget(o.Standing, o.Context, standing.Local(m))
 	o.Context = max(cmp.Or(o.Context, 16384), 3000)
 	o.Workers = max(cmp.Or(o.Workers, 2), 1)
 	o.FreezeAfter = cmp.Or(o.FreezeAfter, 180*24*time.Hour)

@@ -194,6 +194,9 @@ func (s *session) runJob(ctx context.Context) error {
 	if err == nil {
 		err = s.work(ctx, job)
 	}
+	if err == nil && s.report.Changed > 0 {
+		err = s.condense(ctx, 1)
+	}
 	attrs := []any{"owner", s.scope.Owner, "pool", s.scope.Pool, "job", job.ID, "messages", s.report.Messages,
 		"calls", s.report.Calls, "proposed", s.report.Proposed, "dropped", s.report.Dropped}
 	if err == nil || ctx.Err() != nil || errors.Is(err, memory.ErrReplying) {

@@ -6,24 +6,27 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/memory"
 )
 
 const sweepEvery = 6 * time.Hour
 
-// sweep expires old messages and freezes unused memories. It calls no model.
+// sweep expires old messages, freezes unused memories, and condenses the lives that have outgrown their standing memory.
 func (r *Reviewer) sweep(ctx context.Context) {
-	var err error
+	_, err := triedPeriods.Expire(ctx, r.store, r.now(), 1000)
 	if r.opts.Retention > 0 {
-		_, err = r.store.Admin().Expire(ctx, r.now().Add(-r.opts.Retention))
+		_, expireErr := r.store.Admin().Expire(ctx, r.now().Add(-r.opts.Retention))
+		err = errors.Join(err, expireErr)
 	}
-	if r.opts.FreezeAfter > 0 {
-		scopes, listErr := r.store.Admin().Scopes(ctx)
-		err = errors.Join(err, listErr)
-		for _, info := range scopes {
-			if info.Memories > 0 && ctx.Err() == nil {
-				err = errors.Join(err, r.freeze(ctx, info.Scope, r.now().Add(-r.opts.FreezeAfter)))
-			}
+	scopes, listErr := r.store.Admin().Scopes(ctx)
+	err = errors.Join(err, listErr)
+	for _, info := range scopes {
+		if info.Memories > 0 && r.opts.FreezeAfter > 0 && ctx.Err() == nil {
+			err = errors.Join(err, r.freeze(ctx, info.Scope, r.now().Add(-r.opts.FreezeAfter)))
+		}
+		if info.Memories >= standing.LeastPeriod && r.trigger.Batch > 0 && ctx.Err() == nil {
+			err = errors.Join(err, r.session(info.Scope, nil).condense(ctx, maxChapters))
 		}
 	}
 	if err != nil && ctx.Err() == nil {

@@ -83,6 +83,7 @@ type Page struct {
 	// They lack their quotes and details.
 	LeftOut []*memory.Memory
 
+	full     bool // not all memories fit
 	snapshot *snapshot
 	rules    Rules
 	writer   prompt.Writer
@@ -127,6 +128,7 @@ func (s *snapshot) page(r Rules) *Page {
 	}
 	c := chooser{writer: p.writer, items: items, byID: s.byID}
 	c.choose(r.Tokens - tokens.Count(p.frame([story + 1][]string{{""}, {""}, {""}, {""}, {""}}, !r.ProfileOnly)))
+	p.full = c.months != 0
 	var sections [story + 1][]string
 	for _, it := range items {
 		if it.chosen {
