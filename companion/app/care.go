@@ -30,7 +30,7 @@ func (a *App) Care() *care.Scheduler {
 	return care.New(rt.store, m, &care.Options{
 		Channels: a.channels(rt), Personas: rt.personas, Zone: c.Location, Language: rt.engineOptions().Language, Context: c.Context,
 		DailyTokens: c.Review.DailyTokens, Retention: c.Retention, ReviewedOnly: c.reviewedOnly(),
-		NoDiary: !c.Diary, NoTrace: c.Trace == "off", Logger: a.opts.Logger,
+		Standing: rt.standing(), NoDiary: !c.Diary, NoTrace: c.Trace == "off", Logger: a.opts.Logger,
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"reflect"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/companion-go/companion/companion"
@@ -16,6 +17,7 @@ import (
 	"github.com/companion-go/companion/companion/server"
 	"github.com/companion-go/companion/dsh"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
 )
@@ -96,7 +98,7 @@ func (rt *runtime) engineOptions() *companion.Options {
 	opts := &companion.Options{
 		Ranker: rt.ranker, Personas: rt.personas, Hosts: []companion.Host{dsh.Host{}}, Wordings: c.Wordings,
 		Hub: rt.hub, Aux: rt.aux, Vision: rt.vision, Context: c.Context, Zone: c.Location,
-		ReviewedOnly: c.reviewedOnly(), Logger: rt.log,
+		Standing: rt.standing(), Sensitive: companion.Disclosure(c.Sensitive), ReviewedOnly: c.reviewedOnly(), Logger: rt.log,
 		NoMood: !c.Mood, NoContinuity: !c.Continuity, NoPictures: !c.Pictures, NoTools: !c.Tools,
 		NoTrace: c.Trace == "off", NoTraceText: c.Trace == "no-text",
 	}
@@ -113,8 +115,17 @@ func (rt *runtime) reviewOptions() *review.Options {
 		Trigger: &review.Trigger{Batch: r.Batch, Quiet: r.Quiet, MaxWait: r.MaxWait, Idle: r.Idle},
 		Confirm: review.Policy(r.Confirm), Workers: r.Workers, DailyTokens: r.DailyTokens,
 		FreezeAfter: cmp.Or(r.FreezeAfter, -1), Retention: c.Retention,
-		Context: c.Context, Zone: c.Location, Ranker: rt.ranker, Logger: rt.log,
+		Context: c.Context, Zone: c.Location, Ranker: rt.ranker, Standing: rt.standing(), Logger: rt.log,
 	}
+}
+
+// standing returns the budget of the standing memory, as every part's options take it. The chat model decides it for all.
+func (rt *runtime) standing() int {
+	wanted, err := strconv.Atoi(rt.config.Standing)
+	if err == nil && wanted == 0 {
+		return -1
+	}
+	return standing.Budget(wanted, rt.config.Context, standing.Local(rt.chat))
 }
 
 func (c *Config) reviewedOnly() bool { return review.Policy(c.Review.Confirm) == review.ConfirmAll }

@@ -26,6 +26,9 @@ type Settings struct {
 	Origins  []string `json:"origins" env:"COMPANION_ORIGINS"`           // web pages that may call it
 	Store    string   `json:"store" env:"COMPANION_STORE" is:"database"` // a PostgreSQL URL; if empty, SQLite in the data folder
 
+	Standing  string `json:"standing" env:"COMPANION_STANDING" is:"tokens"` // the standing memory's budget: auto, or tokens; 0 is off
+	Sensitive string `json:"sensitive" oneof:"owner always never"`          // whose turns have the sensitive memories in it
+
 	Mood       bool   `json:"mood"`
 	Continuity bool   `json:"continuity"` // a new session sees how the last ones ended, and what is still open
 	Pictures   bool   `json:"pictures"`   // keep and describe pictures, where there is a vision model
@@ -81,10 +84,11 @@ func (s *Settings) fields() settings.Fields { return settings.Of(s) }
 
 func defaults() Settings {
 	return Settings{
-		Model:  Endpoint{Provider: providerOpenAI},
-		Listen: "127.0.0.1:8790",
-		DSH:    DSHSettings{Memory: "workspace"},
-		Mood:   true, Continuity: true, Pictures: true, Diary: true, Tools: true, Trace: "on",
+		Model:    Endpoint{Provider: providerOpenAI},
+		Listen:   "127.0.0.1:8790",
+		DSH:      DSHSettings{Memory: "workspace"},
+		Standing: "auto", Sensitive: string(companion.ToOwner),
+		Mood: true, Continuity: true, Pictures: true, Diary: true, Tools: true, Trace: "on",
 		Review: ReviewSettings{
 			Batch: 12, Quiet: 15 * time.Second, MaxWait: time.Minute, Idle: 5 * time.Minute,
 			Confirm: "conflicts", Workers: 2, FreezeAfter: 180 * 24 * time.Hour,

@@ -66,7 +66,7 @@ var (
 func New(store *memory.Store, v memory.View, opts *Options) *Memory {
 	o := *cmp.Or(opts, &Options{})
 	o.Session, o.MemoryKey = cmp.Or(o.Session, "langchain"), cmp.Or(o.MemoryKey, "history")
-	kit := tools.Kit{Store: store, Ranker: o.Ranker, Zone: o.Zone, Logger: o.Logger, Now: o.Now}.Fill()
+	kit := tools.Kit{Store: store, Ranker: o.Ranker, Standing: o.Standing, Zone: o.Zone, Logger: o.Logger, Now: o.Now}.Fill()
 	card := persona.Memory()
 	card.ID = cmp.Or(v.Persona, card.ID)
 	loaded, _ := lru.New[string, *companion.Turn](maxLoaded) // fails only for a size below 1

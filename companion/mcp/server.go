@@ -32,6 +32,8 @@ type Options struct {
 	// Confirm is for a user who confirms every memory: what a client remembers
 	// waits for them, and messages that review has yet to read stay hidden.
 	Confirm bool
+	// Standing is the most tokens that read_profile returns, up to 4,000, which is also the default. If negative, it returns the profile alone.
+	Standing int
 
 	Zone     *time.Location   // for owners who have none; if nil, that of Now
 	Language string           // of the results, for owners who have none; if empty, that of each query
@@ -50,7 +52,7 @@ type Server struct {
 func New(store *memory.Store, opts *Options) *Server {
 	o := cmp.Or(opts, &Options{})
 	kit := tools.Kit{Store: store, Ranker: o.Ranker, Zone: o.Zone, Language: o.Language,
-		ReadOnly: o.ReadOnly, Confirm: o.Confirm, Logger: o.Logger, Now: o.Now}
+		Standing: o.Standing, ReadOnly: o.ReadOnly, Confirm: o.Confirm, Logger: o.Logger, Now: o.Now}
 	return &Server{kit: kit.Fill(), version: cmp.Or(o.Version, "(devel)")}
 }
 

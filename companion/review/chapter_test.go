@@ -43,8 +43,12 @@ func (w *world) chapters() (all []memory.Memory) {
 	return all
 }
 
-func chapterWriter(*model.Request) modeltest.Reply {
-	return modeltest.Say(`{"chapter":"` + strings.Repeat("那阵子小林常常逛集市。", 5) + `"}`)
+func chapterWriter(req *model.Request) modeltest.Reply {
+	text := strings.Repeat("那阵子小林常常逛集市。", 5)
+	if strings.Contains(material(req), "[概述]") {
+		text = "总之，" + text
+	}
+	return modeltest.Say(`{"chapter":"` + text + `"}`)
 }
 
 func TestALifeThatFitsGetsNoChapter(t *testing.T) {

@@ -53,7 +53,7 @@ type Rules struct {
 	Members     bool      // show what other members of a group have said
 	Sensitive   bool      // show sensitive memories, marked as private
 	Essentials  bool      // show core memories and the profile even if they are sensitive
-	ProfileOnly bool
+	ProfileOnly bool      // show nothing but the profile and the core memories
 }
 
 // A Line is one memory as a page shows it.
@@ -112,7 +112,7 @@ func (s *snapshot) page(r Rules) *Page {
 	var items []*item
 	chinese := 0
 	for _, e := range s.all {
-		if s.shows(e, r) && (!r.ProfileOnly || e.Kind == memory.Profile && e.Status == memory.Active) {
+		if s.shows(e, r) && (!r.ProfileOnly || e.essential() && e.Status == memory.Active) {
 			if items = append(items, &item{entry: e, section: e.section(r.Now)}); e.chinese {
 				chinese++
 			}

@@ -38,9 +38,10 @@ type Kit struct {
 	Language string         // likewise; if empty, that of each call
 	ReadOnly bool           // there is no remember, and reading does not count as use
 	// Confirm is for a user who confirms every memory: what is remembered waits, and unreviewed messages stay hidden.
-	Confirm bool
-	Logger  *slog.Logger
-	Now     func() time.Time
+	Confirm  bool
+	Standing int // tokens for read_profile, if fewer than the default; if negative, it shows the profile alone
+	Logger   *slog.Logger
+	Now      func() time.Time
 
 	library *standing.Library
 }
@@ -117,7 +118,11 @@ func (k Kit) Run(ctx context.Context, v memory.View, name, arguments string) (st
 
 // profile returns the standing memory. The host is an agent, so of the sensitive memories it gets only the essential ones.
 func (k Kit) profile(ctx context.Context, v memory.View, q recall.Query) (string, error) {
-	page, err := k.library.Page(ctx, standing.Rules{View: v, Now: q.Now, Tokens: profileTokens, Essentials: true})
+	rules := standing.Rules{View: v, Now: q.Now, Tokens: profileTokens, Essentials: true, ProfileOnly: k.Standing < 0}
+	if k.Standing > 0 {
+		rules.Tokens = min(k.Standing, profileTokens)
+	}
+	page, err := k.library.Page(ctx, rules)
 	if err != nil {
 		return "", err
 	}

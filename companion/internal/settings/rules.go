@@ -28,6 +28,12 @@ var rules = map[string]rule{
 		}
 		return nil
 	},
+	"tokens": func(text string, l lang.Lang) error {
+		if _, err := strconv.ParseUint(text, 10, 24); err != nil && !strings.EqualFold(text, "auto") {
+			return errors.New(l.Pick("write auto, a number of tokens, or 0 to turn it off", "请写 auto、token 数，或写 0 关闭"))
+		}
+		return nil
+	},
 	"database": func(text string, l lang.Lang) error {
 		if !strings.HasPrefix(text, "postgres://") && !strings.HasPrefix(text, "postgresql://") {
 			return errors.New(l.Pick("write a PostgreSQL URL, such as postgres://user@host/companion",

@@ -20,6 +20,7 @@ export const purposes = {
 /** @type {[title: [string, string], names: Names][]} */
 export const groups = [
   [['Companion', '伙伴'], {
+    standing: ['Room for what it knows of you', '常驻记忆的大小'], sensitive: ['Sensitive memories stay in view', '敏感记忆常驻'],
     mood: ['Has a mood', '有心情'], continuity: ['Picks up where you left off', '接着上次的话聊'], diary: ['Keeps a diary', '写日记'],
     pictures: ['Keeps pictures', '保存图片'], tools: ['May search its memory', '可以主动查找记忆'],
   }],
@@ -42,11 +43,13 @@ export const hints = {
   'review.quiet': ['Such as 15s. 0: at once', '如 15s；0 表示立即'], 'review.max_wait': ['Such as 1m. 0: no limit', '如 1m；0 表示不限'],
   'review.idle': ['Such as 5m. 0: never', '如 5m；0 表示从不'], 'review.freeze_after': ['Such as 180d. 0: never', '如 180d；0 表示从不'],
   retention: ['Such as 365d: older ones are erased for good. 0: for ever', '如 365d，更早的消息会被永久抹去；0 表示永远保留'],
+  standing: ['auto, or a number of tokens. 0: only your profile', 'auto 或 token 数；0 表示只放你的画像'],
   context: ['0: not known', '0 表示未知'], zone: ['Such as Asia/Shanghai', '如 Asia/Shanghai'],
 };
 
 /** @type {Names} */
 export const values = {
   all: ['Every new fact', '每条新事实'], conflicts: ['Conflicts', '有冲突的'], none: ['Nothing', '都不用问'], on: ['On', '开'], off: ['Off', '关'], 'no-text': ['Without words', '不含文字'],
+  owner: ['When you chat', '你自己聊天时'], always: ['For agents too', '智能体也可见'], never: ['Never', '从不'],
   en: ['English', 'English'], zh: ['中文', '中文'], workspace: ['Workspace', '按工作区'], session: ['Session', '按会话'], global: ['All together', '全部共用'], '': ['Default', '默认'],
 };

@@ -12,6 +12,7 @@ export const stages = {
   input: ['Input', '输入'], plan: ['Plan', '规划'], recall: ['Recall', '回想'], mood: ['Mood', '心情'], continuity: ['Continuity', '衔接'],
   prompt: ['Prompt', '提示词'], model: ['Model', '模型'], tools: ['Tools', '工具'], replyer: ['Rewrite', '改写'], delivery: ['Delivery', '送达'],
   save: ['Save', '保存'], review: ['Review', '整理'], reply: ['Replies', '回复'], planner: ['Plan', '规划'], care: ['Diary and care', '日记与问候'],
+  standing: ['What it knows', '常驻记忆'], lore: ['World book', '世界书'], hook: ['Hook', '钩子'],
   diary: ['Diary', '写日记'], vision: ['Pictures', '看图'], side: ['Passed through', '转发'],
 };
 
