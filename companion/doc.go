@@ -11,7 +11,8 @@
 // if it wants its draft in character, then [Engine.Record].
 //
 // The prompt runs from stable to volatile, so that the provider's prefix cache hits. One system message holds the
-// persona and a profile that is pinned for the session. All else rides with the user's newest message.
+// persona and the standing memory: all that is known of the user, pinned while the conversation runs.
+// All else rides with the user's newest message.
 //
 // # Extending a turn
 //

@@ -96,7 +96,7 @@ type Reply struct {
 // It survives JSON. It names its own view, so take one back only from a caller who may use that view.
 type Turn struct {
 	Request *model.Request `json:"request"`           // exactly what [Engine.Chat] would send
-	System  string         `json:"system,omitempty"`  // the persona, the stable notes and the pinned profile, without the client's system text
+	System  string         `json:"system,omitempty"`  // the persona, the stable notes and the standing memory, without the client's system text
 	Context string         `json:"context,omitempty"` // all that changes from turn to turn, without the user's text
 	// Passive marks a side call, or a session that chose no persona: Request is the client's, and nothing is recorded.
 	Passive bool `json:"passive,omitempty"`

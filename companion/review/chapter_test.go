@@ -103,7 +103,7 @@ func TestChaptersAreJoinedWhenTheyOutgrowTheirShare(t *testing.T) {
 	}
 	joined := 0
 	for _, chapter := range w.chapters() {
-		if len(chapter.DerivedFrom) == 3 {
+		if strings.HasPrefix(chapter.Summary, "总之") {
 			joined++
 		}
 	}
