@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/matryer/is"
+
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/modeltest"
@@ -221,13 +223,15 @@ func TestTheListToolAnswersWhatSearchCannot(t *testing.T) {
 	w.is.True(prompt.ToolCost(w.model.Last().Tools) <= 500) // half of the 1,000 that all tools may take
 }
 
-// Whatever is learned, relabelled, hidden or forgotten, and in whichever order, the next prompt and the list
-// show exactly the memories that the store gives the view.
+// Whatever is learned, relabelled, hidden or forgotten, and in whichever order, the list shows exactly the memories
+// that the store gives the view, and the next prompt holds nothing of the others.
 func TestStandingMemoryFollowsViewsAndForgetting(t *testing.T) {
 	views := []memory.View{lin.View(), {Scope: lin, Deny: memory.Sensitive}, {Scope: lin, Scene: "pet", Scenes: []string{"pet"}},
 		{Scope: memory.Scope{Owner: lin.Owner, Pool: "other"}}}
+	chapters := 0
 	for seed := range uint64(4) {
-		w, random := newWorld(t, companion.Options{NoTrace: true}), rand.New(rand.NewPCG(seed, 1))
+		w, random := newWorld(t, companion.Options{NoTrace: true, Standing: 900}), rand.New(rand.NewPCG(seed, 1))
+		w.learnMany(30, 900, func(i int) memory.Content { return everyday(5*i + 1) }) // more than fit, so that chapters show
 		var all []memory.Memory
 		for step := range 30 {
 			marker := fmt.Sprintf("marker%dx", step)
@@ -241,6 +245,11 @@ func TestStandingMemoryFollowsViewsAndForgetting(t *testing.T) {
 				op := []memory.Op{{Op: memory.OpHide, ID: id}, {Op: memory.OpRefine, ID: id, Content: memory.Content{Labels: memory.Sensitive}}}[pick-4]
 				_, _ = w.store.Apply(t.Context(), lin.View(), memory.Plan{Ops: []memory.Op{op}})
 			}
+			if source := all[random.IntN(len(all))]; random.IntN(4) == 0 && source.Kind != memory.Chapter {
+				op := memory.Op{Op: memory.OpAdd, Content: memory.Content{Kind: memory.Chapter, Summary: "chapter on " + source.Summary,
+					Detail: fmt.Sprint(step), DerivedFrom: []string{source.ID}, Occurred: memory.Span{From: w.now(), To: w.now().Add(time.Hour)}}}
+				_, _ = w.store.Apply(t.Context(), lin.View(), memory.Plan{Ops: []memory.Op{op}}) // its source may be gone
+			}
 			if random.IntN(8) == 0 {
 				w.restart()
 			}
@@ -250,11 +259,13 @@ func TestStandingMemoryFollowsViewsAndForgetting(t *testing.T) {
 			for _, m := range all {
 				now, err := w.store.Memory(t.Context(), v, m.ID)
 				visible := err == nil && !now.Forgetting
-				w.is.Equal(strings.Contains(before, m.Summary), visible)
+				w.is.True(visible || !strings.Contains(before, m.Summary)) // nor in a chapter, nor by its situation
 				w.is.Equal(strings.Contains(w.tail(), m.Summary), visible)
 			}
+			chapters += strings.Count(before, "chapter on")
 		}
 	}
+	is.New(t).True(chapters > 0)
 }
 
 // BenchmarkStanding prepares warm turns over 5,000 memories of five years, in turn with and without the standing memory.
