@@ -28,6 +28,8 @@ type item struct {
 	prev, next slot   // its neighbours in the session
 	session    int32  // 0 for a memory
 	speaker    int32
+	sensitive  bool // it has that label
+	question   bool // the user only asks
 }
 
 // A brief holds what is read for every posting, kept small so that many fit the cache.
@@ -222,6 +224,7 @@ func (ix *index) putMessage(m *memory.Message, cut *cutter) {
 		ix.speakers[ix.items[s].speaker].messages++
 		ix.link(s)
 	}
+	ix.items[s].sensitive, ix.items[s].question = m.Labels&memory.Sensitive != 0, cut.question && m.Role != memory.Assistant
 	ix.briefs[s].access, ix.briefs[s].flags = ix.accesses.id(m.Access()), f|ix.inherited(m.Num)
 }
 

@@ -17,6 +17,7 @@ type note struct {
 	own           flags // its standing, but for what others dispute
 	quotes        []int64
 	conflicts     []string
+	situations    []string      // the terms of [memory.Content.Situations]
 	spans         []memory.Span // when it occurred or is planned
 
 	entities [][]string // each one's name and aliases, as keys
@@ -80,6 +81,7 @@ func newNote(m *memory.Memory) (*note, string) {
 			n.spans = append(n.spans, span)
 		}
 	}
+	n.situations = terms.Of(strings.Join(m.Situations, "\n"))
 	texts := slices.Concat([]string{m.Summary, m.Detail, m.Attribute}, m.Keywords, m.Situations)
 	for _, e := range m.Evidence {
 		n.quotes = append(n.quotes, e.Num)
@@ -119,6 +121,7 @@ func newNote(m *memory.Memory) (*note, string) {
 func (ix *index) putMemory(m *memory.Memory, cut *cutter) {
 	n, text := newNote(m)
 	cut.read(text, "")
+	embedded := hashOf(strings.Join(append([]string{m.Summary, m.Detail}, m.Situations...), "\n"))
 
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
@@ -129,14 +132,14 @@ func (ix *index) putMemory(m *memory.Memory, cut *cutter) {
 	if !known || ix.items[s].hash != hashOf(text) {
 		if known {
 			ix.briefs[s].flags |= dead
-			if ix.embedded[m.Num] != hashOf(m.Summary+"\n"+m.Detail) {
+			if ix.embedded[m.Num] != embedded {
 				ix.vectors.Remove(m.Num)
 			}
 		}
 		s = ix.add(item{num: m.Num, hash: hashOf(text), time: m.Mentioned.Unix()}, cut)
 	}
-	ix.embedded[m.Num] = hashOf(m.Summary + "\n" + m.Detail)
-	ix.items[s].time = m.Mentioned.Unix()
+	ix.embedded[m.Num] = embedded
+	ix.items[s].time, ix.items[s].sensitive = m.Mentioned.Unix(), m.Labels&memory.Sensitive != 0
 	for _, e := range m.Evidence {
 		ix.items[s].speaker = ix.speakerID(m.SpeakerID, e.Speaker)
 	}

@@ -158,6 +158,7 @@ type term struct {
 	weight float32 // in the score, with its rarity
 	proof  float32 // how far a match alone shows a hit to be relevant
 	share  float32 // its part of the query's topic
+	whole  float32 // 1 for a whole word of the topic, less for another form of one, 0 for a loose character
 	linked bool    // the graph brought it in
 }
 
@@ -216,6 +217,8 @@ func (s *search) weigh() {
 				if found.proof *= charProof; t.alone {
 					found.proof *= 2
 				}
+			} else {
+				found.whole = 1
 			}
 			if t.kind != terms.Pair {
 				found.share = s.specificity(len(found.list))
@@ -232,7 +235,7 @@ func (s *search) weigh() {
 					at[other] = -1
 					list := s.list(other)
 					s.terms = append(s.terms, term{text: other, list: list, proof: found.proof * kinProof, share: found.share * kinProof,
-						weight: weight * part * min(s.rarity(len(list)), s.rarity(len(found.list)))})
+						whole: kinProof, weight: weight * part * min(s.rarity(len(list)), s.rarity(len(found.list)))})
 				}
 			}
 		}

@@ -129,9 +129,10 @@ func seek(list []posting, s slot) []posting {
 
 // A cutter cuts texts into terms. It remembers stems, which cost more than all the rest.
 type cutter struct {
-	terms   []string // of the last text read
-	opening opening
-	words   map[string]word
+	terms    []string // of the last text read
+	opening  opening
+	question bool // see [onlyAsks]
+	words    map[string]word
 }
 
 type word struct {
@@ -170,7 +171,7 @@ func (c *cutter) read(text, name string) (f flags) {
 	}
 	text = terms.Fold(text)
 	terms.Scan(text, add)
-	c.opening = openingOf(c.terms)
+	c.opening, c.question = openingOf(c.terms), onlyAsks(text)
 	terms.Scan(terms.Fold(name), add)
 	if strings.Contains(text, "?") {
 		f |= inquires

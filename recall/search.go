@@ -18,6 +18,7 @@ type search struct {
 	allowed    []bool          // by access
 	barred     flags           // items with any of these are left out
 	live       map[uint64]bool // hashes of the texts that the model sees anyway
+	shown      map[string]bool // [Query.Shown]
 	regulars   map[string]bool // the name terms of those who say much of all that is said
 	favour     []float32       // by speaker
 	mostFavour float32
@@ -50,9 +51,10 @@ type candidate struct {
 	speaker, time, manner                           float32
 	score                                           float32
 
-	proof, share float32 // see [term]
-	cosine       float32
-	relevant     bool
+	proof, share, whole float32 // see [term]
+	again               bool    // see [search.fadeAskings]
+	cosine              float32
+	relevant            bool
 }
 
 // scratch holds an entry per slot, all zero between searches, and the table of [search.news].
@@ -77,7 +79,10 @@ func newSearch(ix *index, p *plan, w weights) *search {
 		if !p.direct {
 			s.barred |= frozen
 		}
-		s.live = map[uint64]bool{}
+		s.live, s.shown = map[uint64]bool{}, make(map[string]bool, len(p.Shown))
+		for _, id := range p.Shown {
+			s.shown[id] = true
+		}
 		for _, text := range p.History {
 			s.live[hashOf(text)] = true
 		}
@@ -138,7 +143,7 @@ func (s *search) wanted(at slot) bool {
 func (s *search) inBackground(at slot) bool {
 	n := s.notes[at]
 	return s.core[at] && s.forModel && !s.Asked && n.own == 0 && n.speakerID == s.SpeakerID &&
-		n.kind != memory.Profile && n.kind != memory.Expression && !slices.Contains(s.Shown, n.id)
+		n.kind != memory.Profile && n.kind != memory.Expression && !s.shown[n.id]
 }
 
 // candidate returns an item's entry, which it adds if need be. The pointer holds until the next call.
@@ -183,7 +188,9 @@ func (s *search) rank(out outside, limit int) []candidate {
 			s.candidate(at)
 		}
 	}
+	s.bringProofs()
 	s.surround()
+	s.bringMemories()
 	for at := range hops {
 		s.candidate(at)
 	}
@@ -201,10 +208,13 @@ func (s *search) rank(out outside, limit int) []candidate {
 		s.places[c.slot] = int32(i + 1)
 	}
 	around := s.surroundings()
-	s.match(around)
+	proofs := s.proofs()
+	s.match(around, proofs)
 	s.fuse(out, hops, around)
+	s.rankWithProofs(proofs)
 	if s.forModel {
 		s.judge(out.least, around)
+		s.fadeAskings()
 	}
 	s.bringUpToDate()
 	for _, c := range s.found {
@@ -221,16 +231,18 @@ func (s *search) rank(out outside, limit int) []candidate {
 		// Memories and messages are each held to their own best, as their scores are not alike.
 		tops := map[flags]float32{}
 		for _, c := range found {
-			tops[c.flags&isMemory] = max(tops[c.flags&isMemory], c.score)
+			if !c.again {
+				tops[c.flags&isMemory] = max(tops[c.flags&isMemory], c.score)
+			}
 		}
 		enough := enoughScore
 		if out.similarity != nil {
 			enough /= 2 // vectors spread the scores out
 		}
 		found = slices.DeleteFunc(found, func(c candidate) bool { return c.score < enough*tops[c.flags&isMemory] })
+		return best(found, limit, better) // the page leaves out what repeats
 	}
-	found = best(found, limit, better)
-	return found
+	return s.deferRepeats(found, limit, better)
 }
 
 // distinct keeps the best of the messages in which one speaker says the same, so that what is said every day crowds nothing out.
@@ -313,8 +325,12 @@ func (s *search) judge(leastCosine float32, around []surrounding) {
 	for i := range s.found {
 		c := &s.found[i]
 		worded := s.weights.words > 0 && (c.proof >= enoughProof || c.share >= enoughShare)
+		if len(s.shown) > 0 && !s.Asked && c.flags&(isMemory|unreviewed) == 0 && c.whole == 0 {
+			worded = false // review has kept what mattered, so loose characters are not worth a line
+		}
 		c.relevant = c.relevant || worded || c.cosine >= leastCosine || c.dated > 0
 	}
+	s.restrain(leastCosine)
 	var beside []int32
 	for i, c := range s.found {
 		if c.relevant && s.direct && s.weights.neighbours > 0 && s.wanted(c.slot) {
@@ -323,7 +339,9 @@ func (s *search) judge(leastCosine float32, around []surrounding) {
 	}
 	for _, place := range beside {
 		if place > 0 {
-			s.found[place-1].relevant = true
+			if c := &s.found[place-1]; s.Asked || !s.restsOn(c.slot, s.isSensitive) {
+				c.relevant = true
+			}
 		}
 	}
 }

@@ -53,6 +53,8 @@ const (
 	fullLength    float32 = 32   // in terms, from which a message is not short
 	namesBoost    float32 = 0.17 // it holds a name
 	memoryBoost   float32 = 0.6  // a memory, which has no neighbours to gain from
+	ownWeight     float32 = 0.7  // of a memory's own score, if its proofs score less
+	citedWeight   float32 = 0.2  // a better hit cites the same messages
 	staleWeight   float32 = 0.6  // outdated, unless the query asks about the past
 )
 
@@ -71,5 +73,6 @@ const (
 	kinProof    float32 = 0.7  // of another form of a word
 	enoughProof float32 = 0.6  // one rare word, or two common ones
 	enoughShare float32 = 0.4  // of the query's topic
+	mostShare   float32 = 0.6  // of a question's topic, for one word to bring up what is sensitive
 	enoughScore float32 = 0.25 // of the best hit's
 )

@@ -1,5 +1,7 @@
 package recall
 
+import "slices"
+
 // A search by words has two steps. The first adds up plain BM25 scores, and keeps the best items as
 // seeds. The second scores the seeds and the turns around them in full.
 
@@ -51,6 +53,16 @@ func (s *search) gather(n int) {
 	cut := func(kept []seed) []seed {
 		if s.forModel {
 			kept = distinct(s, kept, func(e *seed) slot { return e.slot }, before)
+		}
+		if s.forModel && s.direct && len(kept) > n { // a question that is asked often must not take every seed
+			askings := 0
+			kept = slices.DeleteFunc(best(kept, len(kept), before), func(e seed) bool {
+				if s.asking(e.slot) == none {
+					return false
+				}
+				askings++
+				return askings > n/2
+			})
 		}
 		return best(kept, n, before)
 	}
@@ -158,10 +170,17 @@ func (s *search) surroundings() []surrounding {
 
 // match scores the candidates, which must be in order of slot. Each term counts once
 // for a turn, by its best match there or nearby, so that turns which complete each other win.
-func (s *search) match(around []surrounding) {
+// A match in a memory is one in its proofs too.
+func (s *search) match(around []surrounding, proofs [][]int32) {
 	type tally struct{ own, best, sum float32 }
 	tallies := make([]tally, len(s.found))
-	var reached []int32
+	var matched, reached []int32
+	matches := func(i int32, strength float32) {
+		if tallies[i].own == 0 {
+			matched = append(matched, i)
+		}
+		tallies[i].own = max(tallies[i].own, strength)
+	}
 	count := func(i int32, strength float32) {
 		t := &tallies[i]
 		if t.sum == 0 {
@@ -179,12 +198,22 @@ func (s *search) match(around []surrounding) {
 	for _, t := range s.terms {
 		s.eachMatch(t.list, func(i int32, p posting) {
 			c, strength := &s.found[i], t.weight*s.strength(p)
-			c.proof, c.share = c.proof+t.proof, c.share+t.share
+			c.proof, c.share, c.whole = c.proof+t.proof, c.share+t.share, c.whole+t.whole
 			if t.linked {
 				c.graph += strength
 				return
 			}
-			tallies[i].own = strength
+			if strength <= 0 {
+				return
+			}
+			if matches(i, strength); c.flags&isMemory != 0 {
+				for _, place := range proofs[i] {
+					matches(place, strength)
+				}
+			}
+		})
+		for _, i := range matched {
+			strength := tallies[i].own
 			count(i, strength)
 			sessionBest[sessionOf[i]] = max(sessionBest[sessionOf[i]], strength)
 			for _, n := range &around[i] {
@@ -192,14 +221,14 @@ func (s *search) match(around []surrounding) {
 					count(n.place-1, strength*n.weight)
 				}
 			}
-		})
+		}
 		for _, i := range reached {
 			t, c := tallies[i], &s.found[i]
 			c.words += t.own
 			c.neighbours += t.best - t.own + restWeight*(t.sum-t.best)
 			tallies[i] = tally{}
 		}
-		reached = reached[:0]
+		matched, reached = matched[:0], reached[:0]
 		for i, strength := range sessionBest {
 			sessions[i], sessionBest[i] = sessions[i]+strength, 0
 		}
