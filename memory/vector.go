@@ -45,7 +45,7 @@ func (t *tx) unembedded(model, condition string, num int64, limit int) (items []
 		items = append(items, Unembedded{Num: m.Num, Speaker: m.Speaker, Text: joinLines(parts...)})
 	}
 	for _, m := range t.memories(`AND `+condition+` AND `+lacksVector("memories")+` ORDER BY num LIMIT ?`, num, model, limit) {
-		items = append(items, Unembedded{Num: m.Num, Text: joinLines(m.Summary, m.Detail), IsMemory: true})
+		items = append(items, Unembedded{Num: m.Num, Text: joinLines(m.Summary, m.Detail, joinLines(m.Situations...)), IsMemory: true})
 	}
 	slices.SortFunc(items, func(a, b Unembedded) int { return cmp.Compare(a.Num, b.Num) })
 	return items[:min(limit, len(items))]

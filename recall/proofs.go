@@ -75,7 +75,11 @@ func (s *search) rankWithProofs(proofs [][]int32) {
 		}
 		best := float32(0)
 		for _, place := range places {
-			best = max(best, s.found[place].score*c.score/own[place])
+			score := s.found[place].score * c.score / own[place]
+			if len(s.notes[c.slot].spans) > 0 { // it counts by when it occurred, not by when it was told
+				score *= c.time / s.found[place].time
+			}
+			best = max(best, score)
 		}
 		score := max(1.001*best, ownWeight*c.score)
 		if score > c.score {
