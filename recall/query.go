@@ -38,10 +38,11 @@ type Query struct {
 	// They are not repeated, and a vague Text borrows its topic from the last few.
 	History []string
 	// Shown lists the ids of memories that the prompt holds already. Unless Asked is set, the messages that
-	// they quote, and the replies to those, come only for a question that matches them well.
+	// they quote, and the replies to those, come only for a question or an Also that matches them well.
 	Shown []string
 	// Asked marks a deliberate search, such as a tool call. It is never taken
-	// for small talk, may find frozen memories, needs no stronger match for sensitive ones, and comes with no background.
+	// for small talk, may find frozen memories, needs no stronger match for sensitive ones,
+	// and comes with no background.
 	Asked bool
 	// ReviewedOnly leaves out other sessions' messages that review has yet to read.
 	ReviewedOnly bool

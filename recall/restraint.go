@@ -25,12 +25,13 @@ func (s *search) restrain(leastCosine float32) {
 			c.relevant = c.whole >= 2 && c.proof >= 2*enoughProof || meant || asked || s.foreseen(c.slot)
 		}
 		if s.restsOn(c.slot, s.isShown) {
-			c.relevant = c.relevant && s.direct && (c.whole > 0 && c.share >= enoughShare || meant)
+			named := c.whole >= 2 || c.whole > 0 && (c.share >= mostShare || s.said.self && c.share >= enoughShare)
+			c.relevant = c.relevant && (s.direct || len(s.Also) > 0) && (named || meant) // detail is wanted
 		}
 	}
 }
 
-// restsOn reports whether is holds for an item, for a memory that quotes it, or likewise for the message that it replies to.
+// restsOn reports whether is holds for an item or a memory that quotes it, or likewise for the message it replies to.
 func (s *search) restsOn(at slot, is func(slot) bool) bool {
 	if is(at) || slices.ContainsFunc(s.quotedBy[s.items[at].num], is) {
 		return true
@@ -64,13 +65,14 @@ func (s *search) foreseen(at slot) bool {
 // maxQuestion is the size in bytes above which a message is taken to do more than ask.
 const maxQuestion = 160
 
-// onlyAsks reports whether a folded text is one short question.
+// onlyAsks reports whether a folded text is short and asks something.
 func onlyAsks(text string) bool {
 	if len(text) > maxQuestion {
 		return false
 	}
 	first, _, _ := strings.Cut(text, " ")
-	return strings.HasSuffix(text, "?") || questionWords[first] || askingVerbs[first] || first != "" && first[0] >= 0x80 && holdsAny(text, zhQuestions)
+	return strings.HasSuffix(text, "?") || questionWords[first] || askingVerbs[first] ||
+		first != "" && first[0] >= 0x80 && holdsAny(text, zhQuestions)
 }
 
 // asking returns the question of the asker's own that a message is or replies to, or none.

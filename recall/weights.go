@@ -73,6 +73,6 @@ const (
 	kinProof    float32 = 0.7  // of another form of a word
 	enoughProof float32 = 0.6  // one rare word, or two common ones
 	enoughShare float32 = 0.4  // of the query's topic
-	mostShare   float32 = 0.6  // of a question's topic, for one word to bring up what is sensitive
+	mostShare   float32 = 0.6  // of a question's topic, for one word to bring up what is sensitive or shown
 	enoughScore float32 = 0.25 // of the best hit's
 )
