@@ -10,7 +10,7 @@ import (
 
 // restrain takes the relevance from the candidates that a turn should not bring up on the proof that they have.
 // A deliberate search is not restrained.
-func (s *search) restrain(leastCosine float32) {
+func (s *search) restrain(leastCosine float32, hops map[slot]float32) {
 	if s.Asked {
 		return
 	}
@@ -25,10 +25,17 @@ func (s *search) restrain(leastCosine float32) {
 			c.relevant = c.whole >= 2 && c.proof >= 2*enoughProof || meant || asked || s.foreseen(c.slot)
 		}
 		if s.restsOn(c.slot, s.isShown) {
-			named := c.whole >= 2 || c.whole > 0 && (c.share >= mostShare || s.said.self && c.share >= enoughShare)
-			c.relevant = c.relevant && (s.direct || len(s.Also) > 0) && (named || meant) // detail is wanted
+			c.relevant = c.relevant && (s.direct && meant || s.wantsDetail(c, hops))
 		}
 	}
+}
+
+// wantsDetail reports whether a planner looks for what a message says, or a question does: one that has little else
+// for a topic, or is about the asker or about someone whom the graph knows.
+func (s *search) wantsDetail(c *candidate, hops map[slot]float32) bool {
+	reached := func(at slot) bool { return hops[at] > 0 }
+	return c.whole > 0 && (len(s.Also) > 0 || s.direct && c.share >= enoughShare &&
+		(c.share >= mostShare || c.whole >= 2 || s.said.self || s.restsOn(c.slot, reached)))
 }
 
 // restsOn reports whether is holds for an item or a memory that quotes it, or likewise for the message it replies to.
@@ -65,9 +72,9 @@ func (s *search) foreseen(at slot) bool {
 // maxQuestion is the size in bytes above which a message is taken to do more than ask.
 const maxQuestion = 160
 
-// onlyAsks reports whether a folded text is short and asks something.
+// onlyAsks reports whether a folded text is one short sentence that asks something.
 func onlyAsks(text string) bool {
-	if len(text) > maxQuestion {
+	if len(text) > maxQuestion || sentenceEnd(text) > 0 && sentenceEnd(text) < len(text) {
 		return false
 	}
 	first, _, _ := strings.Cut(text, " ")

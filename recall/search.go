@@ -213,7 +213,7 @@ func (s *search) rank(out outside, limit int) []candidate {
 	s.fuse(out, hops, around)
 	s.rankWithProofs(proofs)
 	if s.forModel {
-		s.judge(out.least, around)
+		s.judge(out.least, hops, around)
 		s.fadeAskings()
 	}
 	s.bringUpToDate()
@@ -321,7 +321,7 @@ func (s *search) fuse(out outside, hops map[slot]float32, around []surrounding) 
 }
 
 // judge settles which candidates are relevant in themselves, or stand right beside one that is.
-func (s *search) judge(leastCosine float32, around []surrounding) {
+func (s *search) judge(leastCosine float32, hops map[slot]float32, around []surrounding) {
 	for i := range s.found {
 		c := &s.found[i]
 		worded := s.weights.words > 0 && (c.proof >= enoughProof || c.share >= enoughShare)
@@ -330,7 +330,7 @@ func (s *search) judge(leastCosine float32, around []surrounding) {
 		}
 		c.relevant = c.relevant || worded || c.cosine >= leastCosine || c.dated > 0
 	}
-	s.restrain(leastCosine)
+	s.restrain(leastCosine, hops)
 	var beside []int32
 	for i, c := range s.found {
 		if c.relevant && s.direct && s.weights.neighbours > 0 && s.wanted(c.slot) {
