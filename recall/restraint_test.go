@@ -61,7 +61,8 @@ func TestSituationsAreEmbedded(t *testing.T) {
 
 func TestWhatIsShownIsNotPaidForTwice(t *testing.T) {
 	for _, c := range []struct{ said, echo, summary, remark, question string }{
-		{"I took up pottery at the old mill", "Pottery, how nice", "Does pottery", "I dropped my pottery", "Where do I do pottery?"},
+		{"I took up pottery at the old mill", "Pottery, how nice", "Does pottery",
+			"I dropped my pottery", "Where do I do pottery?"},
 		{"我在老厂房学陶艺", "陶艺很好玩", "在学陶艺", "我的陶艺摔了", "我在哪学陶艺？"},
 	} {
 		w := newWorld(t, nil)
@@ -71,7 +72,8 @@ func TestWhatIsShownIsNotPaidForTwice(t *testing.T) {
 		found := w.recall(recall.Query{Text: c.remark, Shown: []string{id}})
 		w.Equal(idsOf(found.Known), []string{id})
 		w.Equal(found.Text, "")
-		w.True(strings.Contains(w.recall(recall.Query{Text: c.question, Shown: []string{id}}).Text, c.said)) // it has the detail
+		found = w.recall(recall.Query{Text: c.question, Shown: []string{id}})
+		w.True(strings.Contains(found.Text, c.said)) // it has the detail
 	}
 }
 
