@@ -55,16 +55,17 @@ func (e *Engine) standingRules(s setting) standing.Rules {
 }
 
 // loadStanding returns the standing memory as it would be pinned now, or nil if the store cannot be read.
-func (e *Engine) loadStanding(ctx context.Context, s setting, limit int) (page *standing.Page, err error) {
+func (e *Engine) loadStanding(ctx context.Context, s setting, limit int) (*standing.Page, error) {
 	rules := e.standingRules(s)
 	if limit > 0 {
 		rules.Tokens = min(rules.Tokens, limit)
 	}
-	err = s.reads.do(ctx, func(ctx context.Context) (err error) {
-		page, err = e.library.Page(ctx, rules)
-		return err
-	})
-	return page, err
+	if s.reads.down != nil {
+		return nil, s.reads.down
+	}
+	ctx, cancel := context.WithTimeout(ctx, recallTimeout) // an owner's first turn loads all their memories
+	defer cancel()
+	return e.library.Page(ctx, rules)
 }
 
 // pin keeps the conversation's standing memory as it was first sent, so that the provider's cache holds. It pins

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -73,6 +74,7 @@ func (r *Reviewer) cut(messages []memory.Message, at memory.JobCursor) batch {
 			b.done = append(b.done, m.Num)
 			continue
 		}
+		m.Text = client.WithoutData(m.Text) // an imported message may have a picture written out in it
 		length, offset := len(m.Text), 0
 		if at.Message == m.Num && at.Length == length {
 			offset = at.Offset

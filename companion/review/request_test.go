@@ -247,3 +247,10 @@ func FuzzAnswer(f *testing.F) {
 		w.memory("Rows")
 	})
 }
+
+func TestAPictureWrittenOutInAMessageCostsNoCalls(t *testing.T) {
+	w := newWorld(t, review.Options{})
+	w.say("我家猫 data:image/png;base64," + strings.Repeat("QUJD", 75<<10))
+	w.Equal(w.review().Calls, 1)
+	w.True(strings.Contains(w.prompt(), "我家猫 [image]"))
+}
