@@ -3,6 +3,7 @@ module github.com/companion-go/companion
 go 1.26.0
 
 require (
+	github.com/6tail/lunar-go v1.4.7
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/cenkalti/backoff/v5 v5.0.3
 	github.com/coder/websocket v1.8.15

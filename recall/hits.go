@@ -16,6 +16,7 @@ import (
 // The most tokens that are shown of one text.
 const (
 	searchPassage = 400
+	askedPassage  = 320 // where a model looks for a detail
 	promptPassage = 110
 	promptDetail  = 60
 )
@@ -65,7 +66,9 @@ func marksOf(f flags, fiction bool) (marks []Mark) {
 
 func (s *search) messageHit(m *memory.Message, f flags) Hit {
 	size := searchPassage
-	if s.forModel {
+	if s.forModel && s.Asked {
+		size = min(askedPassage, max(promptPassage, s.Tokens/6))
+	} else if s.forModel {
 		size = promptPassage
 	}
 	hit := Hit{Text: s.passage(textOf(m), size), Sources: []string{m.ID}, Marks: marksOf(f, m.Fiction),

@@ -17,12 +17,13 @@ import (
 type page struct {
 	lang  lang.Lang
 	zone  *time.Location
+	clock bool                         // give the time of day too
 	shown map[string][]map[string]bool // by speaker, the terms of each text on it
 }
 
 // compose keeps the best hits that repeat nothing and fit the budget, and sets the result's text.
 func (p *plan) compose(result *Result) {
-	pg := page{lang: lang.Of(p.Text), zone: p.Now.Location(), shown: map[string][]map[string]bool{}}
+	pg := page{lang: lang.Of(p.Text), zone: p.Now.Location(), clock: p.Asked, shown: map[string][]map[string]bool{}}
 	if p.Language != "" {
 		pg.lang = lang.FromTag(p.Language)
 	}
@@ -153,6 +154,8 @@ func (pg *page) line(h Hit) string {
 	said := h.Mentioned.In(pg.zone).Format(time.DateOnly)
 	if h.Memory != "" {
 		said = pick("mentioned ", "提到于 ") + said
+	} else if pg.clock {
+		said += h.Mentioned.In(pg.zone).Format(" 15:04")
 	}
 	notes = append(notes, said)
 	for _, mark := range h.Marks {

@@ -31,7 +31,7 @@ func TestReviewPreviewApplyUndo(t *testing.T) {
 	u.fails(1, []string{"review", "apply"}, "no previewed plan")
 	preview := u.run("review", "preview")
 	is.Equal(preview.status, 0)
-	contains(t, preview.stdout, "+ episode: 用户拔了智齿 [happened 2024-02-29]", "“昨天拔了智齿” (m1, 2024-03-01)", "dropped: 1 of 2")
+	contains(t, preview.stdout, "+ episode: 用户拔了智齿 [happened 2024-02-29]", "“我昨天拔了智齿” (m1, 2024-03-01)", "dropped: 1 of 2")
 	contains(t, preview.stderr, "Messages to review: 2", "its quote is in no new message")
 	is.Equal(u.ok("memory", "list", "--json"), "")
 

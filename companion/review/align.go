@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/companion-go/companion/internal/script"
+	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/terms"
 )
 
@@ -22,7 +24,7 @@ const (
 func letters(text string) (folded []rune, at []int) {
 	for i, r := range text {
 		if unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.Is(unicode.So, r) {
-			folded, at = append(folded, unicode.ToLower(cmp.Or(width.LookupRune(r).Folded(), r))), append(at, i)
+			folded, at = append(folded, unicode.ToLower(script.Rune(cmp.Or(width.LookupRune(r).Folded(), r)))), append(at, i)
 		}
 	}
 	return folded, at
@@ -63,7 +65,47 @@ func align(source, quote string, fuzzy bool) (string, bool) {
 		end++
 	}
 	found := source[start:end]
-	return found, negations(found) == negations(quote) && slices.Equal(number.FindAllString(bare(found), -1), number.FindAllString(string(want), -1))
+	return found, negations(found) == negations(quote) && slices.Equal(numerals.FindAllString(bare(found), -1), numerals.FindAllString(string(want), -1))
+}
+
+// clauseEnds end a clause. Chinese chat often has a space in their place.
+const (
+	clauseEnds  = "\n，。！？；…,.!?;"
+	clauseReach = 120 // bytes that a quote grows on each side, at most
+)
+
+// wholeClauses widens a quote from text to the clauses that it touches, so that no "not" is left outside it.
+// It stops short of a secret.
+func wholeClauses(text, quote string) string {
+	start := strings.Index(text, quote)
+	end := start + len(quote)
+	breaks := func(i int) bool {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		before, _ := utf8.DecodeLastRuneInString(text[:i])
+		after, _ := utf8.DecodeRuneInString(text[i+size:])
+		return strings.ContainsRune(clauseEnds, r) && (!unicode.IsDigit(before) || !unicode.IsDigit(after)) ||
+			unicode.IsSpace(r) && unicode.Is(unicode.Han, before) && (unicode.Is(unicode.Han, after) || unicode.IsDigit(after))
+	}
+	if start < 0 {
+		return quote
+	}
+	from, to := start, end
+	for from > 0 && start-from < clauseReach {
+		_, size := utf8.DecodeLastRuneInString(text[:from])
+		if breaks(from - size) {
+			break
+		}
+		from -= size
+	}
+	_, last := utf8.DecodeLastRuneInString(quote)
+	for !breaks(end-last) && to < len(text) && to-end < clauseReach && !breaks(to) {
+		_, size := utf8.DecodeRuneInString(text[to:])
+		to += size
+	}
+	if slices.ContainsFunc(secret.Find(text), func(s [2]int) bool { return s[0] < to && s[1] > from }) {
+		return quote
+	}
+	return strings.TrimSpace(text[from:to])
 }
 
 // splitsWord reports whether either end of a span falls inside a Latin word or a number, as "can" does in "can't".
@@ -109,8 +151,8 @@ func nearest(have, want []rune, limit int) (from, to int) {
 }
 
 var (
-	number   = regexp.MustCompile(`[0-9]+`)
-	negation = regexp.MustCompile(`(?i)\b(not|no|never|cannot|dont|cant|wont|didnt|doesnt|isnt)\b|n['’]t\b|[不没沒别無无]`)
+	numerals = regexp.MustCompile(`[0-9零一二两三四五六七八九十百千万]+`)
+	negation = regexp.MustCompile(`(?i)\b(not|no|never|cannot|dont|cant|wont|didnt|doesnt|isnt)\b|n['’]t\b|[不没沒别別無无未非]`)
 )
 
 func negations(text string) int { return len(negation.FindAllStringIndex(text, -1)) }

@@ -27,11 +27,13 @@ type proposal struct {
 	quotes                 []citation
 	summary, detail        string
 	about, attribute, when string
+	date                   string // the model's reading of when
 	name, relation         string
 	keywords, aliases      []string
 	situations             []string
 	labels                 memory.Labels
 	many, core, unsure     bool
+	yearly                 bool
 }
 
 type citation struct{ message, quote string }
@@ -52,7 +54,8 @@ func parseAnswer(answer string) ([]proposal, error) {
 		p := proposal{
 			op: cmp.Or(opNames[op], op), kind: cmp.Or(kindNames[kind], kind), id: o.Text("id"), with: few(o.Words("with")),
 			summary: plain.OneLine(o.Text("summary", "text", "fact", "content")), detail: o.Text("detail"),
-			about: plain.OneLine(o.Text("about", "subject")), attribute: plain.OneLine(o.Text("attribute")), when: o.Text("when", "date"),
+			about: plain.OneLine(o.Text("about", "subject")), attribute: plain.OneLine(o.Text("attribute")),
+			when: o.Text("when", "date"), date: o.Text("date"), yearly: o.Bool("yearly"),
 			name: plain.OneLine(o.Text("name")), relation: plain.OneLine(o.Text("relation")),
 			keywords: few(o.Words("keywords")), aliases: few(o.Words("aliases")),
 			many: o.Bool("many"), core: o.Bool("core"), unsure: o.Bool("unsure", "pending"),

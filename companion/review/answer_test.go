@@ -148,31 +148,48 @@ func TestQuotesAreAlignedToTheSource(t *testing.T) {
 }
 
 func TestDates(t *testing.T) {
-	for _, c := range []struct {
-		zone, at, text, kind, when, summary string
-		occurred, planned, mentioned, want  string
-	}{
-		{"", "2024-03-01T09:00:00+08:00", "我昨天拔了智齿", "episode", "昨天", "用户昨天拔了智齿", "2024-02-29", "", "2024-03-01", "用户2024-02-29拔了智齿"},
-		{"Asia/Shanghai", "2025-05-01T16:30:00Z", "今天是我生日", "fact", "", "用户过生日", "2025-05-02", "", "", "用户过生日"},
-		{"America/Los_Angeles", "2025-06-10T06:10:00Z", "I got the job today", "episode", "2025-06-10", "Got the job", "2025-06-09", "", "", "Got the job"},
-		{"", "2025-06-10T06:10:00Z", "I once broke my wrist", "episode", "2021-07-04", "Broke a wrist on 2021-07-04", "", "", "2025-06-10", "Broke a wrist"},
-		{"", "2025-06-10T06:10:00Z", "my interview is on Friday", "thread", "Friday", "Has an interview", "", "2025-06-13", "", "Has an interview"},
-		{"", "2025-06-10T06:10:00Z", "I ran a marathon last Friday", "episode", "", "Ran a marathon last Friday", "2025-06-06", "", "", "Ran a marathon 2025-06-06"},
-		{"", "2025-06-10T06:10:00Z", "I swim every Friday", "fact", "", "Swims every Friday", "", "", "", "Swims every Friday"},
+	const noon, night = "2025-05-14T12:00:00+08:00", "2025-05-14T01:20:00+08:00"
+	for _, c := range []struct{ zone, at, text, kind, when, date, occurred, planned string }{
+		{"", "2024-03-01T09:00:00+08:00", "我昨天拔了智齿", "episode", "昨天", "", "2024-02-29", ""},
+		{"America/Los_Angeles", "2025-06-10T06:10:00Z", "I got the job today", "episode", "today", "2025-06-10", "2025-06-09", ""},
+		{"", noon, "I once broke my wrist", "episode", "2021-07-04", "2021-07-04", "", ""}, // no words, no date
+		{"", noon, "my interview is on Friday", "thread", "on Friday", "", "", "2025-05-16"},
+		{"", noon, "我最爱玩明日方舟", "fact", "", "", "", ""},
+		{"", noon, "看了明日方舟的演唱会", "episode", "", "", "", ""},
+		{"", noon, "妈妈的生日是10月28日", "fact", "", "", "", ""},
+		{"", noon, "去年今天我们认识的", "episode", "去年今天", "2024-05-14", "2024-05-14", ""},
+		{"", noon, "明天下午3點見醫生", "thread", "明天下午3點", "", "", "2025-05-15"},
+		{"", noon, "阴历六月初六办婚礼", "thread", "阴历六月初六", "2025-06-06", "", "2025-06-30"},
+		{"", noon, "大後天出發", "thread", "大後天", "", "", "2025-05-17"},
+		{"", noon, "下禮拜三考試", "thread", "下禮拜三", "", "", "2025-05-21"},
+		{"", noon, "due a week from Friday", "thread", "a week from Friday", "2025-05-23", "", "2025-05-23"},
+		{"", noon, "it is a week from Friday", "thread", "a week from Friday", "", "", ""}, // a part is never read as the whole
+		{"", night, "明天早上九点面试", "thread", "明天早上九点", "", "", "2025-05-14"},
+		{"", night, "今晚吃了火锅", "episode", "今晚", "", "2025-05-13", ""},
+		{"", night, "今晚要去看电影", "thread", "今晚", "", "", "2025-05-14"},
 	} {
 		t.Run(c.text, func(t *testing.T) {
 			w := newWorld(t, review.Options{})
 			w.NoErr(w.store.SetOwner(t.Context(), scope.View(), memory.Owner{Zone: c.zone}))
 			at, _ := time.Parse(time.RFC3339, c.at)
 			w.add(memory.Message{Text: c.text, Time: at, Review: memory.Held})
-			w.review(op{"kind": c.kind, "quote": c.text, "when": c.when, "summary": c.summary})
-			w.holds(c.want)
+			w.review(op{"kind": c.kind, "quote": c.text, "when": c.when, "date": c.date, "summary": c.text})
+			w.holds(c.text) // code never rewrites a summary
 			m := w.memories()[0]
 			w.Equal(strings.TrimPrefix(day(m.Occurred.From), "0001-01-01"), c.occurred)
 			w.Equal(strings.TrimPrefix(day(m.Planned.From), "0001-01-01"), c.planned)
-			w.True(c.mentioned == "" || day(m.Mentioned) == c.mentioned)
 		})
 	}
+}
+
+func TestTheModelJudgesMeaningAndCodeChecksNumbers(t *testing.T) {
+	w := newWorld(t, review.Options{})
+	w.say("我被优化了", "两道杠！", ">你是不是对芒果过敏？", "嗯", "新工作一万八", "弟弟考了589", "其实 我不喜欢吃香菜，别的都行")
+	report := w.review(fact("我被优化了", "小林失业", ""), fact("两道杠", "小林怀孕", ""), fact("嗯", "小林对芒果过敏", ""),
+		fact("一万八", "小林月薪18000元", ""), fact("弟弟考了589", "弟弟考了698分", ""), fact("喜欢吃香菜", "小林讨厌香菜", ""))
+	w.holds("小林失业", "小林怀孕", "小林对芒果过敏", "小林月薪18000元", "小林讨厌香菜")
+	w.Equal(report.Dropped, []review.Drop{{Op: "add", Reason: "it has a number that nobody said"}})
+	w.Equal(w.memory("香菜").Evidence[0].Quote, "我不喜欢吃香菜") // whole clauses
 }
 
 func TestLanguage(t *testing.T) {

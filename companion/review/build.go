@@ -7,7 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/companion-go/companion/internal/numbers"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -18,13 +20,14 @@ type flaw string
 func (f flaw) Error() string { return string(f) }
 
 const (
-	errUnknownOp   flaw = "the operation is unknown"
-	errUnknownID   flaw = "it names no known memory"
-	errNoSummary   flaw = "the summary is missing"
-	errRunsOn      flaw = "the summary runs on"
-	errExample     flaw = "it is about the person in the prompt's example"
-	errNoQuote     flaw = "its quote is in no new message"
-	errUnsupported flaw = "the quoted message says nothing of the kind"
+	errUnknownOp  flaw = "the operation is unknown"
+	errUnknownID  flaw = "it names no known memory"
+	errNoSummary  flaw = "the summary is missing"
+	errRunsOn     flaw = "the summary runs on"
+	errExample    flaw = "it is about the person in the prompt's example"
+	errNoQuote    flaw = "its quote is in no new message"
+	errBareAnswer flaw = "its quote is a bare yes or no, and answers no question"
+	errNumber     flaw = "it has a number that nobody said"
 )
 
 // The reasons for dropping a proposal that is well formed.
@@ -123,8 +126,11 @@ func (b *builder) change(p proposal, target *memory.Memory, ss sources) error {
 		if target.Kind != memory.Thread {
 			return flaw("only a thread can be closed")
 		}
-		if len(b.proofs(p, target, ss)) == 0 {
+		if ss = b.proofs(p, target, ss); len(ss) == 0 {
 			return errNoQuote
+		}
+		if outcome := (memory.Content{Summary: p.summary, Evidence: ss.evidence()}); b.tellsOutcome(target, outcome, ss) {
+			b.aside(memory.Op{Op: memory.OpRefine, ID: target.ID, Content: outcome})
 		}
 	case memory.OpLink, memory.OpMerge:
 		for _, name := range p.with {
@@ -150,6 +156,12 @@ func (b *builder) change(p proposal, target *memory.Memory, ss sources) error {
 		b.retire(op.With...)
 	}
 	return nil
+}
+
+// tellsOutcome reports whether a thread that closes may take a summary which says how it ended.
+func (b *builder) tellsOutcome(thread *memory.Memory, c memory.Content, ss sources) bool {
+	return c.Summary != "" && bare(c.Summary) != bare(thread.Summary) && !thread.Protected && ss[0].SpeakerID == thread.SpeakerID &&
+		!b.copiesExample(c.Summary) && !numbers.Unsupported(c.Summary, b.said(c, ss))
 }
 
 func (b *builder) summaries(ids []string) (text string) {
@@ -209,7 +221,7 @@ func (b *builder) content(p proposal, target *memory.Memory, ss sources) (memory
 	if c.Subject == memory.AboutCompanion && p.kind != "promise" && !b.fiction {
 		return c, errAssistant
 	}
-	if p.name != "" && bare(p.name) != bare(b.nameOf(ss[0])) && bare(p.name) != bare(c.Summary) && ss.support(p.name, "") {
+	if p.name != "" && bare(p.name) != bare(b.nameOf(ss[0])) && bare(p.name) != bare(c.Summary) && b.knowsName(p.name) {
 		c.Entities = []memory.Entity{{Name: p.name, Aliases: p.aliases}}
 		if c.Kind == memory.Relation && p.relation != "" {
 			if bare(c.Subject) == bare(p.name) {
@@ -221,18 +233,51 @@ func (b *builder) content(p proposal, target *memory.Memory, ss sources) (memory
 	if c.Kind == memory.Relation && p.name != "" && c.Edge == nil && c.Entities == nil { // it relates the user to nobody
 		c.Kind = memory.Fact
 	}
-	date(&c, p.when, ss)
+	date(&c, p, ss)
 	switch {
 	case c.Summary == "":
 		return c, errNoSummary
-	case c.Kind == memory.Thread && !c.Planned.IsZero() && (target != nil || b.twin(&memory.Memory{Content: c, SpeakerID: ss[0].SpeakerID}, ss) != nil):
-		// "No, the 5th" moves a known plan without naming it.
-	case !ss.support(c.Summary+"\n"+strings.Join(c.Keywords, "\n"), b.commonWords(ss[0])):
-		return c, errUnsupported
+	case !slices.ContainsFunc(ss, b.saysSomething):
+		return c, errBareAnswer
+	case numbers.Unsupported(c.Summary, b.said(c, ss)):
+		return c, errNumber
 	case !b.fiction && c.Subject != memory.AboutCompanion && b.borrowed(c.Summary, target, ss):
 		return c, errAssistant
 	}
 	return c, nil
+}
+
+// saysSomething reports whether a quoted message can prove anything. One as short as "ok" or 嗯 needs a question before it.
+func (b *builder) saysSomething(s source) bool {
+	lines := slices.Concat(b.earlier, b.lines)
+	i := slices.IndexFunc(lines, func(m memory.Message) bool { return m.Num == s.Num })
+	return len(bare(s.Text)) > len("yes") || i > 0 && strings.ContainsAny(lines[i-1].Text, "?？吗呢吧")
+}
+
+// said returns all from which a summary may take a number: the messages, what is known, and the days concerned.
+func (b *builder) said(c memory.Content, ss sources) string {
+	var texts []string
+	for _, m := range slices.Concat(b.earlier, b.lines) {
+		texts = append(texts, m.Text, m.Speaker)
+	}
+	for _, m := range b.shown {
+		if kept(m.Summary, c.Summary, b.commonWords(ss[0])) > 0 {
+			texts = append(texts, m.Summary)
+		}
+	}
+	span := cmp.Or(c.Occurred, c.Planned)
+	for _, day := range []time.Time{ss.latest(), span.From, span.To.Add(-time.Second)} {
+		if day.Year() > 1 {
+			texts = append(texts, day.Format(time.DateOnly))
+		}
+	}
+	return strings.Join(append(texts, b.owner.Name), "\n")
+}
+
+// knowsName reports whether most of the name is in the messages or in what is known.
+func (b *builder) knowsName(name string) bool {
+	return slices.ContainsFunc(slices.Concat(b.earlier, b.lines), func(m memory.Message) bool { return kept(name, m.Text, "") > 0.5 }) ||
+		slices.ContainsFunc(b.shown, func(m *memory.Memory) bool { return strings.Contains(bare(m.Summary), bare(name)) })
 }
 
 // borrowed reports whether a summary is mostly the assistant's words, behind a quote of the user's.

@@ -5,13 +5,13 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/modeljson"
+	"github.com/companion-go/companion/internal/numbers"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/standing"
@@ -139,22 +139,14 @@ func readChapter(answer, material string, size int) (string, error) {
 	if err != nil || len(objects) == 0 {
 		return "", errNoSummary
 	}
-	text, given := plain.OneLine(objects[0].Text("chapter")), numbersOf(material)
+	text := plain.OneLine(objects[0].Text("chapter"))
 	switch {
 	case text == "":
 		return "", errNoSummary
 	case tokens.Count(text) > 2*size || len([]rune(text)) > memory.MaxSummary:
 		return "", errRunsOn
-	case slices.ContainsFunc(numbersOf(text), func(n string) bool { return !slices.Contains(given, n) }):
-		return "", flaw("it has a number that no memory has")
+	case numbers.Unsupported(text, material):
+		return "", errNumber
 	}
 	return text, nil
-}
-
-func numbersOf(text string) []string {
-	numbers := number.FindAllString(text, -1)
-	for i, n := range numbers {
-		numbers[i] = strings.TrimLeft(n, "0")
-	}
-	return numbers
 }

@@ -48,16 +48,16 @@ func (b *builder) write(p proposal, target *memory.Memory, quoted sources) error
 		return b.repeat(twin, made, p)
 	}
 	if target != nil && sameHolder(target, made) && sameSort(target.Kind, c.Kind) {
+		// Two values of different attributes, or one more of many, need not clash whatever the model says.
 		common := b.commonWords(ss[0])
-		retained := kept(target.Summary, c.Summary, common)
-		agrees := negations(target.Summary)%2 == negations(c.Summary)%2
+		apart := target.Many || target.Attribute+c.Attribute != "" && !sameTopic(target, made, common)
 		switch {
-		case p.op == "same" && agrees && kept(target.Summary+"\n"+strings.Join(target.Keywords, "\n"), ss[0].Text, common) > 0 && retained > 0:
+		case p.op == "same":
 			return b.repeat(target, made, p)
-		case p.op == "refine" && agrees && (retained >= 0.8 || retained > 0 && c.Kind == memory.Episode):
+		case p.op == "refine" && (c.Kind == memory.Episode || kept(target.Summary, c.Summary, common) >= 0.8):
 			return b.refine(target, made)
-		case p.op != "same" && c.Kind != memory.Episode && (p.op == "replace" || sameTopic(target, made, common)):
-			return b.replace(target, made, !p.unsure && !target.Many && sameTopic(target, made, common))
+		default: // a rewording that loses much supersedes too, so that the earlier words stay
+			return b.replace(target, made, !p.unsure && (!apart || p.op == "refine" && target.Many))
 		}
 	}
 	switch rival := b.rival(made); {

@@ -105,7 +105,9 @@ func TestMergeJoinsOnlyWhatIsAlike(t *testing.T) {
 
 func TestAMovedDateLeavesOneThread(t *testing.T) {
 	texts := []string{"Exam on the 3rd", "no, the 5th", "moved to the 12th"}
-	exam := func(text string) op { return op{"kind": "thread", "quote": text, "summary": "Has an exam"} }
+	exam := func(text string) op {
+		return op{"kind": "thread", "quote": text, "summary": "Has an exam", "when": text[strings.Index(text, "the "):]}
+	}
 	for _, together := range []bool{true, false} {
 		w := newWorld(t, review.Options{})
 		if together {
@@ -182,4 +184,19 @@ func TestUnusedMemoriesFreezeAndMessagesExpire(t *testing.T) {
 	w.True(w.memory("bees").Frozen && !w.memory("owls").Frozen && !w.memory("figs").Frozen)
 	w.True(!w.onDisk("as everyone knows"))
 	w.Equal(w.memory("bees").Evidence[0].Quote, "I love bees") // quotes outlive their messages
+}
+
+func TestTheModelSaysWhatRefinesWhatEndsAndHowAThreadClosed(t *testing.T) {
+	w := newWorld(t, review.Options{})
+	w.learn("我在做用户研究", "小林在游戏公司做用户研究", "工作")
+	w.learn("我不吃香菜", "小林不吃香菜", "")
+	w.learn("打算去青岛", "小林打算去青岛", "", "kind", "thread")
+	w.say("新工作不用加班", "我现在能吃香菜了", "青岛不去了")
+	w.review(fact("新工作不用加班", "小林在游戏公司做用户研究，不用加班", "").and("op", "refine", "id", "k1"),
+		fact("我现在能吃香菜了", "小林能吃香菜", "").and("op", "replace", "id", "k2"),
+		op{"op": "close", "id": "k3", "quote": "青岛不去了", "summary": "小林取消了青岛之行"})
+	w.Equal([]memory.Status{w.memory("不用加班").Status, w.memory("不吃香菜").Status, w.memory("能吃").Status},
+		[]memory.Status{memory.Active, memory.Superseded, memory.Active})
+	w.Equal(len(w.memories()), 4) // the job was refined in place
+	w.True(w.memory("取消").Closed)
 }

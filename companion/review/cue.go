@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/script"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -31,7 +32,7 @@ func requestText(m memory.Message) string {
 	if m.Role != memory.User || m.Origin != memory.Human || m.Fiction {
 		return ""
 	}
-	return strings.TrimSpace(strings.ReplaceAll(tokens.Head(m.Text, 500), "’", "'"))
+	return strings.TrimSpace(strings.ReplaceAll(script.Simplify(tokens.Head(m.Text, 500)), "’", "'"))
 }
 
 // findRequests looks through a scope's newly queued messages for requests.
@@ -219,7 +220,6 @@ func (b *builder) honourRemember() {
 			continue
 		}
 		c := memory.Content{Kind: memory.Fact, Subject: memory.AboutUser, Summary: verbatim(s.quote), Evidence: sources{s}.evidence()}
-		date(&c, "", sources{s})
 		b.add(&memory.Memory{Content: c, SpeakerID: s.SpeakerID})
 	}
 }

@@ -6,9 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
-	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -81,6 +79,7 @@ func (r *reading) find(name, quote string, fuzzy bool) (source, bool) {
 		for _, s := range candidates {
 			var ok bool
 			if s.quote, ok = align(s.Text, quote, loose); ok {
+				s.quote = wholeClauses(s.Text, s.quote)
 				return s, true
 			}
 		}
@@ -116,17 +115,4 @@ func (ss sources) quotedBy(m *memory.Memory) bool {
 			return e.Num == s.Num && (strings.Contains(e.Quote, s.quote) || strings.Contains(s.quote, e.Quote))
 		})
 	})
-}
-
-// support reports whether a claim has anything to do with the messages quoted for it:
-// a real "ok" proves nothing. A translation cannot be judged by its words, and passes.
-func (ss sources) support(claim, names string) bool {
-	var said strings.Builder
-	for _, s := range ss {
-		said.WriteString(s.Text + "\n")
-	}
-	text := said.String()
-	foreign := strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) && !unicode.Is(unicode.Han, r) })
-	translated := lang.Of(claim) != lang.Of(text) || foreign
-	return kept(claim, text, names) > 0 || translated && len([]rune(bare(text))) >= 5
 }

@@ -110,7 +110,7 @@ func (r *reading) render() string {
 	for i, m := range r.lines {
 		if date := m.Time.Format(time.DateOnly); date != day {
 			day = date
-			fmt.Fprintf(&out, "(%s)\n", day)
+			fmt.Fprintf(&out, "(%s %s)\n", day, m.Time.Format("Mon 15:04"))
 		}
 		fmt.Fprintf(&out, "m%d %s: %s\n", i+1, r.speaker(m), r.shownText(m))
 	}

@@ -11,84 +11,84 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
+// smallHours is the hour until which "tomorrow" and "tonight" still count from the evening before.
+const smallHours = 5
+
 var (
-	// relative matches time words whose meaning depends on when they are read.
-	relative = regexp.MustCompile(`(?i)\b(yesterday|today|tomorrow|tonight|last|next|this|ago)\b|^in \w+ (day|week|month|year)|[昨今明前后去本这]|[上下]个?(周|月|星期|礼拜)`)
-	year     = regexp.MustCompile(`\b(19|20)\d\d\b`)
-	leadIn   = regexp.MustCompile(`(?i)(\s*\b(on|in|at|since)\s+|[于在]\s*|\s*)$`)
-	willBe   = regexp.MustCompile(`(?i)\b(will|going to|gonna|plans?|planning|due|scheduled)\b|'ll\b|打算|计划|准备|将|要`)
+	// linking matches the words that can stand around a time without changing it.
+	linking   = regexp.MustCompile(`^(?:on|in|at|the|since|around|about|[在于从的]|左右|前后|开始|那天|期间|起)*$`)
+	nightWord = regexp.MustCompile(`(?i)tomorrow|tonight|明[天早晚日]|[后後]天|今[晚夜]`)
 )
 
-// date sets when c occurred or is planned, from the user's own time words, and settles those in
-// its text. A date that only the model gave is not believed.
-func date(c *memory.Content, when string, ss sources) {
-	lean := dates.Past
-	if c.Kind == memory.Thread || c.Kind != memory.Episode && slices.ContainsFunc(ss, func(s source) bool { return willBe.MatchString(s.quote) }) {
-		lean = dates.Future
-	}
-	c.Summary, c.Detail = settle(c.Summary, ss, lean), settle(c.Detail, ss, lean)
-	if c.Kind != memory.Fact && c.Kind != memory.Episode && c.Kind != memory.Thread {
+// date sets when c occurred or is planned. The model points at the user's time words, and gives its own reading.
+// Code's reading counts where it covers those words whole. With no such words in a quoted message, there is no date.
+func date(c *memory.Content, p proposal, ss sources) {
+	if c.Kind != memory.Fact && c.Kind != memory.Episode && c.Kind != memory.Thread || p.yearly {
 		return
 	}
-	m, said, ok := timeWords(when, ss, lean)
-	switch span := (memory.Span{From: m.From, To: m.To}); {
-	case !ok:
-	case m.From.After(said), lean == dates.Future && m.To.After(said):
+	// The last message goes first, since it may correct the others.
+	ss = slices.SortedStableFunc(slices.Values(ss), func(a, b source) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Num, a.Num)) })
+	if p.when == "" && c.Kind != memory.Fact {
+		p.when = leftOut(c.Summary, ss)
+	}
+	i := slices.IndexFunc(ss, func(s source) bool { return strings.Contains(bare(s.Text), bare(p.when)) })
+	if i < 0 || bare(p.when) == "" {
+		return
+	}
+	said := ss[i].Time
+	span, read := modelsReading(p.date, said)
+	lean := dates.Past
+	if read && span.From.After(said) || !read && c.Kind == memory.Thread {
+		lean = dates.Future
+	}
+	from := said
+	if word := nightWord.FindString(p.when); said.Hour() < smallHours && word != "" && (lean == dates.Past || !strings.ContainsAny(word, "今n")) {
+		from = said.Add(-smallHours * time.Hour)
+	}
+	if m, ok := dates.Resolve(p.when, from, lean); ok && linking.MatchString(bare(p.when[:m.Start]+p.when[m.End:])) {
+		span, read = memory.Span{From: m.From, To: m.To}, true
+	}
+	switch {
+	case !read:
+	case span.From.After(said), c.Kind == memory.Thread && span.To.After(said):
 		c.Planned = span
 	default:
 		c.Occurred = span
 	}
 }
 
-// timeWords finds the time that the model pointed at in the quoted messages, or else one inside the quotes.
-// The last message goes first, since it may correct the others.
-func timeWords(when string, ss sources, lean dates.Lean) (m dates.Mention, said time.Time, ok bool) {
-	ss = slices.SortedStableFunc(slices.Values(ss), func(a, b source) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Num, a.Num)) })
+// leftOut returns the time words of a quote that the model has left out of its summary, as it is told to.
+// Words that it has kept may be a title.
+func leftOut(summary string, ss sources) string {
 	for _, s := range ss {
-		meant, dated := dates.Resolve(when, s.Time, lean)
-		for _, m := range dates.Find(s.Text, s.Time, lean) {
-			words := bare(s.Text[m.Start:m.End])
-			if dated && (strings.Contains(words, bare(when[meant.Start:meant.End])) || m.From.Equal(meant.From)) {
-				return m, s.Time, true
+		for _, m := range slices.Backward(dates.Find(s.quote, s.Time, dates.Past)) {
+			if words := s.quote[m.Start:m.End]; !strings.Contains(bare(summary), bare(words)) {
+				return words
 			}
 		}
 	}
-	for _, s := range ss {
-		found := dates.Find(s.quote, s.Time, lean)
-		if lean == dates.Future { // "today I booked it for Friday", "moved from the 5th to the 12th"
-			slices.Reverse(found)
-		}
-		if len(found) > 0 {
-			return found[0], s.Time, true
-		}
-	}
-	return m, said, false
+	return ""
 }
 
-// settle writes dates in place of words such as "yesterday", and cuts out dates that nobody said.
-func settle(text string, ss sources, lean dates.Lean) string {
-	for _, m := range slices.Backward(dates.Find(text, ss.latest(), lean)) {
-		words, said := text[m.Start:m.End], false
-		for _, s := range ss {
-			if strings.Contains(bare(s.Text), bare(words)) {
-				if own, ok := dates.Resolve(words, s.Time, lean); ok {
-					m.From, m.To = own.From, own.To
-				}
-				said = true
-				break
+// modelsReading reads a year, a month, a day or a time, or two of them around "..", in the zone of said.
+func modelsReading(text string, said time.Time) (span memory.Span, ok bool) {
+	first, last, _ := strings.Cut(strings.ReplaceAll(text, "~", ".."), "..")
+	for i, end := range []string{first, cmp.Or(last, first)} {
+		end = strings.Replace(strings.TrimSpace(end), "T", " ", 1)
+		for layout, next := range map[string]func(time.Time) time.Time{
+			"2006":             func(t time.Time) time.Time { return t.AddDate(1, 0, 0) },
+			"2006-01":          func(t time.Time) time.Time { return t.AddDate(0, 1, 0) },
+			time.DateOnly:      func(t time.Time) time.Time { return t.AddDate(0, 0, 1) },
+			"2006-01-02 15:04": func(t time.Time) time.Time { return t.Add(time.Hour) },
+		} {
+			if t, err := time.ParseInLocation(layout, end, said.Location()); err == nil && i == 0 {
+				span.From = t
+			} else if err == nil {
+				span.To = next(t)
 			}
-			said = said || slices.ContainsFunc(dates.Find(s.Text, s.Time, lean), func(o dates.Mention) bool {
-				return m.From.Before(o.To) && !m.From.Before(o.From.Add(-24*time.Hour)) || o.From.Before(m.To) && !o.From.Before(m.From)
-			})
-		}
-		switch {
-		case said && relative.MatchString(words):
-			text = text[:m.Start] + spanText(memory.Span{From: m.From, To: m.To}) + text[m.End:]
-		case !said && (year.MatchString(words) || relative.MatchString(words)):
-			text = leadIn.ReplaceAllString(text[:m.Start], "") + text[m.End:]
 		}
 	}
-	return strings.Trim(text, " ,，")
+	return span, span.From.Year() >= 1900 && span.To.After(span.From) && span.To.Year() < 2200
 }
 
 // spanText writes a span as a day, a month, a year or a range of days, in no language.

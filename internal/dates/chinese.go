@@ -62,7 +62,7 @@ func (m match) borrowed() bool {
 }
 
 var chinese = sync.OnceValue(func() []rule {
-	return []rule{
+	return append(lunarRules(), []rule{
 		newRule("月", `(?:`+zhYear+`的?\s?)?`+zhNumber+`\s?月`+zhPart, func(m match, at moment) Mention {
 			n := number(m.group[2])
 			if n < 1 || n > 12 || endsWith(m.before, "每", "每年") {
@@ -121,7 +121,7 @@ var chinese = sync.OnceValue(func() []rule {
 			return at.dayOfYear(at.zhYear(m.group[1]), d[0], d[1])
 		}),
 		newRule("点 : ：", zhPeriod+zhHour, today),
-	}
+	}...)
 })
 
 func zhSeason(m match, at moment) Mention {

@@ -1,7 +1,7 @@
 // Package dates finds dates and spans of time in Chinese and English text.
 //
-// Weeks start on Monday and seasons are those of the northern hemisphere. Lunar
-// dates are not known, and neither is a date such as 3/4/2024, which has two readings.
+// Weeks start on Monday and seasons are those of the northern hemisphere. A date
+// such as 3/4/2024, which has two readings, is not known.
 package dates
 
 import (
@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/companion-go/companion/internal/script"
 )
 
 // Lean settles what a text leaves open: which "Friday", "the 5th" or "3月" is meant.
@@ -42,7 +44,7 @@ func Resolve(text string, now time.Time, lean Lean) (Mention, bool) {
 
 // Find returns the times that text names, in the order of the text. Days are those of now's zone.
 func Find(text string, now time.Time, lean Lean) []Mention {
-	at := moment{now, lean}
+	at, text := moment{now, lean}, script.Simplify(text)
 	var found []Mention
 	var last match
 	for _, m := range matches(text) {

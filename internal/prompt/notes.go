@@ -127,6 +127,9 @@ func (w Writer) Threads(threads []memory.Memory) string {
 
 // Days words the first and last day of a span.
 func (w Writer) Days(s memory.Span) string {
+	if hour, minute, _ := s.From.Clock(); hour+minute == 0 && s.To.Sub(s.From) >= 23*time.Hour {
+		w.Now = s.From // whole days keep the zone in which they were meant
+	}
 	from := w.Date(s.From)
 	if to := w.Date(s.To.Add(-time.Nanosecond)); to > from {
 		return from + ".." + to

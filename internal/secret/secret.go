@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/companion-go/companion/internal/script"
 )
 
 // Masked stands in for each secret.
@@ -19,15 +21,15 @@ var (
 	// Groups: the word that joins name and value, if any, and the value.
 	named = regexp.MustCompile(`(?i)(?:\b(?:pass(?:word|wd|code|phrase)|pwd|pin(?: code| number)?|cv[vc]|api[ _-]?key|(?:secret|access)[ _-]?(?:key|token)` +
 		`|(?:passport|id|social security|card) (?:number|no\.?))\b(?: (?:for|to|of|on)(?: [a-z.'-]+){1,3}? (?:is|was)\b)?` +
-		`|密码|密碼|口令|密钥|密鑰|验证码|驗證碼|(?:身份证|身份證|护照|護照|卡)[号號][码碼]?)` +
-		`\s*(is now\b|is\b:?|was\b|[:=：]|(?:改成|改为|设为|设成|就是|是|为|為)了?[:：]?)?\s*["'“「]?([!#-&(-+\--~]{3,})`)
+		`|密码|口令|密钥|验证码|(?:身份证|护照|卡)号码?)` +
+		`\s*(is now\b|is\b:?|was\b|[:=：]|\p{Han}{0,4}?(?:[改设换][成为]|是|为)了?[:：]?)?\s*["'“「]?([!#-&(-+\--~]{3,})`)
 	numbers = regexp.MustCompile(`\b(?:\d{17}[\dXx]|\d{3}-\d{2}-\d{4}|\d{4}(?:[ -]\d{4}){3}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{5}|\d{15,19})\b`)
 	chinaID = regexp.MustCompile(`^[1-9]\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d{4}[\dXx]$`)
 
 	// Most text has none of these, and is spared the patterns.
 	keyHints  = []string{"k-", "k_", "private key", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "hf_", "xox", "akia", "aiza", "eyj"}
 	nameHints = []string{"passw", "passc", "passp", "pwd", "pin ", "pin:", "pin=", "pin是", "cvv", "cvc", "key", "token", " number", "id no", "card no",
-		"密码", "密碼", "口令", "密钥", "密鑰", "证码", "證碼", "证号", "證號", "照号", "照號", "卡号", "卡號"}
+		"密码", "口令", "密钥", "证码", "证号", "照号", "卡号"}
 )
 
 // Has reports whether text seems to hold a secret.
@@ -54,6 +56,7 @@ func Mask(text string) string {
 // Find returns the byte ranges of the secrets in text, ordered by start. They may overlap.
 func Find(text string) [][2]int {
 	var spans [][2]int
+	text, offset := script.Fold(text)
 	lower := strings.ToLower(text)
 	has := func(hint string) bool { return strings.Contains(lower, hint) }
 	if slices.ContainsFunc(keyHints, has) {
@@ -75,6 +78,9 @@ func Find(text string) [][2]int {
 				spans = append(spans, [2]int(m))
 			}
 		}
+	}
+	for i, s := range spans {
+		spans[i] = [2]int{offset(s[0]), offset(s[1])}
 	}
 	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
 	return spans

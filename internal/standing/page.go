@@ -161,9 +161,9 @@ func (p *Page) frame(sections [story + 1][]string, whole bool) string {
 	if whole {
 		opening += pick(" Before you reply, think what here bears on their message, even if they do not name it, as a close friend would. "+
 			"Use only that, and never show off what you know. A date is when a thing happened or was first said. "+
-			"[past] no longer holds. Do not bring up what is [private] yourself, unless their health or safety calls for it.",
+			"[past] no longer holds. Do not bring up what is [private] yourself, unless they ask, or their health or safety calls for it.",
 			"回复前像老朋友一样想想，哪些和这条消息有关，哪怕对方没提。只用有关的，不要显摆你记得。"+
-				"日期是事情发生或最初提到的那天。[已过时] 的现在不成立。[私密] 的不要主动提起，除非关系到对方的健康或安全。")
+				"日期是事情发生或最初提到的那天。[已过时] 的现在不成立。[私密] 的不要主动提起，除非对方问起，或关系到对方的健康或安全。")
 	}
 	if p.rules.Name != "" {
 		opening += pick(" Their name is ", "用户的名字是 ") + prompt.Excerpt(p.rules.Name, 24) + pick(".", "。")

@@ -12,6 +12,8 @@ import (
 
 	"github.com/kljensen/snowball/english"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/companion-go/companion/internal/script"
 )
 
 // Kind says how a term was cut.
@@ -42,7 +44,7 @@ func Of(text string) []string {
 	return all
 }
 
-// Fold removes differences of case, width and Latin accents.
+// Fold removes differences of case, width, Latin accents and Chinese script.
 func Fold(text string) string {
 	if strings.ContainsFunc(text, unusual) {
 		var latin bool
@@ -58,7 +60,7 @@ func Fold(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case isHan(r):
-			return r
+			return script.Rune(r)
 		case '！' <= r && r <= '～':
 			r -= '！' - '!'
 		case r == '’':

@@ -16,6 +16,7 @@ import (
 	"github.com/companion-go/companion/internal/terms"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/recall"
 )
 
 const (
@@ -68,7 +69,10 @@ func (b Box) list(ctx context.Context, w prompt.Writer, args listArguments) (r R
 	if err != nil {
 		return r, err
 	}
-	budget := listShare * b.Query.Tokens
+	budget := b.Query.Tokens
+	if budget >= recall.DefaultTokens { // the context is not a small one
+		budget *= listShare
+	}
 	memories := r.show(w, w.Language.Pick("Memories that match: %d.", "符合的记忆：%d 条。"), lines, &budget)
 	if !f.From.IsZero() && f.Kind == "" && !f.Changes && !b.Query.NoMessages && budget > 2*messageTokens {
 		if lines, err = b.messages(ctx, w, f); err != nil {
@@ -121,7 +125,7 @@ func (b Box) messages(ctx context.Context, w prompt.Writer, f standing.Filter) (
 			if m.Speaker != "" {
 				who = prompt.Excerpt(m.Speaker, 16) + ": "
 			}
-			lines = append(lines, standing.Line{Labels: m.Labels, Text: "- " + w.Date(m.Time) + " " + who + prompt.Excerpt(prompt.Stored(m), messageTokens)})
+			lines = append(lines, standing.Line{Labels: m.Labels, Text: "- " + m.Time.In(w.Now.Location()).Format("2006-01-02 15:04 ") + who + prompt.Excerpt(prompt.Stored(m), messageTokens)})
 		}
 	}
 	return lines, nil

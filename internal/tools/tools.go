@@ -29,6 +29,9 @@ const (
 	List   = "list_memories"
 )
 
+// searchShare is how many times the tokens of a turn's own search a deliberate one may take.
+const searchShare = 3
+
 // ErrCall is matched by an error that the model can mend, such as a missing argument.
 var ErrCall = errors.New("bad tool call")
 
@@ -104,6 +107,9 @@ func (b Box) Run(ctx context.Context, name, arguments string) (Result, error) {
 func (b Box) recall(ctx context.Context, w prompt.Writer, query string) (Result, error) {
 	q := b.Query
 	q.Text, q.Asked = query, true
+	if q.Tokens >= recall.DefaultTokens { // the context is not a small one
+		q.Tokens *= searchShare
+	}
 	found, err := b.Recall(ctx, b.View, q)
 	if err != nil {
 		return Result{}, err
