@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
-	"github.com/companion-go/companion/companion/ops"
+	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )

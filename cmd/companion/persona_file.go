@@ -13,7 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/catalog"
-	"github.com/companion-go/companion/companion/ops"
+	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/persona"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
-	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 )
 

@@ -62,7 +62,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		program := under(pkg, "./cmd", "./examples", "./internal/bench")
 		for _, dep := range imported {
 			wiring := dep == "./companion/app" || dep == "./dsh" && pkg != "./companion/app" && !under(pkg, "./dsh")
-			if dep == "./companion" && under(pkg, "./internal") && !program {
+			// The command line needs ops, and cannot import from companion/internal.
+			if dep == "./companion" && under(pkg, "./internal") && !program && pkg != "./internal/ops" {
 				t.Errorf("%s stands on the engine, so it belongs in companion/internal", pkg)
 			}
 			if wiring && !program || strings.HasSuffix(path.Base(dep), "test") && under(dep, "./internal") && public(pkg) && !strings.HasSuffix(pkg, "test") {

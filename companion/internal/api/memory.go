@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
 )
@@ -166,13 +166,8 @@ type forgetRequest struct {
 }
 
 func (b *Backend) forget(c *httpx.Call, in forgetRequest) (memory.Forgotten, error) {
-	gone, err := ops.Forget(c, b.Store, c.View,
-		memory.Target{Memories: in.Memories, Messages: in.Messages, Session: in.Session, Phrase: in.Phrase,
-			DryRun: in.DryRun})
-	if errors.Is(err, ops.ErrTarget) {
-		err = httpx.Invalid("%v", err)
-	}
-	return gone, err
+	return ops.Forget(c, b.Store, c.View,
+		memory.Target{Memories: in.Memories, Messages: in.Messages, Session: in.Session, Phrase: in.Phrase, DryRun: in.DryRun})
 }
 
 type explanation struct {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/companion/token"
 	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 )
 

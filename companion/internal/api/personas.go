@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/companion/catalog"
-	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"

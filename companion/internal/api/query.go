@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 )
 

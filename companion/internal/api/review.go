@@ -4,9 +4,9 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 )
 

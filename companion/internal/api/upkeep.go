@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/companion-go/companion/companion/importer"
-	"github.com/companion-go/companion/companion/ops"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -149,9 +149,7 @@ func (b *Backend) rebuild(c *httpx.Call, in upkeepRequest) (out upkeepResult, er
 	return out, err
 }
 
-func (b *Backend) compact(c *httpx.Call, in upkeepRequest) (out upkeepResult, err error) {
-	if out.Vectors, err = ops.Compact(c, b.Store, in.Vectors, b.EmbedModel); errors.Is(err, ops.ErrNoEmbedder) {
-		err = httpx.Invalid("%v", err)
-	}
-	return out, err
+func (b *Backend) compact(c *httpx.Call, in upkeepRequest) (upkeepResult, error) {
+	deleted, err := ops.Compact(c, b.Store, in.Vectors, b.EmbedModel)
+	return upkeepResult{deleted}, err
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/companion-go/companion/companion/ops"
+	"github.com/companion-go/companion/internal/ops"
 )
 
 func ExampleParseTime() {

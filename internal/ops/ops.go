@@ -5,7 +5,6 @@ package ops
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/companion/token"
 	"github.com/companion-go/companion/internal/dates"
+	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -33,7 +33,7 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 }
 
 // ErrTarget is returned by [Forget] unless exactly one kind of target is named.
-var ErrTarget = errors.New("give exactly one of memories, messages, session and phrase")
+var ErrTarget = httpx.Invalid("give exactly one of memories, messages, session and phrase")
 
 // Forget is [memory.Store.Forget] for one kind of target. Two kinds would add up, where
 // the user may have meant one to narrow the other.
@@ -63,7 +63,7 @@ func Rebuild(ctx context.Context, store *memory.Store, vectors bool) (deleted in
 }
 
 // ErrNoEmbedder is returned by [Compact] when it would delete every vector.
-var ErrNoEmbedder = errors.New("no embedding model is set, so every vector would go; a rebuild does that")
+var ErrNoEmbedder = httpx.Invalid("no embedding model is set, so every vector would go; a rebuild does that")
 
 // Compact frees the store's unused space. With vectors it first deletes those of every
 // embedding model but keep, and returns their number.
