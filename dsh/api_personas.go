@@ -25,19 +25,12 @@ func newAssistant(p *catalog.Persona, err error) (assistant, error) {
 	return assistant{p.Card, p.Version, p.Builtin}, nil
 }
 
-// patched returns base with patch merged in. A misspelled field is an error.
+// patched returns base with a JSON merge patch (RFC 7396) applied. A misspelled field is an error.
 func patched(base assistant, patch object) (assistant, error) {
 	var fields object
-	data, err := json.Marshal(base)
-	if err == nil {
-		err = json.Unmarshal(data, &fields)
-	}
-	if err == nil {
-		data, err = json.Marshal(merge(fields, patch))
-	}
-	if err != nil {
-		return base, err
-	}
+	data, _ := json.Marshal(base) // both were read from JSON
+	_ = json.Unmarshal(data, &fields)
+	data, _ = json.Marshal(merge(fields, patch))
 	result := assistant{Card: new(persona.Card)}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()

@@ -1,6 +1,7 @@
 package dsh
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -72,27 +73,26 @@ func (h Home) checkProfiles(profiles []string) error {
 // It needs neither dsh nor a package manager. DSH loads the plugin at its next start.
 func (h Home) Install(p Plugin, profiles ...string) (Change, error) {
 	set := change.New(string(h), change.Install)
-	if err := h.install(set, p, profiles); err != nil {
-		return nil, err
-	}
+	h.install(set, p, profiles)
 	for _, profile := range profiles {
 		if h.has(presetDir+"/guard.mjs") && h.has(petDir(profile)) {
-			if err := h.addPreset(set, profile); err != nil {
-				return nil, err
-			}
+			h.addPreset(set, profile)
 		}
+	}
+	return planned(set)
+}
+
+// planned returns set, unless planning it has failed.
+func planned(set *change.Set) (Change, error) {
+	if err := set.Err(); err != nil {
+		return nil, err
 	}
 	return set, nil
 }
 
-func (h Home) install(set *change.Set, p Plugin, profiles []string) error {
+func (h Home) install(set *change.Set, p Plugin, profiles []string) {
 	files, err := p.files()
-	if err == nil {
-		err = h.checkProfiles(profiles)
-	}
-	if err != nil {
-		return err
-	}
+	set.Fail(cmp.Or(err, h.checkProfiles(profiles)))
 	for _, profile := range profiles {
 		for i, dir := range pluginDirs(profile) {
 			for _, f := range files {
@@ -100,75 +100,54 @@ func (h Home) install(set *change.Set, p Plugin, profiles []string) error {
 				if i == 0 && f.name == patchName {
 					write = set.Write
 				}
-				if err := write(path.Join(dir, f.name), f.content); err != nil {
-					return err
-				}
+				write(path.Join(dir, f.name), f.content)
 			}
 		}
-		if err := editManifest(set, profile, true); err != nil {
-			return err
-		}
+		set.Fail(editManifest(set, profile, true))
 	}
-	return nil
 }
 
 // Uninstall plans removing the plugin from the profiles. With none named it removes it from
 // all, and takes back the pet's settings too. A file that nobody has edited since gets its
 // earlier content back, byte for byte. Personas and memory are not touched.
 func (h Home) Uninstall(profiles ...string) (Change, error) {
-	named := slices.Clone(profiles)
-	err := h.checkProfiles(profiles)
-	if err == nil && len(named) == 0 {
-		profiles, err = h.Profiles()
-	}
-	if err != nil {
-		return nil, err
-	}
-	set := change.New(string(h), change.Uninstall)
-	token, _ := h.PetToken() // a DSH whose credentials cannot be read has no pet of ours at work
-	if len(named) == 0 && token != "" {
-		if err := h.removePet(set, profiles); err != nil {
-			return nil, err
+	set, named := change.New(string(h), change.Uninstall), profiles
+	set.Fail(h.checkProfiles(named))
+	if len(named) == 0 {
+		profiles, _ = h.Profiles() // the check has reported any error
+		// A DSH whose credentials cannot be read has no pet of ours at work.
+		if token, _ := h.PetToken(); token != "" {
+			h.removePet(set, profiles)
 		}
 	}
-	err = set.Unwind(func(file string) bool {
+	set.Fail(set.Unwind(func(file string) bool {
 		return len(named) == 0 || slices.ContainsFunc(named, func(p string) bool { return strings.HasPrefix(file, "profiles/"+p+"/") })
-	})
-	if err != nil {
-		return nil, err
-	}
+	}))
 	for _, profile := range profiles {
-		if err := errors.Join(h.removePlugin(set, profile), editManifest(set, profile, false)); err != nil {
-			return nil, err
-		}
+		h.removePlugin(set, profile)
+		set.Fail(editManifest(set, profile, false))
 	}
-	return set, nil
+	return planned(set)
 }
 
-func (h Home) removePlugin(set *change.Set, profile string) error {
+func (h Home) removePlugin(set *change.Set, profile string) {
 	for _, dir := range pluginDirs(profile) {
 		entries, err := os.ReadDir(filepath.Join(string(h), dir))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+		if !errors.Is(err, fs.ErrNotExist) {
+			set.Fail(err)
 		}
 		for _, entry := range entries {
-			if entry.IsDir() {
-				continue
-			}
-			if err := set.WriteQuietly(path.Join(dir, entry.Name()), nil); err != nil {
-				return err
+			if !entry.IsDir() {
+				set.WriteQuietly(path.Join(dir, entry.Name()), nil)
 			}
 		}
 	}
-	return nil
 }
 
 // Restore plans putting files back as they were before a change, even if they were edited since.
 // Backups count from 1, and 0 means the newest. A restore is backed up too.
 func (h Home) Restore(backup int) (Change, error) {
 	set := change.New(string(h), change.Restore)
-	if err := set.Restore(backup); err != nil {
-		return nil, err
-	}
-	return set, nil
+	set.Fail(set.Restore(backup))
+	return planned(set)
 }

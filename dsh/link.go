@@ -1,7 +1,6 @@
 package dsh
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/web"
 )
 
 // ErrClosed is returned when something needs DSH and no plugin is connected. It matches [model.ErrUnreachable].
@@ -47,7 +47,7 @@ func (l *Link) attach(a attachment) error {
 	if a.Protocol != protocol {
 		return httpx.Invalid("the plugin is from another version of companion; run `companion dsh install` again")
 	}
-	if web, _, _ := strings.Cut(a.Web, "/?token="); !isLoopback(a.URL) || web != "" && !isLoopback(web) {
+	if site, _, _ := strings.Cut(a.Web, "/?token="); !isLoopback(a.URL) || site != "" && !isLoopback(site) {
 		return httpx.Invalid("DSH must run on the same computer as the sidecar")
 	}
 	a.seen = time.Now()
@@ -97,24 +97,12 @@ func (l *Link) Address() string {
 }
 
 // loopback uses no proxy and follows no redirect, so a call reaches the plugin or nobody.
-var loopback = &http.Client{
-	Transport:     &http.Transport{DisableKeepAlives: true},
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
+var loopback = web.Client(&http.Transport{DisableKeepAlives: true})
 
 // post calls the first plugin that answers.
 func (l *Link) post(ctx context.Context, path string, body any) (io.ReadCloser, error) {
-	data, err := json.Marshal(body)
-	if err != nil {
-		return nil, err
-	}
 	for _, h := range l.live() {
-		req, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL+path, bytes.NewReader(data))
-		if err != nil {
-			return nil, err
-		}
-		req.Header.Set("Authorization", "Bearer "+h.Token)
-		resp, err := loopback.Do(req)
+		resp, err := web.Call(ctx, loopback, http.MethodPost, h.URL+path, h.Token, body)
 		switch {
 		case err == nil && resp.StatusCode == http.StatusOK:
 			return resp.Body, nil

@@ -15,12 +15,9 @@ import (
 // The rest of the file keeps its layout.
 func editManifest(set *change.Set, profile string, listed bool) error {
 	name := manifestPath(profile)
-	data, err := set.Read(name)
-	if err != nil {
-		return err
-	}
 	// DSH cannot read a file with a byte order mark, so none is written back.
-	if data, err = plain.Decode(data); err != nil {
+	data, err := plain.Decode(set.Read(name))
+	if err != nil {
 		return fmt.Errorf("read %s: %w", name, err)
 	}
 	root, err := hujson.Parse(data)
@@ -42,7 +39,7 @@ func editManifest(set *change.Set, profile string, listed bool) error {
 		return ok && literal.String() == pluginName
 	}
 	if listed && root.Find("/dependencies") == nil {
-		addMember(top, "dependencies", &hujson.Object{})
+		setMember(top, "dependencies", &hujson.Object{})
 	}
 	dependencies := &hujson.Object{}
 	if found := root.Find("/dependencies"); found != nil {
@@ -51,15 +48,11 @@ func editManifest(set *change.Set, profile string, listed bool) error {
 		}
 	}
 
-	source := hujson.String("file:./" + pluginName)
-	switch known := root.Find("/dependencies/" + pluginName); {
-	case !listed:
-		dependencies.Members = slices.DeleteFunc(dependencies.Members, func(m hujson.ObjectMember) bool { return isOurs(m.Name) })
+	if listed {
+		setMember(dependencies, pluginName, hujson.String("file:./"+pluginName))
+	} else {
+		deleteMember(dependencies, pluginName)
 		bundles.Elements = slices.DeleteFunc(bundles.Elements, isOurs)
-	case known != nil:
-		known.Value = source
-	default:
-		addMember(dependencies, pluginName, source)
 	}
 	if listed && !slices.ContainsFunc(bundles.Elements, isOurs) {
 		added := hujson.Value{Value: hujson.String(pluginName)}
@@ -76,12 +69,25 @@ func editManifest(set *change.Set, profile string, listed bool) error {
 		dependencies.Members[n-1].Value.AfterExtra = nil
 	}
 	if edited := root.Pack(); !bytes.Equal(edited, data) {
-		return set.Write(name, edited)
+		set.Write(name, edited)
 	}
 	return nil
 }
 
-func addMember(object *hujson.Object, name string, value hujson.ValueTrimmed) {
+func named(name string) func(hujson.ObjectMember) bool {
+	return func(m hujson.ObjectMember) bool { return m.Name.Value.(hujson.Literal).String() == name }
+}
+
+func deleteMember(object *hujson.Object, name string) {
+	object.Members = slices.DeleteFunc(object.Members, named(name))
+}
+
+// setMember gives a member another value, or adds it, indented like the one before.
+func setMember(object *hujson.Object, name string, value hujson.ValueTrimmed) {
+	if i := slices.IndexFunc(object.Members, named(name)); i >= 0 {
+		object.Members[i].Value.Value = value
+		return
+	}
 	member := hujson.ObjectMember{
 		Name:  hujson.Value{Value: hujson.String(name)},
 		Value: hujson.Value{Value: value, BeforeExtra: hujson.Extra(" ")},

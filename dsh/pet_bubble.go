@@ -2,7 +2,7 @@ package dsh
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -50,10 +50,8 @@ func (h Home) PatchPet() (_ Change, warnings []string, err error) {
 		return set, nil, err
 	}
 	profiles, err := h.Profiles()
-	if err == nil {
-		warnings, err = h.patchBubbles(set, profiles)
-	}
-	return set, warnings, err
+	warnings = h.patchBubbles(set, profiles)
+	return set, warnings, cmp.Or(err, set.Err())
 }
 
 func (h Home) showsWork(set *change.Set, profile string) bool {
@@ -63,17 +61,14 @@ func (h Home) showsWork(set *change.Set, profile string) bool {
 	})
 }
 
-func (h Home) patchBubbles(set *change.Set, profiles []string) (warnings []string, err error) {
+func (h Home) patchBubbles(set *change.Set, profiles []string) (warnings []string) {
 	for _, profile := range profiles {
 		if !h.showsWork(set, profile) {
 			continue
 		}
 		for _, r := range renderers {
 			name := path.Join(petDir(profile), r.file)
-			source, err := set.Read(name)
-			if err != nil {
-				return nil, err
-			}
+			source := set.Read(name)
 			if bytes.Contains(source, []byte(bubbleMarker)) || bytes.Contains(source, []byte(oldBubbleMarker)) {
 				continue
 			}
@@ -85,38 +80,24 @@ func (h Home) patchBubbles(set *change.Set, profiles []string) (warnings []strin
 				warnings = append(warnings, fmt.Sprintf("%s has an unknown layout, so the work status may cover a reply", name))
 				continue
 			}
-			old, err := set.Read(name + oldBubbleBackup)
-			if err == nil && !bytes.Equal(old, source) {
-				err = set.WriteQuietly(name+bubbleBackup, source)
+			if !bytes.Equal(set.Read(name+oldBubbleBackup), source) {
+				set.WriteQuietly(name+bubbleBackup, source)
 			}
-			if err = errors.Join(err, set.WriteQuietly(name, append(patched, "\n// "+bubbleMarker+"\n"...))); err != nil {
-				return nil, err
-			}
+			set.WriteQuietly(name, append(patched, "\n// "+bubbleMarker+"\n"...))
 		}
 	}
-	return warnings, nil
+	return warnings
 }
 
 // unpatchBubbles puts back the renderers that still have our marker.
-func unpatchBubbles(set *change.Set, profile string) error {
+func unpatchBubbles(set *change.Set, profile string) {
 	for _, r := range renderers {
 		name := path.Join(petDir(profile), r.file)
-		source, err := set.Read(name)
-		if err != nil {
-			return err
-		}
 		for _, suffix := range []string{bubbleBackup, oldBubbleBackup} {
-			backup, err := set.Read(name + suffix)
-			if err == nil && backup != nil && bytes.Contains(source, []byte(bubbleMarker)) {
-				source, err = backup, set.WriteQuietly(name, backup)
-			}
-			if err != nil {
-				return err
+			if backup := set.Read(name + suffix); backup != nil && bytes.Contains(set.Read(name), []byte(bubbleMarker)) {
+				set.WriteQuietly(name, backup)
 			}
 		}
-		if err := set.WriteQuietly(name+bubbleBackup, nil); err != nil {
-			return err
-		}
+		set.WriteQuietly(name+bubbleBackup, nil)
 	}
-	return nil
 }

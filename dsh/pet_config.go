@@ -38,7 +38,7 @@ func (h Home) petConfigs(profile string) []string {
 }
 
 func readPetConfig(set *change.Set, name string) (root hujson.Value, err error) {
-	data, err := set.Read(name)
+	data, err := set.TryRead(name)
 	if err == nil {
 		data, err = plain.Decode(data)
 	}
@@ -65,29 +65,29 @@ func plainJSON(v hujson.Value) gjson.Result {
 }
 
 // editPetConfig points dsh-pet's models at pet-llm where it has such settings, or takes them away again.
-func (h Home) editPetConfig(set *change.Set, profile string, ours bool) error {
+func (h Home) editPetConfig(set *change.Set, profile string, ours bool) {
 	hasModels := bytes.Contains(h.petFile(profile, "assets/config.jsonc"), []byte(`"chatModel"`))
 	for _, name := range h.petConfigs(profile) {
 		root, err := readPetConfig(set, name)
 		if err != nil {
-			if !ours {
-				continue // dsh-pet ignores it too
+			if ours {
+				set.Fail(err)
 			}
-			return err
+			continue // dsh-pet ignores it too
 		}
 		before, top := root.Pack(), root.Value.(*hujson.Object)
 		for _, key := range []string{"chatModel", "whisperModel"} {
 			route := plainJSON(root).Get(key)
 			switch isOurs := route.Get("provider").String() == petProvider; {
 			case ours && hasModels && (!isOurs || route.Get("model").String() != petModel):
-				setMember(top, key, `{"provider": "`+petProvider+`", "model": "`+petModel+`"}`)
+				setMember(top, key, hujson.Literal(`{"provider": "`+petProvider+`", "model": "`+petModel+`"}`))
 			case !ours && isOurs:
-				top.Members = slices.DeleteFunc(top.Members, func(m hujson.ObjectMember) bool { return m.Name.Value.(hujson.Literal).String() == key })
+				deleteMember(top, key)
 			}
 		}
 		if ours {
 			// The history is dropped here anyway, and to dsh-pet 0 means all of it.
-			setMember(top, "chatMemoryRounds", "1")
+			setMember(top, "chatMemoryRounds", hujson.Int(1))
 			for i := range plainJSON(root).Get("pets").Array() {
 				if timed := root.Find(fmt.Sprintf("/pets/%d/whisperEnabled", i)); timed != nil {
 					timed.Value = hujson.Bool(false)
@@ -101,20 +101,6 @@ func (h Home) editPetConfig(set *change.Set, profile string, ours bool) error {
 			top.AfterExtra = append(top.Members[n-1].Value.AfterExtra, top.AfterExtra...)
 			top.Members[n-1].Value.AfterExtra = nil
 		}
-		if err := set.Write(name, root.Pack()); err != nil {
-			return err
-		}
+		set.Write(name, root.Pack())
 	}
-	return nil
-}
-
-// setMember gives a key the value in the JSON text.
-func setMember(object *hujson.Object, key, text string) {
-	for i, m := range object.Members {
-		if m.Name.Value.(hujson.Literal).String() == key {
-			object.Members[i].Value.Value = hujson.Literal(text)
-			return
-		}
-	}
-	addMember(object, key, hujson.Literal(text))
 }

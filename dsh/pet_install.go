@@ -53,34 +53,26 @@ func (h Home) InstallPet(setup PetSetup, profiles ...string) (_ Change, warnings
 	}
 	set := change.New(string(h), change.Install)
 	if setup.Plugin != nil {
-		if err := h.install(set, *setup.Plugin, profiles); err != nil {
-			return nil, nil, err
-		}
+		h.install(set, *setup.Plugin, profiles)
 	}
-	if err := h.editCredential(set, setup.Token); err != nil {
-		return nil, nil, err
-	}
+	h.editCredential(set, setup.Token)
 	for _, profile := range profiles {
-		if err := errors.Join(h.addProvider(set, profile, setup.URL), h.editPetConfig(set, profile, true)); err != nil {
-			return nil, nil, err
-		}
+		h.addProvider(set, profile, setup.URL)
+		h.editPetConfig(set, profile, true)
 		if setup.Session {
-			if err := h.addPreset(set, profile); err != nil {
-				return nil, nil, err
-			}
+			h.addPreset(set, profile)
 		}
-		settings, _ := set.Read(h.settingsFile(profile))
+		settings := set.Read(h.settingsFile(profile))
 		for _, at := range []yamledit.Path{{"agent-default-model", "provider"}, {"agent-default-model", "config", "provider"}} {
 			if provider, _ := yamledit.Get(settings, at...); provider == petProvider || provider == oldPetProvider {
 				warnings = append(warnings, fmt.Sprintf("DSH's default model is %s, which is for the pet only; choose a real model in DSH", provider))
 			}
 		}
-	}
-	for _, profile := range profiles {
 		warnings = append(warnings, h.petRefusals(profile)...)
 	}
-	unpatched, err := h.patchBubbles(set, profiles)
-	return set, append(warnings, unpatched...), err
+	warnings = append(warnings, h.patchBubbles(set, profiles)...)
+	all, err := planned(set)
+	return all, warnings, err
 }
 
 func petDir(profile string) string { return path.Join("profiles", profile, "node_modules", "dsh-pet") }
@@ -141,38 +133,37 @@ func (h Home) providerPath(id string) yamledit.Path {
 }
 
 // editYAML passes a file through each of edits in turn.
-func editYAML(set *change.Set, name string, edits ...func([]byte) ([]byte, error)) error {
-	text, err := set.Read(name)
-	for _, edit := range edits {
-		if err == nil {
-			text, err = edit(text)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("edit %s: %w", name, err)
-	}
+func editYAML(set *change.Set, name string, edits ...func([]byte) ([]byte, error)) {
+	write := set.Write
 	if name == credentialsName {
-		return set.WriteQuietly(name, text)
+		write = set.WriteQuietly
 	}
-	return set.Write(name, text)
+	for _, edit := range edits {
+		text, err := edit(set.Read(name))
+		if err != nil {
+			set.Fail(fmt.Errorf("edit %s: %w", name, err))
+			return
+		}
+		write(name, text)
+	}
 }
 
 func setting(at yamledit.Path, value any) func([]byte) ([]byte, error) {
 	return func(text []byte) ([]byte, error) { return yamledit.Set(text, at, value) }
 }
 
-func (h Home) addProvider(set *change.Set, profile, address string) error {
+func (h Home) addProvider(set *change.Set, profile, address string) {
 	addRow := func(text []byte) ([]byte, error) {
 		if row, err := yamledit.Get(text, providersRow); err != nil || row != nil || !h.keepsRows() {
 			return text, err
 		}
-		return yamledit.AddRow(text, object{"id": providersRow})
+		return yamledit.PutRow(text, object{"id": providersRow}, func(any) bool { return false })
 	}
 	provider := object{
 		"api": "openai-completions", "baseURL": strings.TrimSuffix(address, "/") + "/v1", "apiKeyEnv": petCredential,
 		"timeoutMs": 55000, "retryPolicy": object{"mode": "normal", "maxRetries": 0}, "models": []object{{"id": petModel}},
 	}
-	return editYAML(set, h.settingsFile(profile), addRow, setting(h.providerPath(petProvider), provider), setting(h.providerPath(oldPetProvider), nil))
+	editYAML(set, h.settingsFile(profile), addRow, setting(h.providerPath(petProvider), provider), setting(h.providerPath(oldPetProvider), nil))
 }
 
 // credentialPath returns the place of the pet's token in the credentials file, which later releases give a version.
@@ -184,8 +175,8 @@ func credentialPath(text []byte) yamledit.Path {
 }
 
 // editCredential stores the pet's token, or removes it if token is nil.
-func (h Home) editCredential(set *change.Set, token any) error {
-	return editYAML(set, credentialsName, func(text []byte) ([]byte, error) {
+func (h Home) editCredential(set *change.Set, token any) {
+	editYAML(set, credentialsName, func(text []byte) ([]byte, error) {
 		if text == nil && token != nil && h.keepsRows() {
 			text = []byte("version: 1\n")
 		}
@@ -231,7 +222,7 @@ func isPresetRow(row any) bool {
 
 // addPreset adds pet-chat as a row of the profile. An older DSH gets it as a folder too, and the
 // row, with which it would not start, stays switched off until an upgrade.
-func (h Home) addPreset(set *change.Set, profile string) error {
+func (h Home) addPreset(set *change.Set, profile string) {
 	const title, guardName = "Desktop pet (read only)", "guard.mjs"
 	dir := filepath.Join(string(h), presetDir)
 	guard := object{"id": "pet-guard", "name": (&url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(dir), guardName)}).String()}
@@ -242,33 +233,34 @@ func (h Home) addPreset(set *change.Set, profile string) error {
 			{"id": "compaction-basic", "name": "@deepseek-ai/dsh-compaction-basic"}, {"id": "command-compact", "name": "@deepseek-ai/dsh-command-compact"}}},
 		guard,
 	}
-	if err := set.WriteQuietly(path.Join(presetDir, guardName), guardSource); err != nil {
-		return err
-	}
+	set.WriteQuietly(path.Join(presetDir, guardName), guardSource)
 	row := object{"id": presetRow, "name": "@deepseek-ai/dsh-agent-preset", "config": object{"id": petPreset, "name": title, "order": 90, "plugins": plugins}}
 	if !h.keepsRows() {
 		row["disabled"] = object{"__jsExpr": "!ctx.get('profileContext')"} // the plain spelling of DSH's !!js
 	}
-	err := editYAML(set, patchPath(profile), func(text []byte) ([]byte, error) {
+	editYAML(set, patchPath(profile), func(text []byte) ([]byte, error) {
 		return yamledit.PutRow(text, object{"insert": []object{row}}, isPresetRow)
 	})
-	if err != nil || h.keepsRows() {
-		return err
+	if h.keepsRows() {
+		return
 	}
 	guard["name"] = "./" + guardName
 	rows, err := yaml.Marshal(plugins)
-	return errors.Join(err, set.Write(path.Join(presetDir, "agent.cordis.yml"), rows), set.Write(path.Join(presetDir, "preset.yml"), []byte("name: "+title+"\n")))
+	set.Fail(err)
+	set.Write(path.Join(presetDir, "agent.cordis.yml"), rows)
+	set.Write(path.Join(presetDir, "preset.yml"), []byte("name: "+title+"\n"))
 }
 
 // removePet takes out of files that were edited since what [Home.InstallPet] put there.
-func (h Home) removePet(set *change.Set, profiles []string) error {
-	errs := []error{h.editCredential(set, nil)}
+func (h Home) removePet(set *change.Set, profiles []string) {
+	h.editCredential(set, nil)
 	for _, name := range []string{"guard.mjs", "agent.cordis.yml", "preset.yml"} {
-		errs = append(errs, set.WriteQuietly(path.Join(presetDir, name), nil))
+		set.WriteQuietly(path.Join(presetDir, name), nil)
 	}
 	for _, profile := range profiles {
-		errs = append(errs, editYAML(set, h.settingsFile(profile), setting(h.providerPath(petProvider), nil)), h.editPetConfig(set, profile, false), unpatchBubbles(set, profile))
-		errs = append(errs, editYAML(set, patchPath(profile), func(text []byte) ([]byte, error) { return yamledit.RemoveRows(text, isPresetRow) }))
+		editYAML(set, h.settingsFile(profile), setting(h.providerPath(petProvider), nil))
+		h.editPetConfig(set, profile, false)
+		unpatchBubbles(set, profile)
+		editYAML(set, patchPath(profile), func(text []byte) ([]byte, error) { return yamledit.RemoveRows(text, isPresetRow) })
 	}
-	return errors.Join(errs...)
 }

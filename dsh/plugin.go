@@ -49,15 +49,9 @@ func (p Plugin) files() ([]pluginFile, error) {
 		return nil, err
 	}
 	files := []pluginFile{{patchName, fmt.Appendf(nil, "- insert:\n    - id: companion\n      name: %s\n      config: %s\n", pluginName, config)}}
-	entries, err := pluginSource.ReadDir("plugin")
-	if err != nil {
-		return nil, err
-	}
+	entries, _ := pluginSource.ReadDir("plugin") // what is embedded can always be read
 	for _, entry := range entries {
-		content, err := pluginSource.ReadFile("plugin/" + entry.Name())
-		if err != nil {
-			return nil, err
-		}
+		content, _ := pluginSource.ReadFile("plugin/" + entry.Name())
 		files = append(files, pluginFile{entry.Name(), content})
 	}
 	return files, nil

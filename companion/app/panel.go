@@ -15,6 +15,7 @@ import (
 
 	"github.com/companion-go/companion/companion/internal/api"
 	"github.com/companion-go/companion/companion/internal/settings"
+	"github.com/companion-go/companion/internal/web"
 )
 
 // addressName is the file in which a running server notes its address, which a flag or port 0 may have chosen.
@@ -81,14 +82,8 @@ func (c *Config) PanelLink(ctx context.Context) (string, error) {
 
 // askServer calls a route of a running server, and decodes its answer.
 func askServer(ctx context.Context, method, url, token string, answer any) error {
-	req, err := http.NewRequestWithContext(ctx, method, url, nil)
-	if err != nil {
-		return err
-	}
-	if token != "" {
-		req.Header.Set("Authorization", "Bearer "+token)
-	}
-	res, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(req) // no proxy and no redirect sees the token
+	direct := web.Client(&http.Transport{DisableKeepAlives: true}) // no proxy sees the token
+	res, err := web.Call(ctx, direct, method, url, token, nil)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 	"net/http/httptrace"
 	"net/url"
 	"sync/atomic"
+
+	"github.com/companion-go/companion/internal/web"
 )
 
 // A Webhook is a [Channel] that posts each [Message] as JSON.
@@ -21,11 +23,8 @@ type Webhook struct {
 	Key string // if not empty, sent as a bearer token
 }
 
-var webhookClient = &http.Client{
-	// On a kept connection that the other side has closed, a failure could not be told from a loss.
-	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
+// On a kept connection that the other side has closed, a failure could not be told from a loss.
+var webhookClient = web.Client(&http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true})
 
 // Deliver implements [Channel]. Its errors leave out the URL, which may hold a secret.
 func (w Webhook) Deliver(ctx context.Context, m Message) (confirmed bool, err error) {

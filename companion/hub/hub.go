@@ -3,7 +3,6 @@
 package hub
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -16,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/web"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -45,7 +45,6 @@ const (
 type Client struct {
 	base, token string
 	opts        Options
-	http        http.Client
 }
 
 // New returns a client for the hub at address, such as "http://127.0.0.1:8790", with or without "/v1".
@@ -62,9 +61,7 @@ func New(address, token string, opts Options) (*Client, error) {
 	opts.K, opts.MaxChars = cmp.Or(opts.K, 3), cmp.Or(opts.MaxChars, 800)
 	opts.LiveK, opts.LiveMaxChars, opts.LiveFor = cmp.Or(opts.LiveK, 6), cmp.Or(opts.LiveMaxChars, 400), cmp.Or(opts.LiveFor, 30*time.Minute)
 	opts.Timeout, opts.Batch = cmp.Or(opts.Timeout, 800*time.Millisecond), max(cmp.Or(opts.Batch, 50), 1)
-	c := &Client{base: strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1") + "/v1/", token: token, opts: opts}
-	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse } // only the address that was set
-	return c, nil
+	return &Client{base: strings.TrimSuffix(strings.TrimRight(address, "/"), "/v1") + "/v1/", token: token, opts: opts}, nil
 }
 
 func (c *Client) serves(owner string) bool { return c.opts.ManyUsers || owner == c.opts.Owner }
@@ -106,19 +103,9 @@ func (c *Client) post(ctx context.Context, route, owner string, request map[stri
 	if c.opts.ManyUsers {
 		request["user"] = owner
 	}
-	body, err := json.Marshal(request)
-	if err != nil {
-		return "", err
-	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.base+route, bytes.NewReader(body))
-	if err != nil {
-		return "", err
-	}
-	req.Header.Set("Authorization", "Bearer "+c.token)
-	req.Header.Set("Content-Type", "application/json")
-	resp, err := c.http.Do(req)
+	resp, err := web.Call(ctx, web.Client(nil), http.MethodPost, c.base+route, c.token, request)
 	if err != nil {
 		return "", fmt.Errorf("hub: %w", err)
 	}

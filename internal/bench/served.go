@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/companion-go/companion/internal/web"
 )
 
 // A served is the real program, serving a store that it has imported.
@@ -102,18 +103,8 @@ func (b *bench) start(ctx context.Context, n int, upstream, config string) (*ser
 
 // post returns the time until a line of the answer holds marker.
 func post(ctx context.Context, url, token string, body any, marker string) (took time.Duration, err error) {
-	data, err := json.Marshal(body)
-	if err != nil {
-		return 0, err
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(data))
-	if err != nil {
-		return 0, err
-	}
-	req.Header.Set("Authorization", "Bearer "+token)
-	req.Header.Set("Content-Type", "application/json")
 	began := time.Now()
-	resp, err := http.DefaultClient.Do(req)
+	resp, err := web.Call(ctx, http.DefaultClient, http.MethodPost, url, token, body)
 	if err != nil {
 		return 0, err
 	}

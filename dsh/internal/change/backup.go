@@ -102,11 +102,9 @@ func (s *Set) Restore(n int) error {
 		return err
 	}
 	for _, f := range e.Files {
-		if err := s.write(f.Path, f.Before, f.Quiet); err != nil {
-			return err
-		}
+		s.write(f.Path, f.Before, f.Quiet)
 	}
-	return nil
+	return s.err
 }
 
 // Unwind takes back every [Install] of the files that match, byte for byte, as far as
@@ -127,21 +125,16 @@ func (s *Set) Unwind(match func(path string) bool) error {
 				continue
 			}
 			file, err := s.file(f.Path)
-			if err != nil {
-				return err
-			}
+			s.Fail(err)
 			now, known := unwound[f.Path]
 			if !known {
 				now = file.Before
 			}
-			if !same(now, f.After) {
-				continue
-			}
-			unwound[f.Path] = f.Before
-			if err := s.write(f.Path, f.Before, f.Quiet); err != nil {
-				return err
+			if same(now, f.After) {
+				unwound[f.Path] = f.Before
+				s.write(f.Path, f.Before, f.Quiet)
 			}
 		}
 	}
-	return nil
+	return s.err
 }

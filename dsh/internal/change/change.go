@@ -4,11 +4,13 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -26,61 +28,68 @@ type File struct {
 }
 
 // A Set is edits that are applied together. Nothing is written before [Set.Apply].
+// It keeps the first error that planning meets, and cannot be applied after one.
 type Set struct {
 	home  string
 	kind  Kind
-	files []File
+	files []*File
+	err   error
 }
 
 // New starts an empty set of edits below the folder home.
 func New(home string, kind Kind) *Set { return &Set{home: home, kind: kind} }
 
+// Err returns the first error.
+func (s *Set) Err() error { return s.err }
+
+// Fail notes err, which may be nil.
+func (s *Set) Fail(err error) { s.err = cmp.Or(s.err, err) }
+
 // Read returns a file as it will be after the edits so far, or nil if it will not exist.
-func (s *Set) Read(path string) ([]byte, error) {
+func (s *Set) Read(path string) []byte {
+	content, err := s.TryRead(path)
+	s.Fail(err)
+	return content
+}
+
+// TryRead is like Read, but leaves the error to its caller.
+func (s *Set) TryRead(path string) ([]byte, error) {
 	f, err := s.file(path)
-	if err != nil {
-		return nil, err
-	}
-	return f.After, nil
+	return f.After, err
 }
 
 // Write sets a file's new content. A nil content removes the file.
-func (s *Set) Write(path string, content []byte) error { return s.write(path, content, false) }
+func (s *Set) Write(path string, content []byte) { s.write(path, content, false) }
 
 // WriteQuietly is like Write, but the content stays out of the diff.
-func (s *Set) WriteQuietly(path string, content []byte) error { return s.write(path, content, true) }
+func (s *Set) WriteQuietly(path string, content []byte) { s.write(path, content, true) }
 
-func (s *Set) write(path string, content []byte, quiet bool) error {
+func (s *Set) write(path string, content []byte, quiet bool) {
 	f, err := s.file(path)
-	if err != nil {
-		return err
-	}
+	s.Fail(err)
 	f.After, f.Quiet = content, f.Quiet || quiet
-	return nil
 }
 
+// file returns the set's entry for path or, with an error, one that is no part of it.
 func (s *Set) file(path string) (*File, error) {
-	for i := range s.files {
-		if s.files[i].Path == path {
-			return &s.files[i], nil
-		}
+	if i := slices.IndexFunc(s.files, func(f *File) bool { return f.Path == path }); i >= 0 {
+		return s.files[i], nil
 	}
 	if !filepath.IsLocal(path) {
-		return nil, fmt.Errorf("%s is outside %s", path, s.home)
+		return &File{}, fmt.Errorf("%s is outside %s", path, s.home)
 	}
 	content, err := read(filepath.Join(s.home, path))
-	if err != nil {
-		return nil, err
+	f := &File{Path: path, Before: content, After: content}
+	if err == nil {
+		s.files = append(s.files, f)
 	}
-	s.files = append(s.files, File{Path: path, Before: content, After: content})
-	return &s.files[len(s.files)-1], nil
+	return f, err
 }
 
-func (s *Set) changed() []File {
-	var files []File
+func (s *Set) changed() (files []File) {
 	for _, f := range s.files {
 		if !same(f.Before, f.After) {
-			files = append(files, f)
+			files = append(files, *f)
 		}
 	}
 	return files
@@ -112,8 +121,8 @@ func (s *Set) Diff() string {
 // if a file has changed since it was read.
 func (s *Set) Apply() (backup string, err error) {
 	files := s.changed()
-	if len(files) == 0 {
-		return "", nil
+	if s.err != nil || len(files) == 0 {
+		return "", s.err
 	}
 	for _, f := range files {
 		now, err := read(filepath.Join(s.home, f.Path))

@@ -24,7 +24,7 @@ func content(t *testing.T, home, name string) string {
 func install(t *testing.T, home, name, text string) {
 	t.Helper()
 	is, s := is.New(t), change.New(home, change.Install)
-	is.NoErr(s.Write(name, []byte(text)))
+	s.Write(name, []byte(text))
 	_, err := s.Apply()
 	is.NoErr(err)
 }
@@ -51,9 +51,9 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 	is, home := is.New(t), t.TempDir()
 	install(t, home, "a", "old")
 	s := change.New(home, change.Install)
-	is.NoErr(s.Write("a", []byte("new")))
-	is.NoErr(s.Write("b", []byte("a file")))
-	is.NoErr(s.Write("b/c", []byte("cannot be below a file")))
+	s.Write("a", []byte("new"))
+	s.Write("b", []byte("a file"))
+	s.Write("b/c", []byte("cannot be below a file"))
 	_, err := s.Apply()
 	is.True(err != nil)
 	is.Equal(content(t, home, "a"), "old")
@@ -63,7 +63,7 @@ func TestFailedWriteChangesNothing(t *testing.T) {
 func TestApplyRefusesAFileEditedAfterTheDiff(t *testing.T) {
 	is, home := is.New(t), t.TempDir()
 	s := change.New(home, change.Install)
-	is.NoErr(s.Write("a", []byte("ours")))
+	s.Write("a", []byte("ours"))
 	install(t, home, "a", "theirs")
 	_, err := s.Apply()
 	is.True(err != nil)
@@ -72,9 +72,12 @@ func TestApplyRefusesAFileEditedAfterTheDiff(t *testing.T) {
 
 func TestDiffHidesQuietFiles(t *testing.T) {
 	is, s := is.New(t), change.New(t.TempDir(), change.Install)
-	is.NoErr(s.WriteQuietly("keys", []byte("hunter2\n")))
-	is.NoErr(s.Write("settings", []byte("on: true\n")))
-	is.True(s.Write("../elsewhere", nil) != nil)
+	s.WriteQuietly("keys", []byte("hunter2\n"))
+	s.Write("settings", []byte("on: true\n"))
+	is.NoErr(s.Err())
+	s.Write("../elsewhere", nil)
+	_, err := s.Apply()
+	is.True(err != nil) // a set that has failed is not applied
 	diff := s.Diff()
 	is.True(strings.Contains(diff, "add    keys") && strings.Contains(diff, "+on: true"))
 	is.True(!strings.Contains(diff, "hunter2"))

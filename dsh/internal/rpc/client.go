@@ -5,11 +5,9 @@
 package rpc
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +17,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/companion-go/companion/internal/web"
 )
 
 const maxAnswer = 64 << 20
@@ -50,14 +50,9 @@ func Dial(ctx context.Context, address string) (*Client, error) {
 	if err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {
 		return nil, errors.New("DSH's address must look like http://127.0.0.1:3080")
 	}
-	jar, err := cookiejar.New(nil)
-	if err != nil {
-		return nil, err
-	}
-	c := &Client{base: link.Scheme + "://" + link.Host, dialect: &first, http: &http.Client{
-		Transport: transport, Jar: jar, Timeout: 15 * time.Second,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	c := &Client{base: link.Scheme + "://" + link.Host, dialect: &first, http: web.Client(transport)}
+	c.http.Timeout = 15 * time.Second
+	c.http.Jar, _ = cookiejar.New(nil) // it never fails
 	if link.Query().Has("token") {
 		if _, _, err := c.send(ctx, http.MethodGet, address, nil); err != nil {
 			return nil, err
@@ -80,13 +75,8 @@ var transport = &http.Transport{IdleConnTimeout: 2 * time.Second}
 // Generation names the releases whose calls this DSH answers.
 func (c *Client) Generation() string { return c.dialect.name }
 
-func (c *Client) send(ctx context.Context, method, address string, body []byte) (int, []byte, error) {
-	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
-	if err != nil {
-		return 0, nil, err
-	}
-	req.Header.Set("Content-Type", "application/json")
-	resp, err := c.http.Do(req)
+func (c *Client) send(ctx context.Context, method, address string, request any) (status int, body []byte, err error) {
+	resp, err := web.Call(ctx, c.http, method, address, "", request)
 	if err == nil {
 		defer resp.Body.Close()
 		body, err = io.ReadAll(io.LimitReader(resp.Body, maxAnswer))
@@ -108,10 +98,7 @@ func (c *Client) callAs(ctx context.Context, id, want string, r request) (value 
 			err = fmt.Errorf("%s: %w", r.method, err)
 		}
 	}()
-	body, err := json.Marshal(object{"type": "client-request", "rpcId": id, "method": r.method, "payload": r.payload})
-	if err != nil {
-		return value, err
-	}
+	body := object{"type": "client-request", "rpcId": id, "method": r.method, "payload": r.payload}
 	status, answer, err := c.send(ctx, http.MethodPost, c.base+"/api/"+r.method, body)
 	result := gjson.GetBytes(answer, "result")
 	switch {

@@ -88,31 +88,8 @@ func Set(text []byte, path Path, value any) ([]byte, error) {
 	})
 }
 
-// AddRow returns text, which is a list, with one more row.
-func AddRow(text []byte, row any) ([]byte, error) {
-	before, err := decode(text)
-	if err != nil {
-		return nil, err
-	}
-	if row, err = untyped(row); err != nil {
-		return nil, err
-	}
-	rows, _ := before.([]any)
-	return edit(text, append(rows, row), func(source string, root ast.Node) (string, error) {
-		if list, ok := root.(*ast.SequenceNode); ok && list.IsFlowStyle && len(rows) > 0 {
-			node, err := parse(row, true)
-			list.Values = append(list.Values, node)
-			return "", err
-		}
-		added, err := yaml.MarshalWithOptions([]any{row}, yaml.UseLiteralStyleIfMultiline(true))
-		if len(rows) == 0 {
-			source = strings.Replace("\n"+source, "\n[]", "", 1)
-		}
-		return strings.TrimSpace(source) + "\n" + string(added), err
-	})
-}
-
-// PutRow returns text, which is a list, with row in place of those that match.
+// PutRow returns text, which is a list, with row at its end in place of those that match.
+// If the list has that very row, it stays as it is.
 func PutRow(text []byte, row any, match func(row any) bool) ([]byte, error) {
 	before, err := decode(text)
 	if err == nil {
@@ -125,7 +102,19 @@ func PutRow(text []byte, row any, match func(row any) bool) ([]byte, error) {
 	if text, err = RemoveRows(text, match); err != nil {
 		return nil, err
 	}
-	return AddRow(text, row)
+	rows = slices.DeleteFunc(rows, match)
+	return edit(text, append(rows, row), func(source string, root ast.Node) (string, error) {
+		if list, ok := root.(*ast.SequenceNode); ok && list.IsFlowStyle && len(rows) > 0 {
+			node, err := parse(row, true)
+			list.Values = append(list.Values, node)
+			return "", err
+		}
+		added, err := yaml.MarshalWithOptions([]any{row}, yaml.UseLiteralStyleIfMultiline(true))
+		if len(rows) == 0 {
+			source = strings.Replace("\n"+source, "\n[]", "", 1)
+		}
+		return strings.TrimSpace(source) + "\n" + string(added), err
+	})
 }
 
 // RemoveRows returns text, which is a list, without the rows that match.

@@ -51,7 +51,7 @@ func TestSetKeepsTheRest(t *testing.T) {
 func TestRows(t *testing.T) {
 	for _, text := range []string{"# kept\n[]\n", "# kept\n- id: other\n  disabled: !!js a === 'b'\n", "# kept\n[{id: other}]\n"} {
 		is := is.New(t)
-		edited, err := yamledit.AddRow([]byte(text), map[string]any{"id": "llm"})
+		edited, err := yamledit.PutRow([]byte(text), map[string]any{"id": "llm"}, func(any) bool { return false })
 		is.NoErr(err)
 		edited, err = yamledit.Set(edited, yamledit.Path{"llm", "config", "on"}, "yes")
 		is.NoErr(err)
