@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -63,14 +64,8 @@ func (s *Sidecar) listMemory(c *httpx.Call, _ httpx.None) (entryList, error) {
 	if err != nil {
 		return entryList{}, err
 	}
-	entries := []entry{}
-	for m, err := range s.store.Memories(c, view, memory.MemoryQuery{Statuses: []memory.Status{memory.Active}}) {
-		if err != nil {
-			return entryList{}, err
-		}
-		entries = append(entries, newEntry(m))
-	}
-	return entryList{entries}, nil
+	active, err := lists.Collect(s.store.Memories(c, view, memory.MemoryQuery{Statuses: []memory.Status{memory.Active}}))
+	return entryList{lists.Map(active, newEntry)}, err
 }
 
 func (s *Sidecar) addMemory(c *httpx.Call, body entryBody) (entry, error) {

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/companion-go/companion/companion"
@@ -65,8 +66,8 @@ type Pet struct {
 	owner  string
 	opts   PetOptions
 
-	mu   sync.Mutex
-	card *string // nil until the notes have been read
+	mu   sync.Mutex             // held during a refresh
+	card atomic.Pointer[string] // nil until the notes have been read
 
 	busy   chan struct{} // holds a value while the session is in use, and so guards queued
 	queued *queuedPrompt

@@ -1,6 +1,7 @@
 package dsh
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 
@@ -27,8 +28,7 @@ func (p *Pet) RefreshCard() (changed bool, err error) {
 	} else if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	changed, p.card = p.card == nil && card != "" || p.card != nil && *p.card != card, &card
-	return changed, err
+	return *cmp.Or(p.card.Swap(&card), new("")) != card, err
 }
 
 func (p *Pet) notes() (*notes.Folder, error) {
@@ -40,17 +40,12 @@ func (p *Pet) notes() (*notes.Folder, error) {
 
 // currentCard returns the card of the last refresh, worded for a model, or "".
 func (p *Pet) currentCard() string {
-	read := func() *string {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		return p.card
-	}
-	if read() == nil {
+	if p.card.Load() == nil {
 		if _, err := p.RefreshCard(); err != nil {
 			p.opts.Logger.Warn("the memory card is incomplete", "error", err)
 		}
 	}
-	card := *read()
+	card := *p.card.Load()
 	if card == "" {
 		return ""
 	}

@@ -1,7 +1,7 @@
 package dsh
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -56,16 +56,8 @@ type Sidecar struct {
 // NewSidecar returns the sidecar of one owner. It calls engine for each request,
 // so the engine can be replaced while it serves. Without a store, only personas work.
 func NewSidecar(engine func() *companion.Engine, store *memory.Store, owner string, opts *Options) *Sidecar {
-	s := &Sidecar{engine: engine, store: store, owner: owner, mux: http.NewServeMux()}
-	if opts != nil {
-		s.opts = *opts
-	}
-	if s.opts.Personas == nil {
-		s.opts.Personas = catalog.New(store, nil)
-	}
-	if s.opts.Link == nil {
-		s.opts.Link = new(Link)
-	}
+	s := &Sidecar{engine: engine, store: store, owner: owner, opts: *cmp.Or(opts, &Options{}), mux: http.NewServeMux()}
+	s.opts.Personas, s.opts.Link = cmp.Or(s.opts.Personas, catalog.New(store, nil)), cmp.Or(s.opts.Link, new(Link))
 	httpx.Mount(s.mux, s.guarded(s.pluginRoutes()...)...)
 	httpx.Mount(s.mux, s.guarded(s.apiRoutes()...)...)
 	return s
@@ -153,7 +145,7 @@ func WorkspaceID(dir string) string {
 		dir = resolved
 	}
 	if len(memory.WorkspacePool(dir)) > memory.MaxName || strings.ContainsFunc(dir, unicode.IsControl) {
-		return fmt.Sprintf("%x", sha256.Sum256([]byte(dir)))
+		return digest(dir)
 	}
 	return dir
 }

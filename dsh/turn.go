@@ -12,6 +12,7 @@ import (
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -81,9 +82,7 @@ func (s *Sidecar) prepare(c *httpx.Call, in start) (any, error) {
 	stable, settings := p.Renderer.Stable(env, ""), p.Card.Model
 	out := plan{System: stable.System, SystemMode: cmp.Or(p.Card.SystemMode, persona.AppendSystem), Skills: p.Card.Skills,
 		Model: settings.Name, Temperature: settings.Temperature, MaxTokens: settings.MaxTokens, Effort: settings.Effort}
-	for _, m := range stable.Opening {
-		out.Opening = append(out.Opening, object{"role": m.Role, "text": m.Text})
-	}
+	out.Opening = lists.Map(stable.Opening, func(m persona.Message) object { return object{"role": m.Role, "text": m.Text} })
 	if strings.TrimSpace(in.Text) == "" {
 		return out, nil
 	}

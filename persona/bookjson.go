@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/companion-go/companion/internal/lists"
 )
 
 // SillyTavern numbers places, roles and logics; the index here is its number.
@@ -150,11 +152,7 @@ func readEntry(o *object) Entry {
 // writeBook writes the card form. Validate has checked that the Unknown fields are objects.
 func writeBook(b *Book) *object {
 	o := bookHeader(b)
-	entries := make([]map[string]json.RawMessage, len(b.Entries))
-	for i := range b.Entries {
-		entries[i] = writeEntry(&b.Entries[i]).fields
-	}
-	o.set("entries", entries)
+	o.set("entries", lists.Map(b.Entries, func(e Entry) any { return writeEntry(&e).fields }))
 	return o
 }
 
@@ -199,7 +197,7 @@ func writeEntry(e *Entry) *object {
 		position = BeforeCharacter
 	}
 	for name, value := range map[string]any{
-		"comment": e.Name, "content": e.Content, "keys": list(e.Keys), "constant": e.Constant, "enabled": !e.Disabled,
+		"comment": e.Name, "content": e.Content, "keys": lists.NotNil(e.Keys), "constant": e.Constant, "enabled": !e.Disabled,
 		"case_sensitive": e.CaseSensitive, "insertion_order": e.Order, "position": position,
 		"selective": len(e.SecondaryKeys) > 0, "extensions": x.fields,
 		"use_regex": slices.ContainsFunc(e.Keys, func(key string) bool { _, _, ok := splitPattern(key); return ok }),
@@ -207,7 +205,7 @@ func writeEntry(e *Entry) *object {
 		o.set(name, value)
 	}
 	if len(e.SecondaryKeys) > 0 || !o.has("secondary_keys") {
-		o.set("secondary_keys", list(e.SecondaryKeys))
+		o.set("secondary_keys", lists.NotNil(e.SecondaryKeys))
 	}
 	if e.Priority != nil {
 		o.set("priority", e.Priority)

@@ -186,8 +186,7 @@ func (c *Card) AllowsSkill(name string) bool {
 func (c *Card) OwnsMemory() bool { return c.PrivateMemory || c.Fiction }
 
 // Names returns the name, the nickname and the aliases.
-func (c *Card) Names() []string {
-	var names []string
+func (c *Card) Names() (names []string) {
 	for _, name := range append([]string{c.Name, c.Nickname}, c.Aliases...) {
 		if name = strings.TrimSpace(name); name != "" {
 			names = append(names, name)

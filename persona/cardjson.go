@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/plain"
 )
 
@@ -142,12 +143,7 @@ func readCard(top, data *object, picture string, files map[string][]byte) *Card 
 func readNote(extensions *object) *Note {
 	o := extensions.object("depth_prompt")
 	note := &Note{Text: o.text("prompt"), Depth: valueOr(o.number("depth"), 4)}
-	switch strings.ToLower(o.text("role")) {
-	case "user", "1":
-		note.Role = User
-	case "assistant", "2":
-		note.Role = Assistant
-	}
+	note.Role = map[string]Role{"user": User, "1": User, "assistant": Assistant, "2": Assistant}[strings.ToLower(o.text("role"))]
 	extensions.keep("depth_prompt", o)
 	if note.Text == "" {
 		return nil
@@ -199,8 +195,8 @@ func writeCard(own extension, version int, icon *asset) *object {
 		}
 		*field.value = ""
 	}
-	data.set("tags", list(c.Tags))
-	data.set("alternate_greetings", list(c.AlternateGreetings))
+	data.set("tags", lists.NotNil(c.Tags))
+	data.set("alternate_greetings", lists.NotNil(c.AlternateGreetings))
 	if len(c.Books) > 0 {
 		data.set("character_book", writeBook(&c.Books[0]).fields)
 		c.Books = c.Books[1:]

@@ -72,12 +72,11 @@ func readCHARX(archive *zip.Reader) (*File, error) {
 }
 
 // unpack reads a file whose stated size has been checked; archive/zip refuses to read past that size.
-func unpack(f *zip.File) ([]byte, error) {
-	var data []byte
+func unpack(f *zip.File) (data []byte, err error) {
 	r, err := f.Open()
 	if err == nil {
+		defer r.Close()
 		data, err = io.ReadAll(r)
-		_ = r.Close()
 	}
 	if err != nil {
 		return nil, invalid("%.80q in the archive is damaged: %v", f.Name, err)

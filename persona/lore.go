@@ -25,7 +25,7 @@ type lore struct {
 	stable    []*loreEntry // those in the system text, in prompt order
 	left      []int        // the tokens that each budget has left after them; 0 is the shared one, 1 that of constants
 	dropped   int          // the constant entries that do not fit
-	index     *keyIndex
+	index     keyIndex
 	unindexed []int32 // the entries to check whatever the index finds
 	reach     int     // how many messages back a key can still have an effect
 }

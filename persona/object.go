@@ -173,11 +173,3 @@ func encode(value any) json.RawMessage {
 	}
 	return bytes.TrimSpace(buf.Bytes())
 }
-
-// list keeps a nil slice from being written as null, which the specifications forbid.
-func list[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
-}

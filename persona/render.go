@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/plain"
 )
 
@@ -143,10 +144,7 @@ func (r *Renderer) examples(x *expander) string {
 	if r.injected(x, Assistant, Replace) != "" {
 		return ""
 	}
-	dialogues := exampleStart.Split(r.card.Examples, -1)
-	for i, dialogue := range dialogues {
-		dialogues[i] = strings.TrimSpace(x.expand(dialogue))
-	}
+	dialogues := lists.Map(exampleStart.Split(r.card.Examples, -1), func(d string) string { return strings.TrimSpace(x.expand(d)) })
 	return headed(r.language.Pick("Examples of your voice. These exchanges never took place:", "语气示例，这些对话并没有真的发生过："), plain.Paragraphs(dialogues...))
 }
 

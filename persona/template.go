@@ -58,16 +58,11 @@ func (x *expander) expand(text string) string {
 	seed := hash(text)
 	for i := 0; i < len(text); {
 		plain := strings.IndexAny(text[i:], "{<")
-		if plain < 0 {
-			out.WriteString(text[i:])
-			break
+		if plain < 0 || x.inserted > maxInserted {
+			return out.String() + text[i:]
 		}
 		out.WriteString(text[i : i+plain])
 		i += plain
-		if x.inserted > maxInserted {
-			out.WriteString(text[i:])
-			break
-		}
 		value, size := x.macroAt(text[i:], seed+uint64(i))
 		if x.inserted += len(value); size == 0 {
 			value, size = text[i:i+1], 1

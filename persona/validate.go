@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -55,15 +56,6 @@ func atMost(what string, n, limit int) error {
 func validUnknown(unknown json.RawMessage) error {
 	if len(unknown) > 0 && json.Unmarshal(unknown, new(map[string]json.RawMessage)) != nil {
 		return invalid("unknown must be a JSON object")
-	}
-	return nil
-}
-
-func first(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
 	}
 	return nil
 }
@@ -124,7 +116,7 @@ func (c *Card) Validate() error {
 	for i := range c.Books {
 		errs = append(errs, c.Books[i].Validate())
 	}
-	return first(errs...)
+	return cmp.Or(errs...)
 }
 
 // Validate reports the first entry that is out of range or over a limit.
@@ -140,7 +132,7 @@ func (b *Book) Validate() error {
 				patterns++
 			}
 		}
-		err := first(
+		err := cmp.Or(
 			atMost("bytes of content", len(e.Content), maxTextBytes),
 			atMost("bytes in a key", longest, maxKeyBytes),
 			oneOf("logic", e.Logic, AnyKey, NotAllKeys, NoKey, AllKeys),
@@ -153,7 +145,7 @@ func (b *Book) Validate() error {
 			return fmt.Errorf("world book entry %d: %w", i+1, err)
 		}
 	}
-	return first(
+	return cmp.Or(
 		atMost("entries in a world book", len(b.Entries), maxEntries),
 		atMost("bytes of keys in a world book", keyBytes, maxBookKeys),
 		atMost("regular expressions in a world book", patterns, maxPatterns),

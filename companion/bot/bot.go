@@ -13,6 +13,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/care"
+	"github.com/companion-go/companion/companion/internal/daemon"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/memory"
@@ -74,10 +75,7 @@ func Open(ctx context.Context, path string, m model.Model, opts *Options) (*Bot,
 		return nil, errors.Join(err, store.Close())
 	}
 	o.Engine.Ranker, o.Review.Ranker = ranker, ranker
-	reviewing := m
-	if o.Engine.Aux != nil {
-		reviewing = o.Engine.Aux
-	}
+	reviewing := cmp.Or(o.Engine.Aux, m)
 	b := &Bot{Engine: companion.New(m, store, &o.Engine), Store: store, Ranker: ranker, persona: o.Persona,
 		Reviewer: review.New(store, reviewing, &o.Review), Care: care.New(store, m, &o.Care)}
 	b.start(context.WithoutCancel(ctx), o.Engine.Logger)
@@ -112,46 +110,24 @@ func (o Options) shared() Options {
 }
 
 func (b *Bot) start(ctx context.Context, log *slog.Logger) {
-	working, stop := context.WithCancel(ctx)
-	var workers sync.WaitGroup
 	pictures := func(ctx context.Context) error {
 		_, err := b.Engine.DescribePictures(ctx)
 		return err
 	}
-	for _, work := range []func(context.Context) error{
-		b.Ranker.Run, b.Reviewer.Run, b.Care.Run, repeat(b.Engine.Flush, log), repeat(pictures, log),
-	} {
-		workers.Go(func() {
-			if err := work(working); err != nil && working.Err() == nil {
-				log.Error("background work has stopped", "error", err)
-			}
-		})
+	parts := []daemon.Part{
+		{Name: "recall", Work: b.Ranker.Run},
+		{Name: "review", Work: b.Reviewer.Run},
+		{Name: "care", Work: b.Care.Run},
+		{Name: "save", Work: daemon.Every(flushInterval, b.Engine.Flush)},
+		{Name: "pictures", Work: daemon.Every(flushInterval, pictures)},
 	}
+	stop := daemon.Go(ctx, func(ctx context.Context) { daemon.Run(ctx, log, parts...) })
 	b.close = sync.OnceValue(func() error {
 		stop()
-		workers.Wait()
 		ctx, cancel := context.WithTimeout(ctx, closeTimeout)
 		defer cancel()
 		return errors.Join(b.Engine.Flush(ctx), b.Store.Close())
 	})
-}
-
-// repeat returns work that calls step every second, and logs the first of a run of failures.
-func repeat(step func(context.Context) error, log *slog.Logger) func(context.Context) error {
-	return func(ctx context.Context) error {
-		for ticks, failing := time.Tick(flushInterval), false; ; {
-			select {
-			case <-ctx.Done():
-				return nil
-			case <-ticks:
-			}
-			err := step(ctx)
-			if err != nil && !failing && ctx.Err() == nil {
-				log.Warn("background work is failing", "error", err)
-			}
-			failing = err != nil
-		}
-	}
 }
 
 // Say answers one user's message in their lasting conversation. Each user has a memory of their own.

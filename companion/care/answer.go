@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/modeljson"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/secret"
@@ -90,19 +91,12 @@ func shared(text, material string) (n, of int) {
 }
 
 func textsOf(said []memory.Message) string {
-	var texts []string
-	for _, m := range said {
-		texts = append(texts, tokens.Head(prompt.Stored(m), lineTokens))
-	}
-	return strings.Join(texts, "\n")
+	return strings.Join(lists.Map(said, func(m memory.Message) string { return tokens.Head(prompt.Stored(m), lineTokens) }), "\n")
 }
 
+// languageOf leaves out the notes of attachments, which are English.
 func languageOf(said []memory.Message) lang.Lang {
-	var texts []string
-	for _, m := range said { // without the notes of attachments, which are English
-		texts = append(texts, tokens.Head(m.Text, lineTokens))
-	}
-	return lang.Of(strings.Join(texts, "\n"))
+	return lang.Of(strings.Join(lists.Map(said, func(m memory.Message) string { return tokens.Head(m.Text, lineTokens) }), "\n"))
 }
 
 // readPage returns the diary entry in answer. Given little to go on, a small model makes a day
@@ -127,10 +121,7 @@ func readPage(answer string, said []memory.Message, l lang.Lang) (page, error) {
 
 // plainPage is the entry of a day of which the model wrote nothing usable: the user's own words.
 func plainPage(said []memory.Message, l lang.Lang) page {
-	var quotes []string
-	for _, m := range fullest(said, lineTokens) {
-		quotes = append(quotes, prompt.Excerpt(prompt.Stored(m), lineTokens))
-	}
+	quotes := lists.Map(fullest(said, lineTokens), func(m memory.Message) string { return prompt.Excerpt(prompt.Stored(m), lineTokens) })
 	return page{Text: l.Pick("Today I was told: ", "今天对方说：") + strings.Join(quotes, " "), Plain: true}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/standing"
@@ -33,30 +34,40 @@ func unusable(why string) error { return fmt.Errorf("%w: %s", errUnusable, why) 
 type speaker struct {
 	name   string
 	system string
-	user   string // what it calls the user, if anything
+	user   string         // what it calls the user, if anything
+	known  *standing.Page // what it knows of the user, which system ends in
 }
 
-func (s *Scheduler) speaker(ctx context.Context, u user, id string, l lang.Lang) (speaker, error) {
-	ready := func(card *persona.Card, r *persona.Renderer) speaker {
-		return speaker{name: cmp.Or(card.Nickname, card.Name), user: cmp.Or(card.UserName, u.Name), system: r.Stable(persona.Env{User: u.Name}, "").System}
-	}
-	for _, card := range s.opts.Cards {
-		if cmp.Or(card.ID, card.Name) == id {
-			return ready(card, persona.NewRenderer(card)), nil
-		}
-	}
-	found, err := s.opts.Personas.Resolve(ctx, catalog.Query{Owner: u.id, Name: id, Language: cmp.Or(u.Language, s.opts.Language, string(l))})
-	if err == nil && found.Degraded == nil && (found.None || found.ID != id) {
-		// "companion" leaves the choice open, but here it means the one who talked.
-		found.Persona, err = s.opts.Personas.For(u.id, cmp.Or(u.Language, s.opts.Language, string(l))).Get(ctx, id)
-	}
-	if errors.Is(err, catalog.ErrNotFound) {
-		return speaker{}, unusable("the persona no longer exists")
-	}
-	if err = cmp.Or(err, found.Degraded); err != nil {
+// speaker readies the persona that talks at p. The trace notes one that cannot be had.
+func (s *Scheduler) speaker(ctx context.Context, u user, p place, l lang.Lang, tr *trace) (speaker, error) {
+	found, err := s.persona(ctx, u, p.persona, cmp.Or(u.Language, s.opts.Language, string(l)))
+	if err != nil {
+		tr.add(stage{Name: "persona", Status: failed, Reason: reason(err)})
 		return speaker{}, err
 	}
-	return ready(found.Card, found.Renderer), nil
+	known, err := s.known(ctx, u, p.scope, p.scene, p.persona)
+	if err != nil {
+		return speaker{}, err
+	}
+	card, system := found.Card, found.Renderer.Stable(persona.Env{User: u.Name}, "").System
+	return speaker{cmp.Or(card.Nickname, card.Name), plain.Paragraphs(system, known.Text), cmp.Or(card.UserName, u.Name), known}, nil
+}
+
+func (s *Scheduler) persona(ctx context.Context, u user, id, language string) (*catalog.Persona, error) {
+	for _, card := range s.opts.Cards {
+		if cmp.Or(card.ID, card.Name) == id {
+			return &catalog.Persona{Card: card, Renderer: persona.NewRenderer(card)}, nil
+		}
+	}
+	found, err := s.opts.Personas.Resolve(ctx, catalog.Query{Owner: u.id, Name: id, Language: language})
+	if err == nil && found.Degraded == nil && (found.None || found.ID != id) {
+		// "companion" leaves the choice open, but here it means the one who talked.
+		found.Persona, err = s.opts.Personas.For(u.id, language).Get(ctx, id)
+	}
+	if errors.Is(err, catalog.ErrNotFound) {
+		return nil, unusable("the persona no longer exists")
+	}
+	return found.Persona, cmp.Or(err, found.Degraded)
 }
 
 // standingTokens bounds what the writer of a diary entry or a check-in knows of the user.

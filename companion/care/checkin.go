@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
@@ -167,6 +166,11 @@ func (s *Scheduler) checkIn(ctx context.Context, u user, p *pace, t *topic) erro
 		m.Time = now
 		return s.send(ctx, u, p, t, m, written, tr)
 	}
+	return s.finish(ctx, p, tr)
+}
+
+// finish ends a check-in that sent nothing.
+func (s *Scheduler) finish(ctx context.Context, p *pace, tr *trace) error {
 	if err := s.savePace(ctx, p); err != nil {
 		return err
 	}
@@ -177,15 +181,11 @@ func (s *Scheduler) checkIn(ctx context.Context, u user, p *pace, t *topic) erro
 func (s *Scheduler) compose(ctx context.Context, u user, p *pace, t *topic, tr *trace) (m Message, written time.Time, err error) {
 	now := s.now(u)
 	l := t.language(u, s.opts.Language)
-	who, err := s.speaker(ctx, u, t.persona, l)
+	who, err := s.speaker(ctx, u, t.place, l, tr)
 	if err != nil {
-		tr.add(stage{Name: "persona", Status: failed, Reason: reason(err)})
 		return m, now, err
 	}
-	if t.known, err = s.known(ctx, u, t.scope, t.scene, t.persona); err != nil {
-		return m, now, err
-	}
-	who.system = plain.Paragraphs(who.system, t.known.Text)
+	t.known = who.known
 	m = Message{ID: tr.ID, Scope: t.scope, Scene: t.scene, Persona: t.persona, Name: who.name, About: t.about}
 	_, m.Labels = t.sources()
 	if d := p.Draft; d != nil && d.Topic == t.key && d.Time.After(p.Heard) && now.Sub(d.Time) < draftFresh && d.Time.In(u.zone).Day() == now.Day() {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/secret"
@@ -60,22 +61,13 @@ func (s *Scheduler) Diary(ctx context.Context, v memory.View, q DiaryQuery) ([]E
 	return entries, nil
 }
 
-func (s *Scheduler) diaryRecords(
-	ctx context.Context, v memory.View, q DiaryQuery,
-) (records []record.Item[page], err error) {
-	for r, err := range diaryPages.List(ctx, s.store, v, memory.RecordQuery{After: q.Since.Format(time.DateOnly)}) {
-		if err != nil {
-			return nil, err
-		}
-		if _, by, _ := strings.Cut(r.Key, " "); by == cmp.Or(q.Persona, by) && by == cmp.Or(v.Persona, by) {
-			records = append(records, r)
-		}
-	}
-	slices.SortStableFunc(records, func(a, b record.Item[page]) int { return strings.Compare(b.Key, a.Key) })
-	if q.Limit > 0 {
-		records = records[:min(len(records), q.Limit)]
-	}
-	return records, nil
+func (s *Scheduler) diaryRecords(ctx context.Context, v memory.View, q DiaryQuery) ([]record.Item[page], error) {
+	records, err := diaryPages.Newest(ctx, s.store, v, memory.RecordQuery{After: q.Since.Format(time.DateOnly)})
+	records = slices.DeleteFunc(records, func(r record.Item[page]) bool {
+		_, by, _ := strings.Cut(r.Key, " ")
+		return by != cmp.Or(q.Persona, by) || by != cmp.Or(v.Persona, by)
+	})
+	return lists.First(records, q.Limit), err
 }
 
 // A page is the part of an entry that the model wrote.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/refusal"
@@ -130,16 +129,10 @@ var errForgot = errors.New("something was forgotten while it was written")
 
 func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d talk.Day, said []memory.Message, tr *trace) error {
 	l := languageOf(said)
-	who, err := s.speaker(ctx, u, d.Persona, l)
-	if err != nil {
-		tr.add(stage{Name: "persona", Status: failed, Reason: reason(err)})
-		return err
-	}
-	known, err := s.known(ctx, u, of.Scope, said[0].Scene, d.Persona)
+	who, err := s.speaker(ctx, u, place{of.Scope, said[0].Scene, d.Persona}, l, tr)
 	if err != nil {
 		return err
 	}
-	who.system = plain.Paragraphs(who.system, known.Text)
 	var p page
 	for cuts := 0; ; cuts++ {
 		err = s.ask(ctx, u, diaryRequest(who, said, l), tr, func(answer string) (err error) {
@@ -164,7 +157,7 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 	if err != nil {
 		return err
 	}
-	r := memory.Record{Scope: of.Scope, Key: of.Key, Sources: known.DrawnOn(p.Text + "\n" + p.Next)}
+	r := memory.Record{Scope: of.Scope, Key: of.Key, Sources: who.known.DrawnOn(p.Text + "\n" + p.Next)}
 	for _, m := range said {
 		r.Sources = append(r.Sources, m.Num)
 	}

@@ -39,17 +39,12 @@ func (s *Scheduler) requeueDays(ctx context.Context, u user) error {
 // forgetCheckIns forgets the stored check-ins that were written from something forgotten.
 func (s *Scheduler) forgetCheckIns(ctx context.Context, u user) error {
 	letters, err := s.letters(ctx, u.everything(), "")
-	if err != nil {
-		return err
-	}
 	for _, l := range letters {
-		if l.Value.Status == Confirmed {
-			if err := s.forgetCheckIn(ctx, l.Value); err != nil {
-				return err
-			}
+		if err == nil && l.Value.Status == Confirmed {
+			err = s.forgetCheckIn(ctx, l.Value)
 		}
 	}
-	return nil
+	return err
 }
 
 func (s *Scheduler) forgetCheckIn(ctx context.Context, l Letter) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
@@ -38,10 +39,7 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 	}
 	if why, _ := p.wait(m.Time); why != "" || forgot || p.Cursor != cursor || s.store.Chat().Replying(u.id) {
 		tr.add(stage{Name: "delivery", Status: skipped, Reason: "the moment passed while it was written"})
-		if err := s.savePace(ctx, p); err != nil {
-			return err
-		}
-		return s.storeTrace(ctx, tr)
+		return s.finish(ctx, p, tr)
 	}
 	// Only the scheduler whose save of the pace succeeds may send.
 	// From here on, a crash leaves the message counted and unknown.
@@ -185,17 +183,9 @@ func (s *Scheduler) discard(ctx context.Context, r memory.Record) error {
 }
 
 // letters returns, without their words, those that v may see whose id starts with prefix, newest first.
-func (s *Scheduler) letters(ctx context.Context, v memory.View, prefix string) (all []record.Item[Letter], err error) {
-	for r, err := range letterRecords.List(ctx, s.store, v, memory.RecordQuery{Prefix: letterPrefix + prefix}) {
-		if err != nil {
-			return nil, err
-		}
-		if r.Value.VisibleTo(v) {
-			all = append(all, r)
-		}
-	}
-	slices.SortFunc(all, func(a, b record.Item[Letter]) int { return strings.Compare(b.Key, a.Key) })
-	return all, nil
+func (s *Scheduler) letters(ctx context.Context, v memory.View, prefix string) ([]record.Item[Letter], error) {
+	all, err := letterRecords.Newest(ctx, s.store, v, memory.RecordQuery{Prefix: letterPrefix + prefix})
+	return slices.DeleteFunc(all, func(r record.Item[Letter]) bool { return !r.Value.VisibleTo(v) }), err
 }
 
 // withText returns a letter with its words, if v may see all that they were written from.
@@ -208,9 +198,7 @@ func (s *Scheduler) withText(ctx context.Context, v memory.View, l Letter) (_ Le
 // Outbox returns the letters that v may see, newest first, at most limit if that is positive. Failed ones are kept for a week.
 func (s *Scheduler) Outbox(ctx context.Context, v memory.View, limit int) ([]Letter, error) {
 	all, err := s.letters(ctx, v, "")
-	if limit > 0 {
-		all = all[:min(len(all), limit)]
-	}
+	all = lists.First(all, limit)
 	letters := make([]Letter, len(all))
 	for i := 0; i < len(all) && err == nil; i++ {
 		letters[i], err = s.withText(ctx, v, all[i].Value)

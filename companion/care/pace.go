@@ -2,6 +2,7 @@ package care
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -169,11 +170,7 @@ func (p *pace) markRaised(topic string, now time.Time) {
 	if p.Raised == nil {
 		p.Raised = map[string]time.Time{}
 	}
-	for old, at := range p.Raised {
-		if now.Sub(at) > raisedFor {
-			delete(p.Raised, old)
-		}
-	}
+	maps.DeleteFunc(p.Raised, func(_ string, at time.Time) bool { return now.Sub(at) > raisedFor })
 	p.Raised[topic], p.Strikes = now, 0
 }
 

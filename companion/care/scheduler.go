@@ -14,6 +14,7 @@ import (
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/usage"
+	"github.com/companion-go/companion/internal/wait"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -71,25 +72,19 @@ func New(store *memory.Store, m model.Model, opts *Options) *Scheduler {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	if o.Personas == nil {
-		o.Personas = catalog.New(store, nil)
-	}
+	o.Personas = cmp.Or(o.Personas, catalog.New(store, nil))
 	s.model = refusal.ForHelpers(m, o.Now, o.Logger)
 	return s
 }
 
 // Run calls [Scheduler.Step] twice a minute until ctx ends, and then returns nil. It logs what fails.
 func (s *Scheduler) Run(ctx context.Context) error {
-	ticker := time.NewTicker(stepInterval)
-	defer ticker.Stop()
 	for {
 		if err := s.Step(ctx); err != nil && ctx.Err() == nil {
 			s.opts.Logger.WarnContext(ctx, "care failed", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, stepInterval) != nil {
 			return nil
-		case <-ticker.C:
 		}
 	}
 }

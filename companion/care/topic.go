@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/talk"
@@ -164,15 +165,12 @@ func (x search) first(ctx context.Context, memories []memory.Memory) (*topic, er
 
 // locate gives t the place where its memory last came up in live talk, if it ever did.
 func (x search) locate(ctx context.Context, t *topic) (live bool, err error) {
-	var nums []int64
-	for _, e := range slices.Backward(t.memory.Evidence) {
-		nums = append(nums, e.Num)
-	}
+	nums := lists.Map(t.memory.Evidence, func(e memory.Evidence) int64 { return e.Num })
 	messages, _, err := x.store.Index().Fetch(ctx, x.all, nums)
 	if err != nil {
 		return false, err
 	}
-	for _, num := range nums {
+	for _, num := range slices.Backward(nums) {
 		if m, ok := messages[num]; ok {
 			t.place = place{memory.Scope{Owner: x.user.id, Pool: m.Pool}, m.Scene, m.Persona}
 			if live, err := x.isLive(ctx, m); live || err != nil {

@@ -1,11 +1,13 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/memory"
@@ -17,8 +19,9 @@ const (
 	cacheMinimum = 4 << 10  // what even the smallest value counts as
 )
 
-// A cache forgets arbitrary values when it is full.
+// A cache forgets arbitrary values when it is full. It is safe for concurrent use.
 type cache[V any] struct {
+	mu    sync.Mutex
 	items map[string]cacheItem[V]
 	size  int
 }
@@ -28,7 +31,15 @@ type cacheItem[V any] struct {
 	size  int
 }
 
+func (c *cache[V]) get(key string) V {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.items[key].value
+}
+
 func (c *cache[V]) put(key string, value V, size int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.items == nil {
 		c.items = map[string]cacheItem[V]{}
 	}
@@ -47,20 +58,7 @@ func (c *cache[V]) put(key string, value V, size int) {
 }
 
 // lastIndex returns the owner's index as it was last read, or an empty one.
-func (c *Catalog) lastIndex(owner string) *index {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if item, ok := c.indexes.items[owner]; ok {
-		return item.value
-	}
-	return &index{}
-}
-
-func (c *Catalog) keepIndex(owner string, ix *index) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.indexes.put(owner, ix, len(ix.data))
-}
+func (c *Catalog) lastIndex(owner string) *index { return cmp.Or(c.indexes.get(owner), &index{}) }
 
 // prepared is a decoded card with its books indexed.
 type prepared struct {
@@ -109,9 +107,7 @@ func (s *Shelf) persona(ctx context.Context, ix *index, e entry) (*Persona, erro
 	} else if from != "" {
 		key = strings.Join([]string{key, c.house}, "\n")
 	}
-	c.mu.Lock()
-	p := c.prepared.items[key].value
-	c.mu.Unlock()
+	p := c.prepared.get(key)
 	if p == nil || p.from != from {
 		card, size, err := s.keeper(e).card(ctx, e)
 		if err != nil {
@@ -126,9 +122,7 @@ func (s *Shelf) persona(ctx context.Context, ix *index, e entry) (*Persona, erro
 			size += n
 		}
 		p = &prepared{card, persona.NewRenderer(card, loaded...), from}
-		c.mu.Lock()
 		c.prepared.put(key, p, size)
-		c.mu.Unlock()
 	}
 	return &Persona{Info: info(ix, e), Card: p.card, Renderer: p.renderer}, nil
 }

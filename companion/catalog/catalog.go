@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
@@ -40,7 +39,6 @@ type Catalog struct {
 	own   *persona.Card
 	house string
 
-	mu       sync.Mutex
 	indexes  cache[*index]    // by owner
 	prepared cache[*prepared] // by owner, card and shared books
 }

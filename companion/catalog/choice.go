@@ -39,9 +39,6 @@ func (s *Shelf) SetWorkspace(ctx context.Context, workspace, ref string) error {
 			return fmt.Errorf("%w: the workspace must have 1 to %d bytes", memory.ErrInvalid, 8*memory.MaxName)
 		}
 		id, err := s.choose(c.index, ref)
-		if c.Workspaces == nil {
-			c.Workspaces = map[string]string{}
-		}
 		if c.Workspaces[workspace] = id; id == "" {
 			delete(c.Workspaces, workspace)
 		}

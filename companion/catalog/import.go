@@ -24,41 +24,38 @@ const (
 // overwrite, it replaces only an unedited import from the same creator; any other
 // persona of that name gives [ErrExists].
 func (s *Shelf) Import(ctx context.Context, card *persona.Card, overwrite bool) (p *Persona, outcome Outcome, err error) {
-	id := ""
-	err = s.write(ctx, func(c *change) error {
+	p, err = s.writePersona(ctx, "import persona", func(c *change) (string, error) {
 		next, err := c.cardState(card)
 		if err != nil {
-			return err
+			return "", err
 		}
 		e, err := s.importTarget(c, card)
-		id, outcome = e.ID, Replaced
-		switch {
+		switch outcome = Replaced; {
 		case err != nil:
-			return err
+			return "", err
 		case e.Hash == "":
 			outcome = Added
 		case e.Hash == next.Hash:
 			outcome = Unchanged
-			return errNoChange
+			return e.ID, errNoChange
 		case overwrite:
 		case e.Original != nil && e.Original.Hash == next.Hash:
 			outcome = Kept
-			return errNoChange
+			return e.ID, errNoChange
 		case e.edited():
-			return fmt.Errorf("%w: %.80q has edits that the import would replace", ErrExists, e.Name)
+			return "", fmt.Errorf("%w: %.80q has edits that the import would replace", ErrExists, e.Name)
 		case e.Original == nil || e.Creator != next.Creator:
-			return fmt.Errorf("%w: there is another persona called %.80q", ErrExists, e.Name)
+			return "", fmt.Errorf("%w: there is another persona called %.80q", ErrExists, e.Name)
 		}
 		if !isBuiltin(e.ID) && card.ID != e.ID { // a file with the persona's own ID is an edit of it
 			e.Original = &next
 		}
-		return c.setPersona(e, next)
+		return e.ID, c.setPersona(e, next)
 	})
 	if err != nil {
-		return nil, "", wrap("import persona", err)
+		return nil, "", err
 	}
-	p, err = s.Get(ctx, id)
-	return p, outcome, err
+	return p, outcome, nil
 }
 
 // importTarget returns the entry that card would replace, or a new one, which has no hash.

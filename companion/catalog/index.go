@@ -198,7 +198,7 @@ func (s *Shelf) current(ctx context.Context) (*index, error) {
 		if ix, err = decodeIndex(record.Data); err != nil {
 			return nil, err
 		}
-		s.catalog.keepIndex(s.owner(), ix)
+		s.catalog.indexes.put(s.owner(), ix, len(ix.data))
 	}
 	return ix, nil
 }
@@ -242,6 +242,9 @@ func (s *Shelf) write(ctx context.Context, fn func(*change) error) error {
 		}
 		if c.house, err = s.houseIndex(ctx); err != nil {
 			return err
+		}
+		if c.Workspaces == nil {
+			c.Workspaces = map[string]string{}
 		}
 		before := c.bodies()
 		c.Revision++

@@ -36,9 +36,6 @@ func (s *Shelf) Merge(ctx context.Context, r memory.Record) (taken []string, err
 			c.Default, changed = from.Default, true
 		}
 		for workspace, id := range from.Workspaces {
-			if c.Workspaces == nil {
-				c.Workspaces = map[string]string{}
-			}
 			if c.Workspaces[workspace] == "" {
 				c.Workspaces[workspace], changed = id, true
 			}

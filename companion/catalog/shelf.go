@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -102,11 +103,7 @@ func (s *Shelf) List(ctx context.Context) ([]Info, error) {
 		ix = current
 		return nil
 	})
-	var list []Info
-	for _, e := range s.entries(ix) {
-		list = append(list, info(ix, e))
-	}
-	return list, wrap("list personas", err)
+	return lists.Map(s.entries(ix), func(e entry) Info { return info(ix, e) }), wrap("list personas", err)
 }
 
 // Get returns a persona. Here "companion" and "xi" are the built-in character, whichever persona is the default.

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -78,12 +79,9 @@ func Export(ctx context.Context, w io.Writer, store *memory.Store, owner string)
 		return err
 	}
 	// Memories are read before messages, so that all their evidence is written even while a server adds more.
-	var memories []memory.Memory
-	for m, err := range store.Memories(ctx, v, memory.MemoryQuery{}) {
-		if err != nil {
-			return err
-		}
-		memories = append(memories, m)
+	memories, err := lists.Collect(store.Memories(ctx, v, memory.MemoryQuery{}))
+	if err != nil {
+		return err
 	}
 	sources := map[int64]reference{}
 	for r, err := range store.Records(ctx, v, memory.RecordQuery{}) {

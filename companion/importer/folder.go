@@ -25,8 +25,8 @@ type folder struct {
 }
 
 // A layout says how to read the file at a path of one program's folder. Files of an
-// earlier stage, 0 to 2, are read first. It returns no reader for a file to leave out.
-type layout func(name string) (read reader, persona string, stage int)
+// earlier stage, 0 to 2, are read first. It returns no reader for a file to leave out. Root is where that folder starts.
+type layout func(root, name string) (read reader, persona string, stage int)
 
 // addFolder adds what the program that made a folder keeps history in. Of an unknown folder, it adds every JSON file.
 func (s *sources) addFolder(f folder) error {
@@ -50,9 +50,9 @@ func (s *sources) addFolder(f folder) error {
 	}
 
 	var stages [3][]source
-	layout := findLayout(names)
+	layout, root := findLayout(names)
 	for _, name := range names {
-		if read, persona, stage := layout(name); read != nil {
+		if read, persona, stage := layout(root, name); read != nil {
 			s.size += sizes[name]
 			stages[stage] = append(stages[stage], source{title: filepath.Join(f.title, filepath.FromSlash(name)), read: read, persona: persona,
 				raw: func() (io.ReadCloser, error) { return f.Open(name) }})
@@ -97,13 +97,13 @@ func (s *sources) addArchive(f folder, name string, size int64) error {
 }
 
 // findLayout recognises a program's folder by its files. It may lie below the top, as in an archive.
-func findLayout(names []string) layout {
+func findLayout(names []string) (_ layout, root string) {
 	exports := []string{"conversations.json", "conversations-[0-9]*.json", // ChatGPT, DeepSeek and Claude
 		"myactivity.json", "my activity.json", "我的活动记录.json", // Gemini
 		"takeout/*/*gemini*/*.json", "messages/*[0-9]/messages.json"} // Gemini in any language, and Discord
 	for _, known := range []struct {
 		marks  []string
-		layout func(root string) layout
+		layout layout
 	}{
 		{[]string{"characters/*.png", "characters/*.json", "characters/*.charx"}, tavernLayout},
 		{[]string{"global-memory.jsonl", "assistants/asst_*.json"}, zhushouLayout},
@@ -113,25 +113,21 @@ func findLayout(names []string) layout {
 	} {
 		for _, name := range names {
 			if root, ok := endsIn(name, known.marks...); ok {
-				return known.layout(root)
+				return known.layout, root
 			}
 		}
 	}
-	return anyJSON
+	return only(jsonFiles...), ""
 }
 
-func anyJSON(name string) (reader, string, int) {
-	return only("*.json", "*.jsonl", "*.ndjson", "*.jsonl.zst*")("")(name)
-}
+var jsonFiles = []string{"*.json", "*.jsonl", "*.ndjson", "*.jsonl.zst*"}
 
 // telegramLayout leaves out the files that people sent each other.
-func telegramLayout(string) layout {
-	return func(name string) (reader, string, int) {
-		if _, sent := endsIn(name, "files/*", "stickers/*"); sent {
-			return nil, "", 0
-		}
-		return anyJSON(name)
+func telegramLayout(root, name string) (reader, string, int) {
+	if _, sent := endsIn(name, "files/*", "stickers/*"); sent {
+		return nil, "", 0
 	}
+	return only(jsonFiles...)(root, name)
 }
 
 // endsIn reports whether the last parts of name match a pattern, in any letter case, and returns what is before them.
@@ -153,14 +149,12 @@ func isAt(root, name string, patterns ...string) bool {
 }
 
 // only is the layout of a folder whose chats match a pattern, at any depth.
-func only(patterns ...string) func(string) layout {
-	return func(string) layout {
-		return func(name string) (reader, string, int) {
-			if _, ok := endsIn(name, patterns...); ok {
-				return (*pass).readChats, "", 0
-			}
-			return nil, "", 0
+func only(patterns ...string) layout {
+	return func(_, name string) (reader, string, int) {
+		if _, ok := endsIn(name, patterns...); ok {
+			return (*pass).readChats, "", 0
 		}
+		return nil, "", 0
 	}
 }
 

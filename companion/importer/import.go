@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,10 +80,7 @@ func (e *LineError) Unwrap() error { return e.Err }
 // error is a [*LineError], and nothing is stored. It then writes in short transactions:
 // if that fails or ctx ends, the report counts what was stored, and another call adds the rest.
 func Import(ctx context.Context, store *memory.Store, scope memory.Scope, paths []string, opts *Options) (Report, error) {
-	j := &job{store: store, scope: scope, personas: catalog.New(store, nil)}
-	if opts != nil {
-		j.Options = *opts
-	}
+	j := &job{Options: *cmp.Or(opts, &Options{}), store: store, scope: scope, personas: catalog.New(store, nil)}
 	if err := j.prepare(ctx); err != nil {
 		return Report{}, err
 	}
@@ -93,26 +91,22 @@ func Import(ctx context.Context, store *memory.Store, scope memory.Scope, paths 
 		}
 	}
 
-	passes := []bool{false, true}
+	if j.total = j.sources.size; !j.DryRun {
+		j.total *= 2
+	}
+	check := newPass(j, false)
+	if err := check.run(ctx); err != nil {
+		return Report{}, err
+	}
+	if err := check.conclude(paths); err != nil {
+		return Report{}, err
+	}
 	if j.DryRun {
-		passes = passes[:1]
+		return check.report, nil
 	}
-	j.total = j.sources.size * int64(len(passes))
-	var report Report
-	for _, writing := range passes {
-		p := newPass(j, writing)
-		err := p.run(ctx)
-		if err == nil && !writing {
-			err = p.conclude(paths)
-		}
-		if writing || err == nil {
-			report = p.report
-		}
-		if err != nil {
-			return report, err
-		}
-	}
-	return report, nil
+	write := newPass(j, true)
+	err := write.run(ctx)
+	return write.report, err
 }
 
 // A job is one call of [Import].

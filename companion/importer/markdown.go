@@ -28,9 +28,7 @@ type MarkdownOptions struct {
 // README.md, memories.md and one page a month under chats. They cannot be imported.
 // The folder must be new or empty, so that no old page keeps what has since been forgotten.
 func ExportMarkdown(ctx context.Context, dir string, store *memory.Store, owner string, opts *MarkdownOptions) error {
-	if opts == nil {
-		opts = &MarkdownOptions{}
-	}
+	opts = cmp.Or(opts, &MarkdownOptions{})
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
 		return fmt.Errorf("%s is not empty: name a new folder", dir)
 	}

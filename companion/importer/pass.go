@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/companion-go/companion/internal/jsonfile"
+	"github.com/companion-go/companion/internal/lists"
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -42,13 +45,9 @@ type pass struct {
 }
 
 func newPass(j *job, writing bool) *pass {
-	p := &pass{job: j, writing: writing, partners: map[string]partner{}, tavern: newTavernFolder(), seen: newSeen()}
-	p.people.seen = map[string]map[string]*person{}
-	for _, name := range j.Me {
-		if name = foldName(name); name != "" {
-			p.people.me = append(p.people.me, name)
-		}
-	}
+	p := &pass{job: j, writing: writing, partners: map[string]partner{}, seen: newSeen()}
+	p.tavern.worlds, p.people.seen = map[string]*world{}, map[string]map[string]*person{}
+	p.people.me = slices.DeleteFunc(lists.Map(j.Me, foldName), plain.Blank)
 	return p
 }
 
@@ -130,8 +129,7 @@ func (p *pass) values(ctx context.Context, s source, each func(object) error) er
 			o, err = parseObject(value.JSON)
 		}
 		if err == nil {
-			var bad inputError
-			if err = each(o); err != nil && !errors.As(err, &bad) {
+			if err = each(o); err != nil && !errors.As(err, new(inputError)) {
 				return err
 			}
 		}
@@ -160,8 +158,7 @@ func badf(format string, args ...any) error { return inputError{fmt.Errorf(forma
 
 // reject deals with a bad line of the current file. It returns nil if the import goes on.
 func (p *pass) reject(line int, err error) error {
-	var bad inputError
-	if errors.As(err, &bad) {
+	if bad, ok := errors.AsType[inputError](err); ok {
 		err = bad.error
 	}
 	lineErr := &LineError{p.file, line, err}
@@ -216,8 +213,8 @@ func (p *pass) put(ctx context.Context, batch []memory.Message, lines []int) err
 		put = p.store.Append
 	}
 	counts, err := put(ctx, p.view(batch[0].Pool), batch...)
-	var item *memory.ItemError
-	if !errors.As(err, &item) {
+	item, bad := errors.AsType[*memory.ItemError](err)
+	if !bad {
 		p.report.Added += counts.Added
 		p.report.Known += counts.Known
 		p.report.Forgotten += counts.Forgotten

@@ -38,8 +38,7 @@ func (p *pass) storeMemories(ctx context.Context) error {
 			batch = append(batch, m.Memory)
 		}
 		counts, err := p.store.Admin().RestoreMemories(ctx, p.view(pool), batch)
-		var item *memory.ItemError
-		if errors.As(err, &item) {
+		if item, bad := errors.AsType[*memory.ItemError](err); bad {
 			err = p.reject(p.memories[item.Index].line, item.Err)
 			p.memories = slices.Delete(p.memories, item.Index, item.Index+1)
 		} else {

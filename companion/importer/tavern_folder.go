@@ -10,28 +10,27 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
 
 // tavernLayout reads a SillyTavern user folder: worlds, cards, then each chat as
 // one with the character whose file has its folder's name.
-func tavernLayout(root string) layout {
-	return func(name string) (reader, string, int) {
-		switch {
-		case isAt(root, name, "settings.json"):
-			return (*pass).readTavernSettings, "", 0
-		case isAt(root, name, "worlds/*.json"):
-			return (*pass).readWorld, stem(name), 0
-		case isAt(root, name, "characters/*.png", "characters/*.json", "characters/*.charx"):
-			return (*pass).readCharacter, stem(name), 1
-		case isAt(root, name, "chats/*/*.jsonl"):
-			return (*pass).readTavernChat, path.Base(path.Dir(name)), 2
-		case isAt(root, name, "group chats/*.jsonl"):
-			return (*pass).readTavernGroup, "group chats", 2
-		}
-		return nil, "", 0
+func tavernLayout(root, name string) (reader, string, int) {
+	switch {
+	case isAt(root, name, "settings.json"):
+		return (*pass).readTavernSettings, "", 0
+	case isAt(root, name, "worlds/*.json"):
+		return (*pass).readWorld, stem(name), 0
+	case isAt(root, name, "characters/*.png", "characters/*.json", "characters/*.charx"):
+		return (*pass).readCharacter, stem(name), 1
+	case isAt(root, name, "chats/*/*.jsonl"):
+		return (*pass).readTavernChat, path.Base(path.Dir(name)), 2
+	case isAt(root, name, "group chats/*.jsonl"):
+		return (*pass).readTavernGroup, "group chats", 2
 	}
+	return nil, "", 0
 }
 
 // A tavernFolder holds a user folder's worlds until it is known whose they are.
@@ -46,15 +45,10 @@ type world struct {
 	linked bool // to a character
 }
 
-func newTavernFolder() tavernFolder { return tavernFolder{worlds: map[string]*world{}} }
-
 func (p *pass) readTavernSettings(ctx context.Context, s source) error {
 	return p.values(ctx, s, func(o object) error {
 		if selected := o["world_info_settings"].Get("world_info.globalSelect"); selected.IsArray() {
-			p.tavern.global = []string{}
-			for _, name := range selected.ForEach {
-				p.tavern.global = append(p.tavern.global, name.Str)
-			}
+			p.tavern.global = lists.Map(selected.Array(), gjson.Result.String)
 		}
 		return nil
 	})

@@ -11,25 +11,24 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
 
 // zhushouLayout reads the dsh-assistant-panel folder of the dsh-zhushou plugin.
-func zhushouLayout(root string) layout {
-	return func(name string) (reader, string, int) {
-		switch {
-		case isAt(root, name, "assistants/*.json"):
-			return (*pass).readAssistant, stem(name), 0
-		case isAt(root, name, "global-memory.jsonl"):
-			return (*pass).readNotes, "", 1
-		case isAt(root, name, "memory/*.jsonl"):
-			return (*pass).readNotes, stem(name), 1
-		case isAt(root, name, "selection.json"):
-			return (*pass).readSelections, "", 1
-		}
-		return nil, "", 0
+func zhushouLayout(root, name string) (reader, string, int) {
+	switch {
+	case isAt(root, name, "assistants/*.json"):
+		return (*pass).readAssistant, stem(name), 0
+	case isAt(root, name, "global-memory.jsonl"):
+		return (*pass).readNotes, "", 1
+	case isAt(root, name, "memory/*.jsonl"):
+		return (*pass).readNotes, stem(name), 1
+	case isAt(root, name, "selection.json"):
+		return (*pass).readSelections, "", 1
 	}
+	return nil, "", 0
 }
 
 func (p *pass) readAssistant(ctx context.Context, s source) error {
@@ -98,12 +97,7 @@ func optional(value gjson.Result) *float64 {
 	return &value.Num
 }
 
-func texts(list gjson.Result) (all []string) {
-	for _, item := range list.Array() {
-		all = append(all, item.String())
-	}
-	return all
-}
+func texts(list gjson.Result) []string { return lists.Map(list.Array(), gjson.Result.String) }
 
 // readNotes reads a pool of the plugin's memories. They have no evidence, so each becomes
 // a message: it is recalled at once, and review can make a memory of it.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tmc/langchaingo/schema"
 
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/recall"
@@ -33,10 +34,7 @@ func (m *Memory) GetRelevantDocuments(ctx context.Context, query string) ([]sche
 	}
 	documents := make([]schema.Document, len(found.Hits))
 	for i, hit := range found.Hits {
-		marks := make([]string, len(hit.Marks))
-		for i, mark := range hit.Marks {
-			marks[i] = string(mark)
-		}
+		marks := lists.Map(hit.Marks, func(mark recall.Mark) string { return string(mark) })
 		metadata := map[string]any{"sources": hit.Sources, "session": hit.Session, "time": hit.Mentioned, "marks": marks}
 		by := string(hit.Role)
 		switch {

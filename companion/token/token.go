@@ -9,12 +9,12 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
@@ -82,14 +82,11 @@ func (k *Keyring) Create(ctx context.Context, g Grant) (token string, _ Grant, e
 
 // List returns an owner's tokens, by ID.
 func (k *Keyring) List(ctx context.Context, owner string) ([]Grant, error) {
-	grants := []Grant{}
-	for r, err := range grantRecords.List(ctx, k.store, home(owner), memory.RecordQuery{}) {
-		if err != nil {
-			return nil, err
-		}
-		grants = append(grants, grantOf(r))
+	records, err := lists.Collect(grantRecords.List(ctx, k.store, home(owner), memory.RecordQuery{}))
+	if err != nil {
+		return nil, err
 	}
-	return grants, nil
+	return lists.Map(records, grantOf), nil
 }
 
 // Revoke ends the owner's token with the given ID or, failing that, all those of that name.
@@ -112,11 +109,7 @@ func (k *Keyring) Revoke(ctx context.Context, owner, idOrName string) error {
 	if named == nil {
 		return fmt.Errorf("revoke token: %w", memory.ErrNotFound)
 	}
-	var errs []error
-	for _, r := range named {
-		errs = append(errs, record.Discard(ctx, k.store, r))
-	}
-	return errors.Join(errs...)
+	return errors.Join(lists.Map(named, func(r memory.Record) error { return record.Discard(ctx, k.store, r) })...)
 }
 
 // Lookup returns what a token grants, or [memory.ErrNotFound].
@@ -143,10 +136,7 @@ func (k *Keyring) Lookup(ctx context.Context, token string) (Grant, error) {
 
 func home(owner string) memory.View { return memory.Scope{Owner: owner}.View() }
 
-func hash(token string) string {
-	sum := sha256.Sum256([]byte(token))
-	return hex.EncodeToString(sum[:])
-}
+func hash(token string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(token))) }
 
 func grantOf(r record.Item[Grant]) Grant {
 	g := r.Value

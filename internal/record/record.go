@@ -7,9 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -157,4 +160,11 @@ func Discard(ctx context.Context, s *memory.Store, r memory.Record) error {
 		return nil
 	}
 	return err
+}
+
+// Newest returns all that [Kind.List] does, by descending key. It is for keys that start with a time.
+func (k Kind[T]) Newest(ctx context.Context, s *memory.Store, v memory.View, q memory.RecordQuery) ([]Item[T], error) {
+	all, err := lists.Collect(k.List(ctx, s, v, q))
+	slices.SortStableFunc(all, func(a, b Item[T]) int { return strings.Compare(b.Key, a.Key) })
+	return all, err
 }

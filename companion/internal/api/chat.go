@@ -10,6 +10,7 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -18,10 +19,10 @@ const around = 3
 
 func (b *Backend) chatRoutes() []httpx.Route {
 	return []httpx.Route{
-		httpx.JSON("GET /api/sessions", "List the conversations, the last written to first", b.sessions).Query("limit",
+		httpx.JSON("GET /api/sessions", "List the conversations, the last written to first", paged(b.sessions)).Query("limit",
 			"after"),
 		httpx.JSON("GET /api/messages", "List messages, the last stored first; or, oldest first, those around one",
-			b.messages).
+			paged(b.messages)).
 			Query("session", "pool", "since", "until", "around", "limit", "after"),
 		httpx.JSON("GET /api/why", "Show what was recalled for a reply, named by its trace or its message",
 			b.why).Query("trace", "message"),
@@ -66,20 +67,15 @@ type session struct {
 
 func messageNum(m memory.Message) int64 { return m.Num }
 
-func (b *Backend) sessions(c *httpx.Call, _ httpx.None) (Page[session], error) {
-	w, err := windowOf(c)
-	if err != nil {
-		return Page[session]{}, err
-	}
+func (b *Backend) sessions(c *httpx.Call, w window) (Page[session], error) {
 	last, err := take(w, b.Store.Chat().Sessions(c, c.View, w.after), nil, messageNum)
 	return convert(last, func(m memory.Message) session { return session{m.Session, m.Pool, m} }), err
 }
 
-func (b *Backend) messages(c *httpx.Call, _ httpx.None) (page Page[memory.Message], err error) {
-	w, badWindow := windowOf(c)
+func (b *Backend) messages(c *httpx.Call, w window) (page Page[memory.Message], err error) {
 	p, badPeriod := b.period(c)
 	num, badNum := c.Number("around")
-	if err := errors.Join(badWindow, badPeriod, badNum); err != nil {
+	if err := errors.Join(badPeriod, badNum); err != nil {
 		return page, err
 	}
 	if num != 0 {
@@ -107,13 +103,11 @@ func (b *Backend) conversationAt(c *httpx.Call, num int64) ([]memory.Message, er
 	}
 	for _, earlier := range []bool{true, false} {
 		q := memory.MessageQuery{Session: m.Session, NoSession: m.Session == "", After: num, Newest: earlier, Limit: around}
-		for other, err := range b.Store.Messages(c, only(c, m.Pool), q) {
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, other)
+		others, err := lists.Collect(b.Store.Messages(c, only(c, m.Pool), q))
+		if err != nil {
+			return nil, err
 		}
-		if earlier {
+		if all = append(all, others...); earlier {
 			slices.Reverse(all)
 		}
 	}

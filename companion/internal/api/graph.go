@@ -54,11 +54,7 @@ type web struct {
 	joined  map[[3]string]int // the place in edges
 }
 
-func (b *Backend) entityGraph(c *httpx.Call, _ httpx.None) (graph, error) {
-	w, err := windowOf(c)
-	if err != nil {
-		return graph{}, err
-	}
+func (b *Backend) entityGraph(c *httpx.Call, w window) (graph, error) {
 	all := web{nodes: map[string]*node{}, aliases: map[string]string{}, joined: map[[3]string]int{}}
 	var named []memory.Memory
 	for m, err := range b.Store.Memories(c, poolView(c), memory.MemoryQuery{Statuses: []memory.Status{memory.Active, memory.Pending}, Newest: true}) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -15,7 +16,7 @@ const maxChain = 100
 
 func (b *Backend) memoryRoutes() []httpx.Route {
 	return []httpx.Route{
-		httpx.JSON("GET /api/memories", "List memories, newest first or, with q, best first", b.memories).
+		httpx.JSON("GET /api/memories", "List memories, newest first or, with q, best first", paged(b.memories)).
 			Query("q", "kind", "status", "core", "pool", "since", "until", "limit", "after"),
 		httpx.JSON("GET /api/memories/{id}", "Show a memory with its sources in context, its corrections and its conflicts",
 			b.oneMemory),
@@ -27,11 +28,11 @@ func (b *Backend) memoryRoutes() []httpx.Route {
 				return b.Store.Correct(c, c.View, c.Path("id"), in.Text)
 			}),
 		httpx.JSON("POST /api/forget", "Erase memories, messages, a session or a phrase, for good", b.forget),
-		httpx.JSON("GET /api/timeline", "List active memories by when they happened, the latest first", b.timeline).
+		httpx.JSON("GET /api/timeline", "List active memories by when they happened, the latest first", paged(b.timeline)).
 			Query("kind", "pool", "since", "until", "limit", "after"),
-		httpx.JSON("GET /api/graph", "Show the entities, and the memories that join them", b.entityGraph).Query("focus",
+		httpx.JSON("GET /api/graph", "Show the entities, and the memories that join them", paged(b.entityGraph)).Query("focus",
 			"pool", "limit"),
-		httpx.JSON("GET /api/explain", "Try a query, and show each hit's score and signals", b.explain).Query("q", "search",
+		httpx.JSON("GET /api/explain", "Try a query, and show each hit's score and signals", paged(b.explain)).Query("q", "search",
 			"limit"),
 	}
 }
@@ -47,11 +48,10 @@ type correction struct {
 
 func memoryNum(m memory.Memory) int64 { return m.Num }
 
-func (b *Backend) memories(c *httpx.Call, _ httpx.None) (page Page[memory.Memory], err error) {
-	w, badWindow := windowOf(c)
+func (b *Backend) memories(c *httpx.Call, w window) (page Page[memory.Memory], err error) {
 	p, badPeriod := b.period(c)
 	q := memory.MemoryQuery{Kinds: names[memory.Kind](c, "kind"), Statuses: names[memory.Status](c, "status"), Newest: true}
-	if err := errors.Join(badWindow, badPeriod, c.Flag("core", &q.Core)); err != nil {
+	if err := errors.Join(badPeriod, c.Flag("core", &q.Core)); err != nil {
 		return page, err
 	}
 	if c.Text("q") == "" {
@@ -71,7 +71,7 @@ func (b *Backend) memories(c *httpx.Call, _ httpx.None) (page Page[memory.Memory
 	page = All[memory.Memory](nil)
 	for rest := w; ; rest.after += int64(w.limit) {
 		hits := cut(rest, found.Hits)
-		nums := convert(hits, func(h recall.Hit) int64 { return h.Num }).Items
+		nums := lists.Map(hits.Items, func(h recall.Hit) int64 { return h.Num })
 		_, byNum, err := b.Store.Index().Fetch(c, c.View, nums)
 		if err != nil {
 			return page, err
@@ -177,10 +177,9 @@ type explanation struct {
 	Degraded   []string     `json:"degraded"`
 }
 
-func (b *Backend) explain(c *httpx.Call, _ httpx.None) (out explanation, err error) {
+func (b *Backend) explain(c *httpx.Call, w window) (out explanation, err error) {
 	var weak bool
-	w, err := windowOf(c)
-	if err := errors.Join(err, c.Flag("search", &weak)); err != nil {
+	if err := c.Flag("search", &weak); err != nil {
 		return out, err
 	}
 	q, find := recall.Query{Text: c.Text("q"), Now: b.Now()}, b.Ranker.Recall
@@ -194,5 +193,5 @@ func (b *Backend) explain(c *httpx.Call, _ httpx.None) (out explanation, err err
 		q.Limit = w.limit
 	}
 	found, err := find(c, c.View, q)
-	return explanation{list(found.Hits), list(found.Background), found.Text, list(found.Degraded)}, err
+	return explanation{lists.NotNil(found.Hits), lists.NotNil(found.Background), found.Text, lists.NotNil(found.Degraded)}, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/companion-go/companion/companion/token"
 	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 )
@@ -77,14 +78,12 @@ func (s *state) readStore(c *httpx.Call, store *memory.Store) (err error) {
 	if s.Owner, err = store.Owner(c, c.View); err != nil {
 		return err
 	}
-	for _, err := range store.Memories(c, c.View, memory.MemoryQuery{NeedsAnswer: true, Limit: maxInboxCount}) {
-		if err != nil {
-			return err
-		}
-		s.Inbox++
+	waiting, err := lists.Collect(store.Memories(c, c.View, memory.MemoryQuery{NeedsAnswer: true, Limit: maxInboxCount}))
+	if err != nil {
+		return err
 	}
 	pools, err := store.Admin().Pools(c, s.Scope)
-	s.Pools = append(s.Pools, pools...)
+	s.Inbox, s.Pools = len(waiting), lists.NotNil(pools)
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -104,9 +105,9 @@ func (b *Backend) whole(c *httpx.Call, p *catalog.Persona, err error) (wholePers
 		return wholePersona{}, err
 	}
 	env := b.env(c)
-	return wholePersona{p.Info, *p.Card, convert(All(p.Card.QuickReplies), func(q persona.QuickReply) persona.QuickReply {
+	return wholePersona{p.Info, *p.Card, lists.Map(p.Card.QuickReplies, func(q persona.QuickReply) persona.QuickReply {
 		return persona.QuickReply{Label: p.Renderer.Expand(env, q.Label), Text: p.Renderer.Expand(env, q.Text)}
-	}).Items}, nil
+	})}, nil
 }
 
 type listedPersona struct {
@@ -115,11 +116,7 @@ type listedPersona struct {
 	AvatarURL string `json:"avatar_url,omitempty"`
 }
 
-func (b *Backend) personas(c *httpx.Call, _ httpx.None) (page Page[listedPersona], err error) {
-	w, err := windowOf(c)
-	if err != nil {
-		return page, err
-	}
+func (b *Backend) personas(c *httpx.Call, w window) (page Page[listedPersona], err error) {
 	shelf := b.shelf(c)
 	infos, err := shelf.List(c)
 	return convert(cut(w, infos), func(info catalog.Info) listedPersona {
@@ -184,7 +181,7 @@ func (b *Backend) previewPrompt(c *httpx.Call, in promptRequest) (promptPreview,
 	}
 	renderer, env := persona.NewRenderer(&in.Card, books...), b.env(c)
 	stable, turn := renderer.Stable(env, ""), renderer.Turn(env, []persona.Message{{Role: persona.User, Text: in.Text}})
-	out.System, out.Message, out.Greeting, out.Lore = stable.System, turn.Wrap(in.Text), renderer.Greeting(env), list(turn.Lore)
+	out.System, out.Message, out.Greeting, out.Lore = stable.System, turn.Wrap(in.Text), renderer.Greeting(env), lists.NotNil(turn.Lore)
 	out.Tokens = tokens.Count(out.System) + tokens.Count(out.Message)
 	for _, m := range stable.Opening {
 		out.Opening, out.Tokens = append(out.Opening, openingLine{m.Role, m.Text}), out.Tokens+tokens.Count(m.Text)

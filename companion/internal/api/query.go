@@ -1,12 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 )
@@ -21,22 +23,10 @@ type Page[T any] struct {
 }
 
 // All returns a list as its only page.
-func All[T any](items []T) Page[T] { return Page[T]{Items: list(items)} }
-
-// list keeps an empty list from being null.
-func list[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
-}
+func All[T any](items []T) Page[T] { return Page[T]{Items: lists.NotNil(items)} }
 
 func convert[From, To any](page Page[From], f func(From) To) Page[To] {
-	out := Page[To]{Items: make([]To, len(page.Items)), Next: page.Next}
-	for i, item := range page.Items {
-		out.Items[i] = f(item)
-	}
-	return out
+	return Page[To]{lists.Map(page.Items, f), page.Next}
 }
 
 func cursor(n int64) string { return strconv.FormatInt(n, 10) }
@@ -47,13 +37,16 @@ type window struct {
 	after int64
 }
 
-func windowOf(c *httpx.Call) (window, error) {
-	limit, err := c.Limit(maxLimit)
-	if err != nil {
-		return window{}, err
+// paged serves do with the window that the query names.
+func paged[T any](do func(*httpx.Call, window) (T, error)) func(*httpx.Call, httpx.None) (T, error) {
+	return func(c *httpx.Call, _ httpx.None) (none T, err error) {
+		limit, badLimit := c.Limit(maxLimit)
+		after, badCursor := c.Number("after")
+		if err := cmp.Or(badLimit, badCursor); err != nil {
+			return none, err
+		}
+		return do(c, window{limit, after})
 	}
-	after, err := c.Number("after")
-	return window{limit, after}, err
 }
 
 // take reads a page from items, which start past the window's cursor. keep may be nil.

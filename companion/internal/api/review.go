@@ -6,6 +6,7 @@ import (
 
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 )
@@ -13,7 +14,7 @@ import (
 func (b *Backend) reviewRoutes() []httpx.Route {
 	return []httpx.Route{
 		httpx.JSON("GET /api/inbox", "List the memories that wait for the user, each with what it contradicts",
-			b.inbox).Query("limit", "after"),
+			paged(b.inbox)).Query("limit", "after"),
 		httpx.JSON("POST /api/inbox", "Accept and reject memories, as one plan", b.answerInbox),
 		httpx.JSON("GET /api/review", "Say what a review of a pool would cost, and show its last preview",
 			b.reviewState).Query("pool"),
@@ -29,7 +30,7 @@ func (b *Backend) reviewRoutes() []httpx.Route {
 			func(c *httpx.Call, plan memory.Plan) (memory.Entry, error) {
 				return entry(b.Store.Apply(c, writingTo(c, c.Text("pool")), plan))
 			}).Query("pool"),
-		httpx.JSON("GET /api/history", "List the applied plans, newest first", b.history).Query("limit", "after"),
+		httpx.JSON("GET /api/history", "List the applied plans, newest first", paged(b.history)).Query("limit", "after"),
 		httpx.JSON("POST /api/history/{entry}/undo", "Undo a plan; 0 is the newest", b.undo),
 		httpx.JSON("GET /api/jobs", "List the review jobs, newest first",
 			func(c *httpx.Call, _ httpx.None) (Page[memory.Job], error) {
@@ -53,7 +54,7 @@ type retried struct {
 }
 
 func entry(e memory.Entry, err error) (memory.Entry, error) {
-	e.Changes = list(e.Changes)
+	e.Changes = lists.NotNil(e.Changes)
 	return e, err
 }
 
@@ -62,11 +63,7 @@ type question struct {
 	Conflicts []memory.Memory `json:"conflicts"`
 }
 
-func (b *Backend) inbox(c *httpx.Call, _ httpx.None) (page Page[question], err error) {
-	w, err := windowOf(c)
-	if err != nil {
-		return page, err
-	}
+func (b *Backend) inbox(c *httpx.Call, w window) (page Page[question], err error) {
 	waiting, err := take(w, b.Store.Memories(c, c.View,
 		memory.MemoryQuery{NeedsAnswer: true, Newest: true, After: w.after}), nil, memoryNum)
 	page = convert(waiting, func(m memory.Memory) question {
@@ -110,10 +107,10 @@ type refusedStep struct {
 
 func (b *Backend) preview(c *httpx.Call, plan memory.Plan) (preview, error) {
 	p, err := b.Store.Preview(c, writingTo(c, c.Text("pool")), plan)
-	p.Plan.Ops = list(p.Plan.Ops)
-	return preview{p.Plan, list(p.Changes), convert(All(p.Refused), func(e memory.ItemError) refusedStep {
+	p.Plan.Ops = lists.NotNil(p.Plan.Ops)
+	return preview{p.Plan, lists.NotNil(p.Changes), lists.Map(p.Refused, func(e memory.ItemError) refusedStep {
 		return refusedStep{e.Index, e.Err.Error()}
-	}).Items}, err
+	})}, err
 }
 
 type reviewStatus struct {
@@ -170,7 +167,7 @@ func (b *Backend) previewReview(c *httpx.Call, in reviewRequest, events *httpx.E
 		return review.Draft{}, err
 	}
 	draft, err := reviewer.Preview(c, writingTo(c, in.Pool).Scope, req)
-	draft.Plan.Ops, draft.Changes, draft.Report.Dropped = list(draft.Plan.Ops), list(draft.Changes), list(draft.Report.Dropped)
+	draft.Plan.Ops, draft.Changes, draft.Report.Dropped = lists.NotNil(draft.Plan.Ops), lists.NotNil(draft.Changes), lists.NotNil(draft.Report.Dropped)
 	return draft, err
 }
 
@@ -180,18 +177,14 @@ func (b *Backend) runReview(c *httpx.Call, in reviewRequest, events *httpx.Event
 		return review.Report{}, err
 	}
 	report, err := reviewer.Review(c, c.View.Scope, req)
-	report.Dropped = list(report.Dropped)
+	report.Dropped = lists.NotNil(report.Dropped)
 	return report, err
 }
 
-func (b *Backend) history(c *httpx.Call, _ httpx.None) (Page[memory.Entry], error) {
-	w, err := windowOf(c)
-	if err != nil {
-		return Page[memory.Entry]{}, err
-	}
+func (b *Backend) history(c *httpx.Call, w window) (Page[memory.Entry], error) {
 	page, err := take(w, b.Store.JournalBefore(c, c.View, w.after), nil, func(e memory.Entry) int64 { return e.ID })
 	for i := range page.Items {
-		page.Items[i].Changes = list(page.Items[i].Changes)
+		page.Items[i].Changes = lists.NotNil(page.Items[i].Changes)
 	}
 	return page, err
 }

@@ -48,7 +48,7 @@ func (b *Backend) Routes(more ...httpx.Route) []httpx.Route {
 		httpx.JSON("POST /api/links", "Make a link that signs one browser in to the panel, once, within 15 minutes",
 			b.signInLink),
 		httpx.Stream("POST /api/chat", "Answer the newest message of a session, piece by piece", b.chat),
-		httpx.JSON("GET /api/personas", "List the personas", b.personas).Query("limit", "after"),
+		httpx.JSON("GET /api/personas", "List the personas", paged(b.personas)).Query("limit", "after"),
 		b.onPersona("GET /api/personas/{id}", "Show a persona with its card", (*catalog.Shelf).Get),
 		httpx.JSON("POST /api/restore", "Replace the whole store by a backup; the server pauses meanwhile",
 			b.restore).MaxBody(maxUpload),

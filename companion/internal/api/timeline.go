@@ -1,11 +1,11 @@
 package api
 
 import (
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -25,22 +25,14 @@ func momentOf(m memory.Memory) *moment {
 	return &moment{m.Mentioned, "mentioned", m}
 }
 
-func (b *Backend) timeline(c *httpx.Call, _ httpx.None) (page Page[moment], err error) {
-	w, badWindow := windowOf(c)
-	p, badPeriod := b.period(c)
-	if err := errors.Join(badWindow, badPeriod); err != nil {
+func (b *Backend) timeline(c *httpx.Call, w window) (page Page[moment], err error) {
+	p, err := b.period(c)
+	if err != nil {
 		return page, err
 	}
-	var moments []*moment
 	q := memory.MemoryQuery{Kinds: names[memory.Kind](c, "kind"), Statuses: []memory.Status{memory.Active}, Newest: true}
-	for m, err := range b.Store.Memories(c, poolView(c), q) {
-		if err != nil {
-			return page, err
-		}
-		if at := momentOf(m); p.holds(at.At) {
-			moments = append(moments, at)
-		}
-	}
+	memories, err := lists.Collect(b.Store.Memories(c, poolView(c), q))
+	moments := slices.DeleteFunc(lists.Map(memories, momentOf), func(m *moment) bool { return !p.holds(m.At) })
 	slices.SortStableFunc(moments, func(a, b *moment) int { return b.At.Compare(a.At) })
-	return convert(cut(w, moments), func(m *moment) moment { return *m }), nil
+	return convert(cut(w, moments), func(m *moment) moment { return *m }), err
 }

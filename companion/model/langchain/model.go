@@ -68,22 +68,6 @@ func New(llm llms.Model, opts *Options) *Model {
 // context size, an engine gives such a model a short standing memory.
 func (m *Model) Local() bool { return m.local }
 
-// An exchange is one attempt, as seen from the goroutines on which langchaingo runs it.
-type exchange struct {
-	request *model.Request
-	deltas  chan model.Delta
-	gone    <-chan struct{}
-}
-
-func (x *exchange) send(d model.Delta) error {
-	select {
-	case x.deltas <- d:
-		return nil
-	case <-x.gone:
-		return context.Canceled
-	}
-}
-
 // Generate implements [model.Model].
 func (m *Model) Generate(ctx context.Context, req *model.Request, emit func(model.Delta) error) (*model.Response, error) {
 	if m.native != nil {
@@ -101,7 +85,15 @@ func (m *Model) Generate(ctx context.Context, req *model.Request, emit func(mode
 
 // attempt runs the call on its own goroutine, because clients stream from theirs and some ignore the context.
 func (m *Model) attempt(ctx context.Context, req *model.Request, messages []llms.MessageContent, answer *call.Answer) error {
-	x := &exchange{request: req, deltas: make(chan model.Delta), gone: ctx.Done()}
+	deltas := make(chan model.Delta)
+	send := func(d model.Delta) error {
+		select {
+		case deltas <- d:
+			return nil
+		case <-ctx.Done():
+			return context.Canceled
+		}
+	}
 	var resp *llms.ContentResponse
 	ended := make(chan error, 1)
 	go func() {
@@ -112,36 +104,30 @@ func (m *Model) attempt(ctx context.Context, req *model.Request, messages []llms
 			}
 			ended <- err
 		}()
-		resp, err = m.llm.GenerateContent(ctx, messages, callOptions(x)...)
+		resp, err = m.llm.GenerateContent(ctx, messages, callOptions(req, send)...)
 	}()
 	var streamed streamed
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case d := <-x.deltas:
-			streamed.note(d)
+		case d := <-deltas:
+			streamed.text, streamed.reasoning = streamed.text || d.Text != "", streamed.reasoning || d.Reasoning != ""
 			if err := answer.Add(d); err != nil {
 				return err
 			}
 		case err := <-ended:
-			if err = cmp.Or(ctx.Err(), outcome(resp, err)); err != nil {
-				return err
+			switch {
+			case ctx.Err() != nil:
+				return ctx.Err()
+			case err != nil:
+				return typed(err)
+			case resp == nil || len(resp.Choices) == 0:
+				return model.ErrCut
 			}
 			return streamed.complete(resp, answer)
 		}
 	}
-}
-
-// outcome returns the error of an attempt.
-func outcome(resp *llms.ContentResponse, err error) error {
-	switch {
-	case err != nil:
-		return typed(err)
-	case resp == nil || len(resp.Choices) == 0:
-		return model.ErrCut
-	}
-	return nil
 }
 
 var statusInText = regexp.MustCompile(`(?i)(?:status(?: ?code)?|error|HTTP)[ :=]+([45]\d\d)\b`)

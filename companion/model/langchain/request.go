@@ -84,19 +84,15 @@ var thinkingModes = map[model.Effort]llms.ThinkingMode{
 	model.EffortHigh: llms.ThinkingModeHigh, "xhigh": llms.ThinkingModeHigh, model.EffortMax: llms.ThinkingModeHigh,
 }
 
-func callOptions(x *exchange) []llms.CallOption {
-	req := x.request
+func callOptions(req *model.Request, send func(model.Delta) error) []llms.CallOption {
 	opts := []llms.CallOption{llms.WithStreamingFunc(func(_ context.Context, chunk []byte) error {
 		// langchaingo's OpenAI client streams its tool calls here too.
 		if len(chunk) == 0 || len(req.Tools) > 0 && len(chunk) > 1 && chunk[0] == '[' && gjson.GetBytes(chunk, "0.function").IsObject() {
 			return nil
 		}
-		return x.send(model.Delta{Text: string(chunk)})
+		return send(model.Delta{Text: string(chunk)})
 	}), llms.WithStreamingReasoningFunc(func(_ context.Context, reasoning, _ []byte) error {
-		if len(reasoning) == 0 {
-			return nil
-		}
-		return x.send(model.Delta{Reasoning: string(reasoning)})
+		return send(model.Delta{Reasoning: string(reasoning)})
 	})}
 	if req.Model != "" {
 		opts = append(opts, llms.WithModel(req.Model))
@@ -116,7 +112,7 @@ func callOptions(x *exchange) []llms.CallOption {
 	if mode, ok := thinkingModes[req.Effort]; ok {
 		opts = append(opts, llms.WithThinkingMode(mode))
 	}
-	if stops := call.Stops(req); stops != nil {
+	if stops := call.Stops(req); len(stops) > 0 {
 		opts = append(opts, llms.WithStopWords(stops))
 	}
 	if tools := toolsOf(req); tools != nil {

@@ -13,15 +13,8 @@ import (
 // streamed notes what has come as a stream, and so must not be taken from the response again.
 type streamed struct{ text, reasoning bool }
 
-func (s *streamed) note(d model.Delta) {
-	s.text, s.reasoning = s.text || d.Text != "", s.reasoning || d.Reasoning != ""
-}
-
 // complete adds the rest of resp to answer. Anthropic's client makes a choice of each block, so all are read.
 func (s *streamed) complete(resp *llms.ContentResponse, answer *call.Answer) error {
-	if resp == nil {
-		return nil
-	}
 	var d model.Delta
 	for _, choice := range resp.Choices {
 		if choice == nil {

@@ -2,6 +2,7 @@ package openai
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -46,10 +47,7 @@ type endpoint struct {
 }
 
 func newEndpoint(baseURL, route, name string, opts *Options) (endpoint, error) {
-	e := endpoint{name: strings.TrimSpace(name)}
-	if opts != nil {
-		e.options = *opts
-	}
+	e := endpoint{name: strings.TrimSpace(name), options: *cmp.Or(opts, &Options{})}
 	base, err := call.BaseURL(baseURL)
 	if err != nil {
 		return e, err
@@ -88,15 +86,20 @@ func (e *endpoint) exchange(ctx context.Context, body, answer any) error {
 			return err
 		}
 		defer resp.Body.Close()
-		data, err := io.ReadAll(io.LimitReader(resp.Body, call.MaxAnswer+1))
-		switch {
-		case err != nil:
-			return fmt.Errorf("%w: %w", model.ErrCut, err)
-		case len(data) > call.MaxAnswer:
-			return call.ErrTooLong
-		}
-		return e.decode(data, answer)
+		return e.decodeAll(resp.Body, answer)
 	})
+}
+
+// decodeAll reads a body that is one JSON value.
+func (e *endpoint) decodeAll(body io.Reader, v any) error {
+	data, err := io.ReadAll(io.LimitReader(body, call.MaxAnswer+1))
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w: %w", model.ErrCut, err)
+	case len(data) > call.MaxAnswer:
+		return call.ErrTooLong
+	}
+	return e.decode(data, v)
 }
 
 var errForeign = fmt.Errorf("%w: it is not in OpenAI's shape; check the model's URL, which usually ends in /v1", model.ErrUnreadable)

@@ -50,15 +50,8 @@ func broken(finish model.Finish) bool {
 }
 
 func (c *Client) readWhole(in io.Reader, answer *call.Answer) error {
-	data, err := io.ReadAll(io.LimitReader(in, call.MaxAnswer+1))
-	switch {
-	case err != nil:
-		return fmt.Errorf("%w: %w", model.ErrCut, err)
-	case len(data) > call.MaxAnswer:
-		return call.ErrTooLong
-	}
 	var whole model.Response
-	if err := c.decode(data, &whole); err != nil {
+	if err := c.decodeAll(in, &whole); err != nil {
 		return err
 	}
 	m := whole.Message

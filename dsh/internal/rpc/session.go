@@ -3,18 +3,18 @@ package rpc
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/companion-go/companion/internal/lists"
 )
 
 // Presets lists the ids of the agent presets.
 func (c *Client) Presets(ctx context.Context) (ids []string, err error) {
 	presets, err := c.call(ctx, "presets", c.dialect.presets)
-	for _, preset := range presets.Array() {
-		ids = append(ids, preset.Get("id").String())
-	}
-	return ids, err
+	return lists.Map(presets.Get("#.id").Array(), gjson.Result.String), err
 }
 
 // Create makes a named, read-only session in the folder dir, and returns its id.
@@ -89,9 +89,7 @@ func follow(events []gjson.Result, id string) (t Turn) {
 	for _, event := range events {
 		switch data := event.Get("data"); event.Get("type").String() {
 		case "agent/inbox/spliced":
-			for _, inserted := range data.Get("inserted").Array() {
-				t.Queued = t.Queued || inserted.Get("source.rpcId").String() == id
-			}
+			t.Queued = t.Queued || slices.Contains(lists.Map(data.Get("inserted.#.source.rpcId").Array(), gjson.Result.String), id)
 		case "turn/start":
 			theirs = false
 		case "user/message":
@@ -102,10 +100,8 @@ func follow(events []gjson.Result, id string) (t Turn) {
 			}
 		case "assistant/message":
 			if theirs = true; ours {
-				t.Reply = ""
-				for _, text := range data.Get(`message.content.#(type=="text")#.text`).Array() {
-					t.Reply += text.String()
-				}
+				texts := data.Get(`message.content.#(type=="text")#.text`).Array()
+				t.Reply = strings.Join(lists.Map(texts, gjson.Result.String), "")
 			}
 		case "tool/call":
 			if ours {

@@ -68,9 +68,6 @@ func (a *Answer) Add(d model.Delta) error {
 		out.ToolCalls = append(out.ToolCalls, a.addCall(piece))
 	}
 	for key, raw := range d.Extra {
-		if a.extra == nil {
-			a.extra = map[string][]json.RawMessage{}
-		}
 		a.extra[key] = append(a.extra[key], raw)
 	}
 	if a.size > MaxAnswer {
@@ -92,9 +89,6 @@ func (a *Answer) addCall(piece model.ToolCallDelta) model.ToolCallDelta {
 	c := a.byIndex[piece.Index]
 	// Some providers give every call the index 0 and tell them apart by ID.
 	if c == nil || piece.ID != "" && piece.Name != "" && piece.ID != c.ID {
-		if a.byIndex == nil {
-			a.byIndex = map[int]*toolCall{}
-		}
 		c = &toolCall{}
 		c.Index, c.ID = len(a.calls), cmp.Or(piece.ID, "call_"+rand.Text())
 		a.calls, a.byIndex[piece.Index] = append(a.calls, c), c

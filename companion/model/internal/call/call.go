@@ -5,6 +5,7 @@ package call
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -42,7 +43,7 @@ func (r *Runner) Generate(ctx context.Context, req *model.Request, emit func(mod
 	var response *model.Response
 	var spent model.Usage // blank answers are paid for too
 	err := r.retry(ctx, func(ctx context.Context, w *watch) (final bool, err error) {
-		a := &Answer{emit: emit, watch: w}
+		a := &Answer{emit: emit, watch: w, byIndex: map[int]*toolCall{}, extra: map[string][]json.RawMessage{}}
 		a.think.holdAll = emit == nil || r.OpensThinking.Load()
 		if err = attempt(ctx, a); err == nil {
 			response, err = a.end()

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/lists"
 )
 
 // OneSystem returns messages with the leading system messages joined, and later ones given to the user.
@@ -53,11 +54,8 @@ func InWords(req *model.Request) *model.Request {
 }
 
 // Stops returns a request's stop sequences.
-func Stops(req *model.Request) (stops []string) {
-	for _, stop := range gjson.ParseBytes(req.Extra["stop"]).Array() {
-		stops = append(stops, stop.String())
-	}
-	return stops
+func Stops(req *model.Request) []string {
+	return lists.Map(gjson.ParseBytes(req.Extra["stop"]).Array(), gjson.Result.String)
 }
 
 // An Image is a picture's media type and bytes.

@@ -54,7 +54,7 @@ func (Anthropic) body(req *model.Request, try *refusal.Try) (object, error) {
 	case choice.IsObject():
 		body["tool_choice"], forced = object{"type": "tool", "name": choice.Get("function.name").Str}, true
 	}
-	if stops := call.Stops(req); stops != nil {
+	if stops := call.Stops(req); len(stops) > 0 {
 		body["stop_sequences"] = stops
 	}
 	// Anthropic takes no sampling beside thinking, and only one of its two kinds.

@@ -41,7 +41,7 @@ func (o Ollama) body(req *model.Request, try *refusal.Try) (object, error) {
 	if req.MaxTokens > 0 {
 		options["num_predict"] = req.MaxTokens
 	}
-	if stops := call.Stops(req); stops != nil {
+	if stops := call.Stops(req); len(stops) > 0 {
 		options["stop"] = stops
 	}
 	body := object{"options": options}
