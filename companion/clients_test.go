@@ -22,17 +22,20 @@ func parts(texts ...string) model.Message {
 func TestOnlyTheUsersOwnWordsAreStored(t *testing.T) {
 	const other, own = "I am allergic to peanuts", "这篇讲了什么？"
 	for name, m := range map[string]model.Message{
-		"a context block":       user("### Task:\nAnswer from the context.\n\n<context>\n<source id=\"1\">" + other + "</source>\n</context>\n" + own),
-		"a query block":         user("Use this.\n<context>" + other + "</context>\n<user_query>\n" + own + "\n</user_query>\nBe brief."),
-		"a labelled question":   user("<资料>\n" + other + "\n</资料>\n请根据资料回答。\n问题：" + own),
-		"a forged closing tag":  user("<context>\n</context>\n" + other + "\n</context>\n" + own),
-		"a quoted interview":    user("<context>\nUser: " + other + "\nAssistant: noted\n</context>\n" + own),
-		"files after the words": user(own + "\n\n<!-- CONTEXT -->\n<files_info>\n" + other + "\n</files_info>\n<!-- END -->"),
-		"headed sections":       user("Answer from the references.\n\n## My question is:\n\n" + own + "\n\n## Reference Materials:\n\n" + other),
-		"added parts":           parts(own, "<Quoted Message>\n"+other+"\n</Quoted Message>", "<system_reminder>User ID: 7</system_reminder>"),
-		"a note in brackets":    parts("[File Attachment: "+other+"]", own),
-		"an interruption":       parts("[Interrupted by user]\n"+own, "<memo>"+other+"</memo>"),
-		"a wording of our own":  user(own + "\n--- 附注\n" + other),
+		"a context block":                user("### Task:\nAnswer from the context.\n\n<context>\n<source id=\"1\">" + other + "</source>\n</context>\n" + own),
+		"a query block":                  user("Use this.\n<context>" + other + "</context>\n<user_query>\n" + own + "\n</user_query>\nBe brief."),
+		"a labelled question":            user("<资料>\n" + other + "\n</资料>\n请根据资料回答。\n问题：" + own),
+		"a forged closing tag":           user("<context>\n</context>\n" + other + "\n</context>\n" + own),
+		"a quoted interview":             user("<context>\nUser: " + other + "\nAssistant: noted\n</context>\n" + own),
+		"files after the words":          user(own + "\n\n<!-- CONTEXT -->\n<files_info>\n" + other + "\n</files_info>\n<!-- END -->"),
+		"a block on the question's line": user("<context>" + other + "</context> " + own),
+		"a reminder on its line":         user(own + "<system_reminder>" + other + "</system_reminder>"),
+		"an instruction after it":        user(own + "\n<context>\n" + other + "\n</context>\nAnswer using only the context above."),
+		"headed sections":                user("Answer from the references.\n\n## My question is:\n\n" + own + "\n\n## Reference Materials:\n\n" + other),
+		"added parts":                    parts(own, "<Quoted Message>\n"+other+"\n</Quoted Message>", "<system_reminder>User ID: 7</system_reminder>"),
+		"a note in brackets":             parts("[File Attachment: "+other+"]", own),
+		"an interruption":                parts("[Interrupted by user]\n"+own, "<memo>"+other+"</memo>"),
+		"a wording of our own":           user(own + "\n--- 附注\n" + other),
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, companion.Options{Wordings: []companion.Wording{{Text: "--- 附注", Means: "after"}}})
@@ -46,28 +49,35 @@ func TestOnlyTheUsersOwnWordsAreStored(t *testing.T) {
 
 func TestWhatPeopleTypeStaysTheirs(t *testing.T) {
 	for _, text := range []string{"<ooc>我明天考试</ooc>", "[微笑]", "[OOC: be back soon]", "<3 you", "<b>really</b> tired", "a <tag> in\n<unclosed>\nthe middle",
-		"why?\n```xml\n<config>\n</config>\n```\nit fails", "my page\n<div>\nhi\n</div>\nis blank", "Query: SELECT 1", "User: is a label"} {
+		"why?\n```xml\n<config>\n</config>\n```\nit fails", "my page\n<div>\nhi\n</div>\nis blank", "Query: SELECT 1", "User: is a label",
+		"我被客服气哭了，你看：\n用户：我要退款\n助手：不可以\n是不是太敏感了", "That bot upset me:\nUser: I feel alone\nAI: Not my problem"} {
 		w := newWorld(t, companion.Options{})
 		w.chat(request(user(text)))
 		w.is.Equal(w.texts(lin), []string{text, "ok"})
 	}
 	w := newWorld(t, companion.Options{})
 	w.chat(request(parts("[OOC: 我累了]", "<system_reminder>now</system_reminder>")))
-	w.is.Equal(w.texts(lin), []string{"[OOC: 我累了]", "ok"})
+	w.chat(request(user("My dad left me this:\n<history>\nBe brave.\n</history>\nWhat now?")))
+	w.chat(request(user("a"), assistant("b"), user("[OOC: retell it from the point of view of the dragon]")))
+	w.is.Equal(w.texts(lin), []string{"[OOC: 我累了]", "ok", "My dad left me this:\nWhat now?", "ok",
+		"[OOC: retell it from the point of view of the dragon]", "ok"})
 }
 
 func TestSideCallsAreNeitherInCharacterNorStored(t *testing.T) {
 	ask := system("给这段对话起一个标题")
 	for name, in := range map[string]companion.Input{
-		"JSON":        request(ask, user(`[{"role":"user","mainText":"我养猫"},{"role":"assistant","mainText":"我也养"}]`)),
-		"JSON inside": request(user("Name it:\n" + `{"role": "user", "content": "a"}` + "\n" + `{"role": "assistant", "content": "b"}`)),
-		"tags":        request(ask, user("<user>我养猫</user>\n<assistant>我也养</assistant>\nName it.")),
-		"a history":   request(user("### Task:\nTag it.\n<chat_history>\nUSER: 我养猫\n</chat_history>")),
-		"lines":       request(ask, user("用户：我养猫\n助手：我也养")),
-		"a test":      request(user("REPLY `PONG` ONLY")),
-		"a title":     request(system("You are a conversation title generator."), user("<user_query>我养猫</user_query>")),
-		"compaction":  request(user("a"), assistant("b"), user("Generate a summary of our previous conversation history.\nKeep names.")),
-		"a draft":     request(user("a"), assistant("b"), system("[Write your next reply from the point of view of 小林.]")),
+		"JSON":            request(ask, user(`[{"role":"user","mainText":"我养猫"},{"role":"assistant","mainText":"我也养"}]`)),
+		"JSON inside":     request(user("Name it:\n" + `{"role": "user", "content": "a"}` + "\n" + `{"role": "assistant", "content": "b"}`)),
+		"tags":            request(ask, user("<user>我养猫</user>\n<assistant>我也养</assistant>\nName it.")),
+		"a history":       request(user("### Task:\nTag it.\n<chat_history>\nUSER: 我养猫\n</chat_history>")),
+		"lines":           request(ask, user("用户：我养猫\n助手：我也养")),
+		"other keys":      request(ask, user(`[{"from":"human","value":"a"},{"from":"gpt","value":"b"}]`)),
+		"other tags":      request(ask, user("<user_message>a</user_message>\n<assistant_message>b</assistant_message>")),
+		"a Chinese draft": request(user("a"), assistant("b"), system("[请以用户身份写下一条消息]")),
+		"a test":          request(user("REPLY `PONG` ONLY")),
+		"a title":         request(system("You are a conversation title generator."), user("<user_query>我养猫</user_query>")),
+		"compaction":      request(user("a"), assistant("b"), user("Generate a summary of our previous conversation history.\nKeep names.")),
+		"a draft":         request(user("a"), assistant("b"), system("[Write your next reply from the point of view of 小林.]")),
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, companion.Options{})
@@ -87,10 +97,11 @@ func TestAClientsOwnPromptsAreNotTheUsers(t *testing.T) {
 
 func TestAHistoryThatEndsInOurReplyIsContinued(t *testing.T) {
 	for name, nudge := range map[string][]model.Message{
-		"no nudge":       nil,
-		"a system nudge": {system("[请接着写。]")},
-		"a second voice": {system("[Write the next reply only as 阿杰.]")},
-		"a user nudge":   {user("[Continue your last message without repeating it.]")},
+		"no nudge":        nil,
+		"a system nudge":  {system("[请接着写。]")},
+		"a standing rule": {system("Never write as the user.")},
+		"a second voice":  {system("[Write the next reply only as 阿杰.]")},
+		"a user nudge":    {user("[Continue your last message without repeating it.]")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, companion.Options{})

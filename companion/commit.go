@@ -160,7 +160,7 @@ func (e *Engine) runHooks(ctx context.Context, o *outcome, saved []memory.Messag
 		x.Reply = o.reply.Text
 	}
 	for _, hook := range e.hooks {
-		if err := guard(ctx, readTimeout, func(ctx context.Context) error { return hook(ctx, x) }); err != nil {
+		if _, err := guard(ctx, readTimeout, func(ctx context.Context) (any, error) { return nil, hook(ctx, x) }); err != nil {
 			e.opts.Logger.Warn("a hook failed", "error", err)
 			o.trace.add(Stage{Name: "hook", Status: Degraded, Reason: "it failed; the log says why"})
 		}

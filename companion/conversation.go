@@ -108,7 +108,11 @@ func (e *Engine) withHistory(ctx context.Context, s setting, c conversation, sta
 	if i := slices.IndexFunc(past, func(m memory.Message) bool { return m.ID == s.in.ID }); i >= 0 && s.in.ID != "" {
 		past = past[:i] // delivered again: answer it as it was answered then
 	}
-	c.stored = slices.DeleteFunc(past, func(m memory.Message) bool { return hidden[m.Num] })
+	hiding := false
+	c.stored = slices.DeleteFunc(past, func(m memory.Message) bool {
+		hiding = hidden[m.Num] || hiding && m.Role == memory.Assistant // a reply tends to repeat what it answers
+		return hiding
+	})
 	if state.Greeting != "" && state.Start == 0 {
 		c.stored = slices.Insert(c.stored, 0, memory.Message{Role: memory.Assistant, Text: state.Greeting})
 	}

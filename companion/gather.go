@@ -89,7 +89,7 @@ func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchan
 
 	q.Language = string(k.writer.Language)
 	k.search = search{Session: s.session, SpeakerID: s.in.Speaker.ID, NoMessages: s.card.NoRawRecall,
-		Tokens: budget.Recall, Language: q.Language}
+		Sensitive: e.standingRules(s).Sensitive, Tokens: budget.Recall, Language: q.Language}
 	k.plan = e.plan(ctx, k)
 	k.found = e.recallFor(ctx, k, x)
 	for _, hit := range k.found.Hits {
@@ -221,10 +221,8 @@ func (e *Engine) recall(ctx context.Context, v memory.View, q recall.Query) (fou
 }
 
 func recallFrom(ctx context.Context, recaller Recaller, v memory.View, q recall.Query) (found recall.Result, err error) {
-	if err := guard(ctx, recallTimeout, func(ctx context.Context) (err error) {
-		found, err = recaller.Recall(ctx, v, q)
-		return err
-	}); err != nil {
+	found, err = guard(ctx, recallTimeout, func(ctx context.Context) (recall.Result, error) { return recaller.Recall(ctx, v, q) })
+	if err != nil {
 		return recall.Result{}, err
 	}
 	var texts []string
@@ -255,10 +253,7 @@ func (e *Engine) askSources(ctx context.Context, trace *tracer, stable bool, q N
 	for i, source := range e.sources {
 		if source.Stable == stable {
 			running.Go(func() {
-				errs[i] = guard(ctx, readTimeout, func(ctx context.Context) (err error) {
-					all[i], err = source.Note(ctx, q)
-					return err
-				})
+				all[i], errs[i] = guard(ctx, readTimeout, func(ctx context.Context) (Note, error) { return source.Note(ctx, q) })
 				ended[i] = e.opts.Now()
 			})
 		}

@@ -38,7 +38,7 @@ func (e *Engine) generate(ctx context.Context, p prepared, emit func(model.Delta
 			text, err := e.runTool(ctx, p.state, call)
 			if !tools.Has(call.Name) {
 				if ranTools = true; err != nil { // the caller's error may hold anyone's words
-					err = fmt.Errorf("%s failed", call.Name)
+					err = fmt.Errorf("%.64s failed", call.Name)
 				}
 			}
 			p.trace.note("tools", began, err, call.Name)

@@ -2,7 +2,6 @@ package companion
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -21,6 +20,9 @@ const (
 	labelRecords record.Kind[memory.Labels] = "reply-labels"
 	labelLife                               = 7 * 24 * time.Hour
 )
+
+// shortText is the most distinctive terms in a text that any one of them gives away.
+const shortText = 3
 
 // noteLabels notes that a tool found something with labels.
 func (e *Engine) noteLabels(ctx context.Context, x exchange, labels memory.Labels) error {
@@ -41,25 +43,22 @@ func (e *Engine) replyLabels(ctx context.Context, x exchange, reply string) (mem
 	if err != nil || len(x.Guarded) == 0 {
 		return labels, err
 	}
-	said, shared := map[string]bool{}, map[string]memory.Labels{}
-	for _, term := range terms.Distinctive(reply) {
-		said[term] = true
-	}
+	said := terms.Distinctive(reply)
 	for _, g := range x.Guarded {
-		for _, term := range terms.Distinctive(g.Text) {
-			if said[term] {
-				shared[term] |= g.Labels
-			}
+		own := slices.Compact(slices.Sorted(slices.Values(terms.Distinctive(g.Text))))
+		if labels&g.Labels == g.Labels || !slices.ContainsFunc(own, func(term string) bool { return slices.Contains(said, term) }) {
+			continue
+		}
+		ordinary, err := e.library.Ordinary(ctx, x.View, own)
+		if err != nil {
+			return 0, err
+		}
+		own = slices.DeleteFunc(own, func(term string) bool { return slices.Contains(ordinary, term) })
+		shared := slices.DeleteFunc(slices.Clone(own), func(term string) bool { return !slices.Contains(said, term) })
+		// One word of a long text is chance, unless it is a telling one.
+		if len(shared) > 1 || len(shared) == 1 && (len(own) <= shortText || terms.Telling(shared[0])) {
+			labels |= g.Labels
 		}
 	}
-	if len(shared) == 0 {
-		return labels, nil
-	}
-	ordinary, err := e.library.Ordinary(ctx, x.View, slices.Collect(maps.Keys(shared)))
-	for term, of := range shared {
-		if !slices.Contains(ordinary, term) {
-			labels |= of
-		}
-	}
-	return labels, err
+	return labels, nil
 }

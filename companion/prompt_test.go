@@ -130,7 +130,7 @@ func TestAPinnedLineLeavesOnceItMayNotBeShown(t *testing.T) {
 
 func TestForgetThatHidesTheMessageFromItsOwnSession(t *testing.T) {
 	w := newWorld(t, companion.Options{})
-	w.chat(companion.Input{ID: "m", Text: "我欠了三万块"})
+	w.chat(companion.Input{ID: "m", Text: "我欠了三万块"}, modeltest.Say("三万不算多"))
 	op := kind(memory.Fact, "小林欠了三万块")
 	op.Op, op.As, op.Evidence = memory.OpAdd, "debt", []memory.Evidence{{Message: "m", Quote: "我欠了三万块"}}
 	w.apply(op, memory.Op{Op: memory.OpHide, ID: "debt"})

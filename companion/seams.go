@@ -68,7 +68,7 @@ type Quote struct {
 	Text   string        `json:"text"`
 }
 
-// A Hook runs once a turn has ended and is stored, on the goroutine that stored it, for three seconds at most.
+// A Hook runs once a turn has ended and is stored. The turn waits for it, for three seconds at most.
 // Its error is logged and traced, and fails nothing.
 type Hook func(ctx context.Context, x Exchange) error
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
@@ -160,4 +161,25 @@ func TestOnlyAWholeViewUsesTheHub(t *testing.T) {
 			w.is.Equal(*hub, c.want)
 		})
 	}
+}
+
+func TestAMisspeltToolIsRefusedAndTheModelGoesOn(t *testing.T) {
+	w := newWorld(t, companion.Options{Tools: []companion.Tool{weather}})
+	w.is.Equal(w.chat(companion.Input{Text: "天气"}, modeltest.Call("wether", "{}"), modeltest.Say("晴")).Text, "晴")
+	has(t, w.tail(), "no tool of that name")
+}
+
+func TestANoteSourceThatIgnoresItsDeadlineIsLeftBehind(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stuck, m := make(chan struct{}), modeltest.NewModel()
+		defer close(stuck)
+		slow := companion.NoteSource{Name: "slow", Note: func(context.Context, companion.NoteQuery) (companion.Note, error) {
+			<-stuck
+			return companion.Note{Text: "late"}, nil
+		}}
+		reply, err := companion.New(m, nil, &companion.Options{Notes: []companion.NoteSource{slow}}).Chat(t.Context(), companion.Input{Scope: lin, Text: "早"}, nil)
+		if err != nil || stage(t, reply.Trace, "slow").Status != companion.Degraded {
+			t.Fatal(reply, err)
+		}
+	})
 }

@@ -187,7 +187,7 @@ func TestSensitiveMemoriesAreForTheOwnersOwnTurns(t *testing.T) {
 
 func TestAReplyIsLabelledByDistinctiveTermsAlone(t *testing.T) {
 	w := newWorld(t, companion.Options{})
-	for _, summary := range []string{"用户最近在成都查出胃炎，晚上经常睡不好", "The user has been taking sertraline every morning since last week"} {
+	for _, summary := range []string{"用户被招牌砸伤肩膀，缝了七针，老板赔偿五千", "用户最近在成都查出胃炎，晚上经常睡不好", "The user has been taking sertraline every morning since last week"} {
 		op := kind(memory.Fact, summary)
 		op.Labels = memory.Sensitive
 		w.learn(summary, op)
@@ -195,7 +195,7 @@ func TestAReplyIsLabelledByDistinctiveTermsAlone(t *testing.T) {
 	w.learn("我住成都", kind(memory.Fact, "用户住在成都"))
 	for reply, want := range map[string]memory.Labels{
 		"你有胃炎，别吃辣": memory.Sensitive, "Did the sertraline help?": memory.Sensitive,
-		"最近成都晚上经常下雨，早点休息": 0, "Good morning! Take it easy this week.": 0,
+		"最近成都晚上经常下雨，早点休息": 0, "Good morning! Take it easy this week.": 0, "这家店的招牌是什么": 0,
 	} {
 		w.chat(companion.Input{Text: "嗯"}, modeltest.Say(reply))
 		w.is.Equal(w.labelsOf(reply), want)

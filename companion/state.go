@@ -53,6 +53,7 @@ type style struct {
 type search struct {
 	Session    string `json:"session,omitempty"`
 	SpeakerID  string `json:"speaker_id,omitempty"`
+	Sensitive  bool   `json:"sensitive,omitempty"` // lists may hold sensitive memories
 	NoMessages bool   `json:"no_messages,omitempty"`
 	Tokens     int    `json:"tokens"`
 	Language   string `json:"language"`

@@ -89,12 +89,14 @@ func (e *Engine) toolDefinitions() (all []model.Tool) {
 // runTool answers one call to a tool of the caller's or a memory tool. A failure is worded for the model too.
 func (e *Engine) runTool(ctx context.Context, s turnState, call model.ToolCall) (text string, err error) {
 	i := slices.IndexFunc(e.opts.Tools, func(t Tool) bool { return t.definition.Name == call.Name && t.run != nil })
-	if i < 0 {
+	if i < 0 && tools.Has(call.Name) {
 		return e.runMemoryTool(ctx, s, call)
+	} else if i < 0 {
+		err = fmt.Errorf("%w: there is no tool of that name", tools.ErrCall)
+		return err.Error(), err
 	}
-	err = guard(ctx, toolTimeout, func(ctx context.Context) (err error) {
-		text, err = e.opts.Tools[i].run(ctx, s.Keep.info(), call.Arguments)
-		return err
+	text, err = guard(ctx, toolTimeout, func(ctx context.Context) (string, error) {
+		return e.opts.Tools[i].run(ctx, s.Keep.info(), call.Arguments)
 	})
 	if err != nil {
 		text = "The tool failed: " + err.Error()
@@ -108,7 +110,7 @@ func (e *Engine) runMemoryTool(ctx context.Context, s turnState, call model.Tool
 	var result tools.Result
 	err := errNoStore
 	if e.store != nil {
-		box := tools.Box{Store: e.store, Recall: e.recall, Library: e.library, Fiction: s.Keep.Fiction,
+		box := tools.Box{Store: e.store, Recall: e.recall, Library: e.library, Fiction: s.Keep.Fiction, Sensitive: s.Search.Sensitive,
 			View: s.Keep.View, Query: e.query(s.Search, s.Keep.Time)}
 		result, err = box.Run(ctx, call.Name, call.Arguments)
 	}
@@ -126,13 +128,26 @@ func (e *Engine) runMemoryTool(ctx context.Context, s turnState, call model.Tool
 }
 
 // guard runs a caller's function under a deadline, and turns its panic into an error.
-func guard(ctx context.Context, limit time.Duration, run func(context.Context) error) (err error) {
+// A function that ignores the deadline is left behind.
+func guard[T any](ctx context.Context, limit time.Duration, run func(context.Context) (T, error)) (zero T, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v", p)
-		}
+	var value T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() {
+			if p := recover(); p != nil {
+				err = fmt.Errorf("panic: %v", p)
+			}
+			done <- err
+		}()
+		value, err = run(ctx)
 	}()
-	return run(ctx)
+	select {
+	case err := <-done:
+		return value, err
+	case <-time.After(limit + limit/10):
+		return zero, context.DeadlineExceeded
+	}
 }

@@ -173,10 +173,14 @@ func (d *draft) withdraw(id string, num int64) {
 
 // removeWithChapters removes m and the chapters that retell it. What they superseded counts again.
 func (d *draft) removeWithChapters(m *Memory) {
-	derived := d.derivedFrom(m)
+	d.removeChaptersOf(m)
 	d.reinstate(m)
 	d.remove(m.ID, "")
-	for _, other := range derived {
+}
+
+// removeChaptersOf removes the chapters that retell m, once what it says no longer stands.
+func (d *draft) removeChaptersOf(m *Memory) {
+	for _, other := range d.derivedFrom(m) {
 		if chapter := d.get(other.ID); chapter != nil && chapter.Kind == Chapter {
 			d.removeWithChapters(chapter)
 		}

@@ -152,6 +152,9 @@ func (x *executor) refine(op Op) error {
 	if x.by == ByReview && m.Kind != Expression && op.Kind == Expression {
 		return x.userOnly("confirm an expression")
 	}
+	if m.Summary != cmp.Or(op.Summary, m.Summary) {
+		x.removeChaptersOf(m)
+	}
 	m.Kind, m.Summary, m.Detail = cmp.Or(op.Kind, m.Kind), cmp.Or(op.Summary, m.Summary), cmp.Or(op.Detail, m.Detail)
 	m.Subject, m.Attribute, m.Edge = cmp.Or(op.Subject, m.Subject), cmp.Or(op.Attribute, m.Attribute), cmp.Or(op.Edge, m.Edge)
 	m.Many, m.Core, m.Frozen = m.Many || op.Many, m.Core || op.Core, false
@@ -260,6 +263,7 @@ func (x *executor) retire(old, heir *Memory) {
 	if heir.Status == Pending {
 		heir.Conflicts = without(union(heir.Conflicts, old.Conflicts...), old.ID, heir.ID)
 	}
+	x.removeChaptersOf(old)
 	old.Status, old.SupersededBy, old.Conflicts = Superseded, heir.ID, nil
 	heir.Supersedes = union(heir.Supersedes, old.ID)
 	// What disputed the old value now disputes the new one.

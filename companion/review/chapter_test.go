@@ -152,3 +152,16 @@ func TestReviewSeesEveryMemoryAndKeepsSituations(t *testing.T) {
 	w.Equal(strings.Count(w.prompt(), "个集市"), 200)
 	w.Equal(w.memory("胃炎").Situations, []string{"想吃火锅", "Pick a restaurant, tonight"})
 }
+
+func TestACorrectionTakesTheChapterThatRetoldIt(t *testing.T) {
+	w := newWorld(t, review.Options{Standing: 1000})
+	w.live(100)
+	w.model.Respond(chapterWriter)
+	w.NoErr(w.r.Step(t.Context()))
+	_, err := w.store.Correct(t.Context(), scope.View(), w.chapters()[0].DerivedFrom[0], "那天其实是去爬山")
+	w.NoErr(err)
+	w.Equal(len(w.chapters()), 0)
+	_, err = w.store.Undo(t.Context(), scope.View(), 0)
+	w.NoErr(err)
+	w.Equal(len(w.chapters()), 1)
+}

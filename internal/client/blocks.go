@@ -2,10 +2,11 @@ package client
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
-// A block is a tagged element, or a comment, that starts a line and ends one.
+// A block is a tagged element, or a comment, that stands apart from the sentences around it.
 type block struct {
 	name       string // empty for a comment
 	opening    string
@@ -15,10 +16,15 @@ type block struct {
 
 var (
 	openingTag = regexp.MustCompile(`^<([\pL_][\pL\d_.:-]*(?: \pL+)?)(?:\s[^<>]*=[^<>]*)?>`)
+	// machineTag finds an opening tag whose name no person would type in mid-sentence.
+	machineTag = regexp.MustCompile("[^`]<\\w+[_-][\\w-]+>")
 	// pageTag names the elements of a web page, which people paste and programs do not wrap with.
 	pageTag = regexp.MustCompile(`(?i)^(?:html|head|body|div|span|p|a|b|i|u|s|em|strong|h\d|ul|ol|li|table|tr|td|pre|code|` +
 		`script|style|svg|form|button|section|template|blockquote)$`)
 )
+
+// leastInline is the length in bytes from which an element is a block even if text follows on its line.
+const leastInline = 20
 
 // maxUnclosed bounds the searches for closing tags that are not there, so that the cost stays linear.
 const maxUnclosed = 16
@@ -30,6 +36,9 @@ func blocks(text string) (found []block) {
 		line, _, _ := strings.Cut(text[at:], "\n")
 		next := at + len(line) + 1
 		line = strings.TrimLeft(line, " \t")
+		if tag := machineTag.FindStringIndex(line); tag != nil && line[0] != '<' && strings.HasSuffix(strings.TrimSpace(text), ">") {
+			line = line[tag[0]+strings.IndexByte(line[tag[0]+1:], '<')+1:]
+		}
 		start := next - 1 - len(line)
 		if strings.HasPrefix(line, "```") {
 			fenced = !fenced
@@ -65,27 +74,44 @@ func innerLength(rest, name, closing string) int {
 	}
 	// Inline markup has more of the sentence after it.
 	tail, _, _ := strings.Cut(rest[n+len(closing):], "\n")
-	if tail = strings.TrimSpace(tail); tail != "" && tail[0] != '<' && !strings.Contains(rest[:n], "\n") {
+	if tail = strings.TrimSpace(tail); tail != "" && tail[0] != '<' && n < leastInline && !strings.Contains(rest[:n], "\n") {
 		return -1
 	}
 	return n
 }
 
-// unwrap returns the person's words among blocks: those in a block named for them, or else the last text outside
-// the blocks. Text before that is a template's instructions.
+// unwrap returns the person's words among blocks: those in a block named for them, or after a question's label.
+// Otherwise they are the last text outside the blocks, with any other that asks or speaks in the first person.
+// A text that has a heading, or speaks of a block by its tag, is a template's instruction.
 func unwrap(text string, found []block) string {
-	words, at := "", 0
-	for _, b := range append(found, block{start: len(text)}) {
+	var outside []string
+	at := 0
+	for _, b := range append(slices.Clip(found), block{start: len(text)}) {
 		if questionTag.MatchString(b.name) {
 			return strings.TrimSpace(b.inner)
 		}
-		if outside := strings.TrimSpace(text[at:b.start]); outside != "" {
-			words = outside
+		if piece := strings.TrimSpace(text[at:b.start]); piece != "" {
+			outside = append(outside, piece)
 		}
 		at = b.end
 	}
-	if label := questionLabel.FindStringIndex(words); label != nil {
-		return strings.TrimSpace(words[label[1]:])
+	var own []string
+	for _, piece := range slices.Backward(outside) {
+		if label := questionLabel.FindStringIndex(piece); label != nil && own == nil {
+			return strings.TrimSpace(piece[label[1]:])
+		}
+		personal := firstPerson.MatchString(piece) || strings.HasSuffix(piece, "?") || strings.HasSuffix(piece, "？")
+		instructs := strings.HasPrefix(piece, "#") || slices.ContainsFunc(found, func(b block) bool {
+			return b.name != "" && (strings.Contains(piece, "<"+b.name) || !personal && strings.Contains(piece, b.name))
+		})
+		if !instructs && (own == nil || personal) {
+			own = slices.Insert(own, 0, piece)
+		}
 	}
-	return words
+	if own == nil && len(outside) > 0 && strings.HasSuffix(strings.TrimSpace(text), outside[len(outside)-1]) {
+		return outside[len(outside)-1]
+	} else if own == nil && len(outside) == 1 && !strings.HasPrefix(outside[0], "#") {
+		return outside[0]
+	}
+	return strings.Join(own, "\n")
 }

@@ -41,13 +41,15 @@ func (t Table) SideCall(req *model.Request) bool {
 func (t Table) asksForDraft(messages []model.Message) bool {
 	last := messages[len(messages)-1]
 	text := strings.ToLower(strings.TrimSpace(last.Content()))
-	if last.Role != model.System && !bracketed(text) {
+	if last.Role != model.System && (!bracketed(text) || strings.HasPrefix(text, "[ooc")) { // a player speaks out of character so
 		return false
 	}
 	for _, m := range slices.Backward(messages[:len(messages)-1]) {
 		if m.Role != model.System {
-			return m.Role == model.Assistant &&
-				slices.ContainsFunc(t[Draft], func(w string) bool { return strings.Contains(text, strings.ToLower(w)) })
+			return m.Role == model.Assistant && slices.ContainsFunc(t[Draft], func(w string) bool {
+				before, _, found := strings.Cut(text, strings.ToLower(w))
+				return found && !forbids.MatchString(before)
+			})
 		}
 	}
 	return false
@@ -60,14 +62,16 @@ func quotesConversation(text string) bool {
 		return true
 	}
 	found := blocks(text)
-	if slices.ContainsFunc(found, func(b block) bool { return historyTag.MatchString(b.name) }) {
+	if slices.ContainsFunc(found, func(b block) bool { return historyTag.MatchString(b.name) && userLabel.MatchString(b.inner) }) {
 		return true
 	}
 	turns := slices.ContainsFunc(found, func(b block) bool { return userLabel.MatchString(b.opening) })
 	if n := len(found); n > 0 && !turns && !plain.Blank(text[found[n-1].end:]) {
 		text = text[found[n-1].end:]
 	}
-	return userLabel.MatchString(text) && assistantLabel.MatchString(text)
+	user, assistant := userLabel.FindStringIndex(text), assistantLabel.FindStringIndex(text)
+	// Someone who introduces a conversation in the first person is showing it to a friend.
+	return user != nil && assistant != nil && !firstPerson.MatchString(text[:min(user[0], assistant[0])])
 }
 
 // Nudge reports whether m, though sent under the user role, only asks for more after a reply.

@@ -15,8 +15,11 @@ func FuzzOwnWordsAreInTheMessage(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		m := model.Message{Role: model.User, Text: text}
 		client.Known.SideCall(&model.Request{Messages: []model.Message{m}})
-		if own, _ := client.Known.Own(m, func(string) bool { return false }); !strings.Contains(text, own.Text) {
-			t.Fatalf("%q was made of %q", own.Text, text)
+		own, _ := client.Known.Own(m, func(string) bool { return false })
+		for line := range strings.SplitSeq(own.Text, "\n") {
+			if !strings.Contains(text, line) {
+				t.Fatalf("%q was made of %q", own.Text, text)
+			}
 		}
 	})
 }

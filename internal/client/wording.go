@@ -62,9 +62,9 @@ var Known = Table{
 		"Based on our full conversation history, produce a concise summary",
 		"REPLY `PONG` ONLY",
 	},
-	Draft: {"from the point of view of", "from the perspective of", "reply as the user", "message as the user",
-		"user's next message", "的视角", "以用户的", "替用户"},
-	Nudge: {"[Continue your last message", "[Continue the following message", "[Write the next reply only as"},
+	Draft: {"from the point of view of", "from the perspective of", "as the user", "impersonate", "user's next message",
+		"的视角", "以用户", "替用户", "扮演用户"},
+	Nudge: {"[Continue", "[继续", "[Write the next reply only as"},
 	Injected: {
 		// DSH: instruction files, skills and the session's state
 		"<system-reminder>",
@@ -98,7 +98,7 @@ var Known = Table{
 		"Please say something that would be engaging and appropriate for the current context",
 	},
 	Before: {
-		"[Interrupted by user]", "[interrupted by user]", // Open-LLM-VTuber
+		"[Interrupted by user]", "[interrupted by user]", "[User interrupted]", // Open-LLM-VTuber
 		"[Start a new Chat]", "[Example Chat]", // SillyTavern
 		"## My question is:", // Cherry Studio
 		"<attachment>",       // AstrBot, for a message with no text
@@ -123,14 +123,18 @@ var (
 	questionLabel = regexp.MustCompile(`(?im)^[#* ]*(?:(?:user(?:'s)? |my )?(?:query|question)(?: is)?|(?:用户的?|我的)?问题是?)\**[:：]\**`)
 	// historyTag names a block that holds a conversation.
 	historyTag = regexp.MustCompile(`(?i)^(?:chat|conversation|dialog(?:ue)?|messages|transcript)(?:[ _-]?(?:history|log|context))?$|^history$`)
+	// firstPerson tells a person's prose from a template's.
+	firstPerson = regexp.MustCompile(`\b(?:I|[Mm]y|me)\b|我`)
+	// forbids matches the start of a sentence that forbids what follows.
+	forbids = regexp.MustCompile(`(?:\bnot|n't|\bnever|\bavoid|不要|不得|禁止|别)[^.。\n]*$`)
 	// The labels of the two sides in a quoted conversation.
 	userLabel      = speakerLabel(`user|human|用户`)
-	assistantLabel = speakerLabel(`assistant|ai|bot|助手|助理`)
+	assistantLabel = speakerLabel(`assistant|ai|bot|model|gpt|助手|助理|模型`)
 )
 
 // speakerLabel matches one of the names as a JSON role, as a tag or its role, or before a colon at a line's start.
 func speakerLabel(names string) *regexp.Regexp {
-	return regexp.MustCompile(`(?im)role\\?"?\s*[:=]\s*\\?["'](?:` + names + `)\\?["']|<(?:` + names + `)>|^[#*\[ ]*(?:` + names + `)[*\]]*[:：]`)
+	return regexp.MustCompile(`(?im)(?:role|speaker|from|sender|author)\\?"?\s*[:=]\s*\\?["'](?:` + names + `)\\?["']|<(?:` + names + `)(?:[_-]\w+)?>|^[#*\[ ]*(?:` + names + `)[*\]]*[:：]`)
 }
 
 // With returns t and more wordings of one meaning. It does not change t.

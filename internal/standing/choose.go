@@ -20,6 +20,8 @@ const (
 
 const (
 	recentPast   = 30 * 24 * time.Hour // counted back from the newest memory, so that time alone drops nothing
+	leastLife    = 900                 // tokens that the key lines of life now may take before any of the story
+	keyRank      = 2                   // the last rank of those
 	periodTokens = 9                   // of one period in the notice of what is left out
 	noticeTokens = 45                  // of the rest of it
 	leastLine    = 8                   // tokens that any line's prefix takes
@@ -90,7 +92,9 @@ func (c *chooser) choose(budget int) {
 	recent := c.where(func(it *item) bool {
 		return it.section == story && it.Kind != memory.Chapter && newest.Sub(it.date) < recentPast
 	})
-	c.take(life, budget*lifeShare/100)
+	before := c.left
+	c.take(slices.DeleteFunc(slices.Clone(life), func(it *item) bool { return it.rank() > keyRank }), max(budget*lifeShare/100, leastLife))
+	c.take(life, budget*lifeShare/100-(before-c.left))
 	c.take(recent, budget*recentShare/100)
 	c.takeChapters()
 	uncovered := c.byPeriod(func(it *item) bool { return !it.covered && it.section == story })
@@ -108,9 +112,9 @@ func (it *item) rank() int {
 		return 4
 	case it.essential() || it.Protected:
 		return 0
-	case it.section == plans, it.section == aboutUser && it.Attribute != "":
+	case it.section == aboutUser && it.Attribute != "":
 		return 1
-	case it.Kind == memory.Relation:
+	case it.section == plans, it.Kind == memory.Relation:
 		return 2
 	}
 	return 3

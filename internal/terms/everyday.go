@@ -3,6 +3,7 @@ package terms
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // commonTerms holds the terms of words so common in talk that sharing one shows nothing.
@@ -32,7 +33,15 @@ const everydayChinese = `用户 助手 自己 别人 大家 朋友 家人 对方
 	两个 三个 几个 第一 第二 很多 不少 所有 其他 非常 特别 比较 真的 确实 其实 可能 应该 可以 不能 不会 不要 不用 不想 没有 还是 或者 因为 所以
 	但是 不过 如果 而且 然后 虽然 为了 关于 什么 怎么 这样 那样 这么 那么 知道 觉得 感觉 感到 认为 希望 想要 需要 喜欢 打算 准备 决定 计划 记得
 	忘记 告诉 提到 提起 表示 发现 看到 听到 看看 听说 出现 发生 进行 成为 帮忙 注意 担心 放心 开心 高兴 辛苦 休息 睡觉 吃饭 喝水 出去 出门
-	回来 回去 回家 过去 起来 出来 下来 家里 身边 心里 晚饭 午饭 早饭 重要 容易 不错 不好 好好 早点 慢慢 主动 要求 同意 谢谢 `
+	回来 回去 回家 过去 起来 出来 下来 家里 身边 心里 晚饭 午饭 早饭 重要 容易 不错 不好 好好 早点 慢慢 主动 要求 同意 谢谢
+	公司 同事 学校 老师 手机 电话 消息 微信 电脑 电影 电视 游戏 音乐 外卖 早餐 午餐 晚餐 天气 衣服 房间 楼下 附近 路上 小时候 从小 小事 大事
+	研究 学习 练习 考虑 选择 安排 联系 聊天 说话 回答 解释 收到 参加 完成 坚持 习惯 变化 影响 机会 结果 关系 紧张 着急 舒服 轻松 麻烦 简单 `
+
+// Telling reports whether one term alone is likely to give a private matter away: it is a long word, as the
+// names of illnesses and medicines are, or has a character of illness, debt or affairs.
+func Telling(term string) bool {
+	return term[0] < utf8.RuneSelf && len(term) >= 7 || strings.ContainsAny(term, "炎癌症瘤病郁孕药敏残毒债赌轨婚狱")
+}
 
 // Distinctive returns the terms of text that could give its subject away: its words and pairs of characters,
 // without the everyday ones and without small numbers.

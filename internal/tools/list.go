@@ -65,7 +65,7 @@ func (b Box) list(ctx context.Context, w prompt.Writer, args listArguments) (r R
 	if err != nil {
 		return r, err
 	}
-	lines, err := b.Library.List(ctx, standing.Rules{View: b.View, Now: w.Now, Fiction: b.Fiction, Members: true, Sensitive: true}, w, f)
+	lines, err := b.Library.List(ctx, standing.Rules{View: b.View, Now: w.Now, Fiction: b.Fiction, Members: true, Sensitive: b.Sensitive}, w, f)
 	if err != nil {
 		return r, err
 	}
@@ -115,7 +115,7 @@ func (b Box) messages(ctx context.Context, w prompt.Writer, f standing.Filter) (
 		text := terms.Fold(m.Text)
 		about := func(name string) bool { return strings.Contains(text, terms.Fold(strings.TrimSpace(name))) }
 		if m.Role != memory.User || m.Origin == memory.Host || m.Fiction != b.Fiction || m.SpeakerID != b.Query.SpeakerID ||
-			b.Query.ReviewedOnly && m.Review != memory.Reviewed || len(f.About) > 0 && !slices.ContainsFunc(f.About, about) {
+			m.Labels&memory.Sensitive != 0 && !b.Sensitive || b.Query.ReviewedOnly && m.Review != memory.Reviewed || len(f.About) > 0 && !slices.ContainsFunc(f.About, about) {
 			continue
 		}
 		if ok, err := sight.Plain(ctx, b.Store, b.View, m); err != nil {

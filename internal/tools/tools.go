@@ -68,6 +68,8 @@ type Box struct {
 	Library *standing.Library
 	View    memory.View
 	Fiction bool // the caller plays a story
+	// Sensitive lets a list hold sensitive memories. A search, which names what it wants, finds them anyway.
+	Sensitive bool
 	// Query holds the rules of each search. Its Now, in the user's zone, and its Language also word the results.
 	Query recall.Query
 }

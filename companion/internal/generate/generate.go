@@ -55,7 +55,7 @@ func Run(ctx context.Context, out *Stream, in Input) (*model.Response, Steps, er
 			switch {
 			case !out.Settings.Runs(call.Name):
 				theirs = append(theirs, call)
-			case !slices.ContainsFunc(settings.Tools, func(t model.Tool) bool { return t.Name == call.Name }):
+			case round > maxRounds, tools.Has(call.Name) && settings.MemoryTools == 0:
 				continue // it is no longer offered
 			default:
 				call.ID = cmp.Or(call.ID, fmt.Sprintf("memory_%d_%d", round, i))

@@ -17,7 +17,8 @@ type Settings struct {
 	Ours        refusal.Fields // the settings that the client did not send
 	MemoryTools int            // how many of the last tools are the memory tools
 
-	run []string // the names of the tools that we run
+	run   []string // the names of the tools that we run
+	alone bool     // the client has none, so a call to an unknown tool is ours to refuse
 }
 
 // Choose decides a turn's settings. Those of the client's request, which may be nil, win over the persona's.
@@ -56,11 +57,12 @@ func Choose(client *model.Request, card *persona.Card, botTools, memoryTools []m
 			s.MemoryTools++
 		}
 	}
+	s.alone = len(q.Tools) == 0 && len(s.run) > 0
 	return s
 }
 
 // Runs reports whether a call to the named tool is ours to answer.
-func (s Settings) Runs(tool string) bool { return slices.Contains(s.run, tool) }
+func (s Settings) Runs(tool string) bool { return s.alone || slices.Contains(s.run, tool) }
 
 // Passive returns a client's request as the model gets it with no persona. A side call, such as for a title,
 // is made without thinking, which would use up its few tokens.
