@@ -131,14 +131,12 @@ var (
 )
 
 func (s *Store) dropPresent(ctx context.Context) error {
-	return s.db().Write(ctx, "", func(sql backend.Tx) error {
+	return s.db().Write(ctx, "", s.within(View{}, func(t *tx) error {
 		for _, kind := range presentKinds {
-			if _, err := sql.Exec(`DELETE FROM records WHERE kind = ?`, kind); err != nil {
-				return err
-			}
+			t.exec(`DELETE FROM records WHERE kind = ?`, kind)
 		}
 		return nil
-	})
+	}))
 }
 
 // reconcile brings into s, a staged backup, what must outlast a restore of live.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/companion-go/companion/internal/plain"
 )
@@ -246,8 +245,10 @@ func (p placer) storedCopies(parent *messageRow, preceded int64) []messageRow {
 	}
 	for _, m := range p.alike(p.digest(User, p.Said[0].Text)) {
 		follows := parent != nil && m.Session == parent.Session && m.Parent == parent.ID
-		// Without a parent in common, the same line before it in the client's history must do.
-		if !follows && (m.preceded != preceded || m.dated && m.Review == Held || preceded == 0 && m.Parent != "" || p.provenElsewhere(parent, preceded)) {
+		// Without a parent in common, the same line before it in the client's history must do,
+		// unless that line is the parent itself.
+		elsewhere := parent != nil && parent.digest == preceded
+		if !follows && (m.preceded != preceded || m.dated && m.Review == Held || preceded == 0 && m.Parent != "" || elsewhere) {
 			continue
 		}
 		if m.cut != 0 || m.State == Erased {
@@ -261,11 +262,6 @@ func (p placer) storedCopies(parent *messageRow, preceded int64) []messageRow {
 		}
 	}
 	return nil
-}
-
-// provenElsewhere reports whether parent is the very line that the client's history ends with.
-func (p placer) provenElsewhere(parent *messageRow, preceded int64) bool {
-	return parent != nil && parent.digest == preceded
 }
 
 func (placer) sameSaying(stored messageRow, m Message) bool {
@@ -318,7 +314,7 @@ func (p placer) edited(parent *messageRow) (nums []int64) {
 // resemble reports whether two texts share most of their words, each Chinese character counting as one.
 func resemble(a, b string) bool {
 	count := map[string]int{}
-	wordsA, wordsB := words(a), words(b)
+	wordsA, wordsB := plain.Words(a), plain.Words(b)
 	for _, w := range wordsA {
 		count[w]++
 	}
@@ -329,16 +325,4 @@ func resemble(a, b string) bool {
 		}
 	}
 	return shared > 0 && 2*shared*10 >= 6*(len(wordsA)+len(wordsB))
-}
-
-func words(text string) (all []string) {
-	var spaced strings.Builder
-	for _, r := range strings.ToLower(text) {
-		if unicode.Is(unicode.Han, r) {
-			spaced.WriteString(" " + string(r) + " ")
-		} else {
-			spaced.WriteRune(r)
-		}
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !isWord(r) })
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/lists"
 )
 
 // A journalEntry is an [Entry] with the rest of what an undo needs.
@@ -107,15 +108,8 @@ func (s *Store) Undo(ctx context.Context, v View, id int64) (entry Entry, err er
 		if err := t.checkUndo(e); err != nil {
 			return err
 		}
-		var changes []Change
-		for _, c := range e.Changes {
-			changes = append(changes, Change{c.After, c.Before})
-		}
-		var relabels []relabel
-		for _, r := range e.Relabels {
-			relabels = append(relabels, relabel{r.Num, r.After, r.Before})
-		}
-		t.putChanges(changes, relabels)
+		t.putChanges(lists.Map(e.Changes, func(c Change) Change { return Change{c.After, c.Before} }),
+			lists.Map(e.Relabels, func(r relabel) relabel { return relabel{r.Num, r.After, r.Before} }))
 		for _, num := range e.Reviewed {
 			if m := t.messageByNum(num); m != nil && m.State == Live && m.Review == Reviewed {
 				t.setReview(m, Held)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/lists"
 )
 
 // memories returns the owner's memories that match rest, which continues a WHERE clause. No view applies.
@@ -66,10 +67,7 @@ func (t *tx) putMemory(before, after *Memory) {
 
 // putSupports notes what a memory that was just put rests on.
 func (t *tx) putSupports(m *Memory) {
-	sources := make([]int64, 0, len(m.Evidence))
-	for _, e := range m.Evidence {
-		sources = append(sources, e.Num)
-	}
+	sources := lists.Map(m.Evidence, func(e Evidence) int64 { return e.Num })
 	for _, id := range m.DerivedFrom {
 		sources = append(sources, t.ints(`SELECT num FROM memories WHERE owner = ? AND id = ?`, t.owner, id)...)
 	}
@@ -79,9 +77,5 @@ func (t *tx) putSupports(m *Memory) {
 }
 
 func (c Content) quotes() []string {
-	quotes := make([]string, len(c.Evidence))
-	for i, e := range c.Evidence {
-		quotes[i] = e.Quote
-	}
-	return quotes
+	return lists.Map(c.Evidence, func(e Evidence) string { return e.Quote })
 }

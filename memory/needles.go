@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/plain"
 )
 
@@ -21,10 +22,7 @@ func phrasePattern(phrase string) *regexp.Regexp {
 	var b strings.Builder
 	b.WriteString("(?i)")
 	for _, r := range plain.OneLine(phrase) {
-		forms := union([]string{string(r), width.Narrow.String(string(r)), width.Widen.String(string(r))})
-		for i, form := range forms {
-			forms[i] = regexp.QuoteMeta(form)
-		}
+		forms := lists.Map(union([]string{string(r), width.Narrow.String(string(r)), width.Widen.String(string(r))}), regexp.QuoteMeta)
 		if r == ' ' {
 			b.WriteString(`[\s\p{Z}]+`)
 		} else {

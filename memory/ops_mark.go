@@ -1,6 +1,10 @@
 package memory
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/companion-go/companion/internal/lists"
+)
 
 // This file has the operations that change a memory's standing, not its words.
 
@@ -125,11 +129,8 @@ func (x *executor) labelWritten(m *Memory, op Op) {
 	}
 }
 
-func (x *executor) sourcesOf(m *Memory) (sources []*messageRow) {
-	for _, e := range m.Evidence {
-		sources = append(sources, x.messageByNum(e.Num))
-	}
-	return sources
+func (x *executor) sourcesOf(m *Memory) []*messageRow {
+	return lists.Map(m.Evidence, func(e Evidence) *messageRow { return x.messageByNum(e.Num) })
 }
 
 func (x *executor) labelSources(sources []*messageRow, op Op) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/plain"
 )
 
@@ -29,13 +30,7 @@ func (c Content) tidy() Content {
 	return c
 }
 
-func tidyNames(names []string) []string {
-	tidy := make([]string, len(names))
-	for i, name := range names {
-		tidy[i] = plain.OneLine(name)
-	}
-	return union(tidy)
-}
+func tidyNames(names []string) []string { return union(lists.Map(names, plain.OneLine)) }
 
 func withEntities(list, more []Entity) []Entity {
 	list = slices.Clone(list)

@@ -33,10 +33,7 @@ type tx struct {
 
 // readAll runs fn on a snapshot that no view restricts.
 func (s *Store) readAll(ctx context.Context, fn func(*tx) error) error {
-	return s.db().Read(ctx, func(sql backend.Tx) error {
-		t := s.begin(sql, View{})
-		return t.result(fn(t))
-	})
+	return s.db().Read(ctx, s.within(View{}, fn))
 }
 
 // read runs fn on a snapshot of v's owner.
@@ -44,10 +41,7 @@ func (s *Store) read(ctx context.Context, v View, fn func(*tx) error) error {
 	if err := v.check(); err != nil {
 		return err
 	}
-	return s.db().Read(ctx, func(sql backend.Tx) error {
-		t := s.begin(sql, v)
-		return t.result(fn(t))
-	})
+	return s.db().Read(ctx, s.within(v, fn))
 }
 
 // write runs fn with v's owner locked, and commits only if all went well.
@@ -55,8 +49,7 @@ func (s *Store) write(ctx context.Context, v View, fn func(*tx) error) error {
 	if err := v.check(); err != nil {
 		return err
 	}
-	return s.db().Write(ctx, v.Scope.Owner, func(sql backend.Tx) error {
-		t := s.begin(sql, v)
+	return s.db().Write(ctx, v.Scope.Owner, s.within(v, func(t *tx) error {
 		t.query(`SELECT seq, hash_key FROM owners WHERE owner = ?`, []any{t.owner}, func(r backend.Row) {
 			t.seq, t.key = r.Int(0), r.Bytes(1)
 		})
@@ -69,22 +62,20 @@ func (s *Store) write(ctx context.Context, v View, fn func(*tx) error) error {
 		if err == nil && t.seq != start {
 			t.exec(`UPDATE owners SET seq = ? WHERE owner = ?`, t.seq, t.owner)
 		}
-		return t.result(err)
-	})
+		return err
+	}))
 }
 
-func (s *Store) begin(sql backend.Tx, v View) *tx {
-	return &tx{store: s, sql: sql, view: v, owner: v.Scope.Owner, now: s.now().Truncate(time.Microsecond)}
-}
-
-// result prefers the database's error, since any other may only be its consequence.
-func (t *tx) result(err error) error { return cmp.Or(t.err, err) }
-
-func (t *tx) fail(err error) {
-	if t.err == nil {
-		t.err = err
+// within runs fn on a transaction. The database's error comes first, since any other may only be its consequence.
+func (s *Store) within(v View, fn func(*tx) error) func(backend.Tx) error {
+	return func(sql backend.Tx) error {
+		t := &tx{store: s, sql: sql, view: v, owner: v.Scope.Owner, now: s.now().Truncate(time.Microsecond)}
+		err := fn(t)
+		return cmp.Or(t.err, err)
 	}
 }
+
+func (t *tx) fail(err error) { t.err = cmp.Or(t.err, err) }
 
 // exec runs a statement and returns how many rows it changed.
 func (t *tx) exec(query string, args ...any) int {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/lists"
 )
 
 // maxVectorWidth is the limit on a vector's dimensions.
@@ -38,11 +39,8 @@ type Unembedded struct {
 // unembedded returns the first items, by Num, that match the condition and lack a vector from model.
 func (t *tx) unembedded(model, condition string, num int64, limit int) (items []Unembedded) {
 	for _, m := range t.messages(`AND `+condition+` AND state = 'live' AND `+lacksVector("messages")+` ORDER BY num LIMIT ?`, num, model, limit) {
-		parts := []string{m.Text}
-		for _, a := range m.Attachments {
-			parts = append(parts, a.Description)
-		}
-		items = append(items, Unembedded{Num: m.Num, Speaker: m.Speaker, Text: joinLines(parts...)})
+		descriptions := lists.Map(m.Attachments, func(a Attachment) string { return a.Description })
+		items = append(items, Unembedded{Num: m.Num, Speaker: m.Speaker, Text: joinLines(append([]string{m.Text}, descriptions...)...)})
 	}
 	for _, m := range t.memories(`AND `+condition+` AND `+lacksVector("memories")+` ORDER BY num LIMIT ?`, num, model, limit) {
 		items = append(items, Unembedded{Num: m.Num, Text: joinLines(m.Summary, m.Detail, joinLines(m.Situations...)), IsMemory: true})

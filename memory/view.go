@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -92,12 +93,7 @@ func (v View) Key() string {
 		v.EveryPool, v.scene(), v.Scenes, v.Deny, v.Unreviewed, v.Persona)
 }
 
-func (v View) scene() string {
-	if v.Scene == "" {
-		return MainScene
-	}
-	return v.Scene
-}
+func (v View) scene() string { return cmp.Or(v.Scene, MainScene) }
 
 func (v View) readsScene(scene string) bool {
 	return len(v.Scenes) == 0 || scene == v.scene() || slices.Contains(v.Scenes, scene)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"runtime"
@@ -58,10 +59,7 @@ func (sh *shell) autostartOff(entry *app.Autostart) error {
 	if err := entry.Disable(); err != nil {
 		return err
 	}
-	stop := entry.Stop
-	if stop == "" {
-		stop = sh.pick("close its window", "关闭它的窗口")
-	}
+	stop := cmp.Or(entry.Stop, sh.pick("close its window", "关闭它的窗口"))
 	sh.printf(sh.pick("The server no longer starts at log-in. To stop one that runs: %s", "登录时不再启动服务。要停止正在运行的：%s"), stop)
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
@@ -53,11 +54,8 @@ func (sh *shell) memoryList(ctx context.Context, cmd *cli.Command, a *app.App) e
 	return sh.listMemories(ctx, cmd, a, q, sh.printMemoryLine)
 }
 
-func convert[S ~string](texts []string) (values []S) {
-	for _, text := range texts {
-		values = append(values, S(text))
-	}
-	return values
+func convert[S ~string](texts []string) []S {
+	return lists.Map(texts, func(text string) S { return S(text) })
 }
 
 func (sh *shell) memoryProfile(ctx context.Context, cmd *cli.Command, a *app.App) error {

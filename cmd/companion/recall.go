@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/recall"
 )
@@ -62,7 +63,7 @@ func (sh *shell) recall(ctx context.Context, cmd *cli.Command, a *app.App) (err 
 			degraded(why)
 		}
 		if sh.json {
-			result.Hits = append([]recall.Hit{}, result.Hits...)
+			result.Hits = lists.NotNil(result.Hits)
 			sh.printJSON(struct {
 				ID any `json:"id"`
 				recall.Result
@@ -107,10 +108,7 @@ func (sh *shell) printHits(a *app.App, hits []recall.Hit, explain bool) {
 		}
 		sh.printf("%2d. %s\n    %s", i+1, plain.OneLine(hit.Text), strings.Join(about, "  "))
 		if explain {
-			shares := make([]string, len(hit.Why))
-			for i, why := range hit.Why {
-				shares[i] = fmt.Sprintf("%s %.0f%%", why.Signal, 100*why.Share)
-			}
+			shares := lists.Map(hit.Why, func(why recall.Share) string { return fmt.Sprintf("%s %.0f%%", why.Signal, 100*why.Share) })
 			sh.printf("    %s %.3f = %s", sh.pick("score", "得分"), hit.Score, strings.Join(shares, " + "))
 		}
 	}

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
+	"github.com/companion-go/companion/internal/lists"
 )
 
 // version is set by the linker in a release.
@@ -18,7 +20,7 @@ var version string
 
 // commands lists the commands in the order of the help text.
 func (sh *shell) commands() []*cli.Command {
-	return []*cli.Command{
+	return slices.Concat([]*cli.Command{
 		sh.serveCommand(),
 		sh.panelCommand(),
 		sh.chatCommand(),
@@ -34,17 +36,13 @@ func (sh *shell) commands() []*cli.Command {
 		sh.usageCommand(),
 		sh.scopeCommand(),
 		sh.tokenCommand(),
-		sh.backupCommand(),
-		sh.restoreCommand(),
-		sh.rebuildCommand(),
-		sh.compactCommand(),
-		sh.moveCommand(),
+	}, sh.storeCommands(), []*cli.Command{
 		sh.doctorCommand(),
 		sh.configCommand(),
 		sh.autostartCommand(),
 		sh.mcpCommand(),
 		sh.dshCommand(),
-	}
+	})
 }
 
 // run runs a command line and returns the exit status: 0 done, 1 failed, 2 wrong usage.
@@ -70,9 +68,7 @@ func (sh *shell) run(ctx context.Context, args []string) int {
 	sh.frame(root)
 
 	err := root.Run(ctx, args)
-	if err == nil {
-		err = sh.writeErr
-	}
+	err = cmp.Or(err, sh.writeErr)
 	var usage *usageError
 	var fromLibrary cli.ExitCoder
 	switch {
@@ -93,6 +89,7 @@ func (sh *shell) run(ctx context.Context, args []string) int {
 }
 
 // frame gives cmd and those below it what all commands share.
+// Only a command with an ArgsUsage takes arguments.
 func (sh *shell) frame(cmd *cli.Command) {
 	cmd.OnUsageError = func(_ context.Context, cmd *cli.Command, err error, _ bool) error { return usagef(cmd, "%w", err) }
 	action := cmd.Action
@@ -116,11 +113,7 @@ func (sh *shell) frame(cmd *cli.Command) {
 
 // needCommand is the action of a command that only groups others.
 func (sh *shell) needCommand(_ context.Context, cmd *cli.Command) error {
-	var names []string
-	for _, sub := range cmd.VisibleCommands() {
-		names = append(names, sub.Name)
-	}
-	choices := strings.Join(names, ", ")
+	choices := strings.Join(lists.Map(cmd.VisibleCommands(), func(sub *cli.Command) string { return sub.Name }), ", ")
 	if cmd.NArg() == 0 {
 		return usagef(cmd, sh.pick("name a command: %s", "请指定命令：%s"), choices)
 	}

@@ -15,23 +15,22 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
-func (sh *shell) rebuildCommand() *cli.Command {
-	return &cli.Command{
-		Name:  "rebuild",
-		Usage: "Make the store's indexes anew; the server may keep running",
-		Flags: []cli.Flag{&cli.BoolFlag{Name: "vectors",
-			Usage: "also delete every vector, so that all is embedded again; stop the server first"}},
-		Action: sh.withConfig(sh.rebuild),
-	}
-}
-
-func (sh *shell) compactCommand() *cli.Command {
-	return &cli.Command{
-		Name:  "compact",
-		Usage: "Free the space of what was deleted; the server may keep running",
-		Flags: []cli.Flag{&cli.BoolFlag{Name: "vectors",
-			Usage: "also delete the vectors of embedding models other than the one that is set"}},
-		Action: sh.withConfig(sh.compact),
+// storeCommands returns the commands that work on the whole store.
+func (sh *shell) storeCommands() []*cli.Command {
+	vectors := func(usage string) []cli.Flag { return []cli.Flag{&cli.BoolFlag{Name: "vectors", Usage: usage}} }
+	return []*cli.Command{
+		{Name: "backup", Usage: "Write the whole store, of every owner, to one file; the server may keep running",
+			ArgsUsage: "FILE", Action: sh.takes(1, 1, sh.withConfig(sh.backup))},
+		{Name: "restore", Usage: "Replace the whole store by a backup, keeping a copy of it; stop the server first",
+			ArgsUsage: "FILE", Action: sh.takes(1, 1, sh.withConfig(sh.restore))},
+		{Name: "rebuild", Usage: "Make the store's indexes anew; the server may keep running",
+			Flags:  vectors("also delete every vector, so that all is embedded again; stop the server first"),
+			Action: sh.withConfig(sh.rebuild)},
+		{Name: "compact", Usage: "Free the space of what was deleted; the server may keep running",
+			Flags:  vectors("also delete the vectors of embedding models other than the one that is set"),
+			Action: sh.withConfig(sh.compact)},
+		{Name: "move", Usage: "Move the store to the PostgreSQL database in COMPANION_STORE, or back; stop the servers first",
+			ArgsUsage: "postgres|sqlite", Action: sh.takes(1, 1, sh.withConfig(sh.move))},
 	}
 }
 
@@ -66,15 +65,6 @@ func (sh *shell) printVectors(cmd *cli.Command, deleted int) {
 	}
 }
 
-func (sh *shell) moveCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "move",
-		Usage:     "Move the store to the PostgreSQL database in COMPANION_STORE, or back; stop the servers first",
-		ArgsUsage: "postgres|sqlite",
-		Action:    sh.takes(1, 1, sh.withConfig(sh.move)),
-	}
-}
-
 func (sh *shell) move(ctx context.Context, cmd *cli.Command, config *app.Config) error {
 	var next string
 	to := strings.ToLower(cmd.Args().First())
@@ -95,15 +85,6 @@ func (sh *shell) move(ctx context.Context, cmd *cli.Command, config *app.Config)
 	return nil
 }
 
-func (sh *shell) backupCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "backup",
-		Usage:     "Write the whole store, of every owner, to one file; the server may keep running",
-		ArgsUsage: "FILE",
-		Action:    sh.takes(1, 1, sh.withConfig(sh.backup)),
-	}
-}
-
 func (sh *shell) backup(ctx context.Context, cmd *cli.Command, config *app.Config) error {
 	path := cmd.Args().First()
 	if notBlank(path) != nil {
@@ -119,15 +100,6 @@ func (sh *shell) backup(ctx context.Context, cmd *cli.Command, config *app.Confi
 		sh.printf(sh.pick("Backed up to %s.", "已备份到 %s。"), path)
 	}
 	return err
-}
-
-func (sh *shell) restoreCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "restore",
-		Usage:     "Replace the whole store by a backup, keeping a copy of it; stop the server first",
-		ArgsUsage: "FILE",
-		Action:    sh.takes(1, 1, sh.withConfig(sh.restore)),
-	}
 }
 
 func (sh *shell) restore(ctx context.Context, cmd *cli.Command, config *app.Config) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/lists"
 )
 
 func (a *App) settingsRoutes() []httpx.Route {
@@ -90,9 +91,7 @@ func (a *App) settingsPage() settingsPage {
 		page.Problem = err.Error()
 	}
 	c := a.Config()
-	for _, f := range c.fields() {
-		page.Items = append(page.Items, c.item(f))
-	}
+	page.Items = lists.Map(c.fields(), c.item)
 	for group, e := range c.endpoints() {
 		key, _ := c.key(group, e) // /health says why there is none
 		page.Keys[group] = key != ""

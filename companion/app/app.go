@@ -53,10 +53,7 @@ type App struct {
 // Open opens the store that config names, and builds the rest on it. It calls no model,
 // and a model that is set wrongly is no error until it is needed. Close the App after use.
 func Open(ctx context.Context, config *Config, opts *Options) (*App, error) {
-	a := &App{opened: config}
-	if opts != nil {
-		a.opts = *opts
-	}
+	a := &App{opened: config, opts: *cmp.Or(opts, &Options{})}
 	a.opts.Logger = cmp.Or(a.opts.Logger, slog.New(slog.DiscardHandler))
 	s := a.openStore(ctx)
 	a.Store, a.Personas = s.store, s.personas

@@ -84,26 +84,24 @@ func (rt *runtime) findStore(ctx context.Context) Finding {
 		err = rt.store.Admin().Check(ctx)
 	}
 	switch {
+	case err == nil && c.Store != "":
+		return Finding{Part: "store", OK: true, Detail: redact(c.Store)}
+	case err == nil:
+		return Finding{Part: "store", OK: true, Detail: c.storePath()}
 	case errors.Is(err, memory.ErrDamaged):
 		return Finding{Part: "store", Detail: memory.ErrDamaged.Error(), Fix: c.damageFix()}
 	case errors.Is(err, memory.ErrNewer):
 		return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
 			"install the newest companion, or name another folder with --data",
 			"请安装最新版 companion，或用 --data 另选一个目录")}
-	case err != nil && c.Store != "":
+	case c.Store != "":
 		return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
 			"see that PostgreSQL is running, and that COMPANION_STORE names its address, user and database",
 			"请确认 PostgreSQL 已启动，且 COMPANION_STORE 中的地址、用户和数据库正确")}
 	}
-	if err != nil {
-		return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
-			"see that the disk has room and the folder can be written",
-			"请确认磁盘有空间、目录可写")}
-	}
-	if c.Store != "" {
-		return Finding{Part: "store", OK: true, Detail: redact(c.Store)}
-	}
-	return Finding{Part: "store", OK: true, Detail: c.storePath()}
+	return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
+		"see that the disk has room and the folder can be written",
+		"请确认磁盘有空间、目录可写")}
 }
 
 // findAddress only warns of an address that cannot be had, since the server itself may hold it.
@@ -145,8 +143,7 @@ func settingNames(key string) string { return key + " (" + settings.EndpointVari
 
 // WithFix adds to an error of the chat model what to do about it. Other errors stay as they are.
 func (a *App) WithFix(err error) error {
-	var refused *model.StatusError
-	if errors.As(err, &refused) || errors.Is(err, model.ErrUnreachable) {
+	if errors.As(err, new(*model.StatusError)) || errors.Is(err, model.ErrUnreachable) {
 		return fmt.Errorf("%w\n%s", err, a.Config().fixFor("model", err))
 	}
 	return err

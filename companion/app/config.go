@@ -14,6 +14,7 @@ import (
 
 	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/lists"
 )
 
 // DefaultOwner is the owner whose data is used when no scope is named.
@@ -139,13 +140,7 @@ type Setting struct {
 }
 
 // List returns every setting.
-func (c *Config) List() []Setting {
-	var list []Setting
-	for _, f := range c.fields() {
-		list = append(list, c.describe(f))
-	}
-	return list
-}
+func (c *Config) List() []Setting { return lists.Map(c.fields(), c.describe) }
 
 // Get returns the setting with the given key, in any letter case.
 func (c *Config) Get(key string) (Setting, error) {

@@ -25,14 +25,10 @@ type DSHSettings struct {
 
 // LocalURL returns the address at which programs on this computer reach the server.
 func (c *Config) LocalURL() (string, error) {
-	host, port, err := net.SplitHostPort(c.Listen)
-	if err != nil || port == "0" {
+	if _, port, err := net.SplitHostPort(c.Listen); err != nil || port == "0" {
 		return "", fmt.Errorf(c.Pick("DSH needs a fixed port, and listen is %q", "DSH 需要固定端口，而 listen 是 %q"), c.Listen)
 	}
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	return "http://" + net.JoinHostPort(host, port), nil
+	return "http://" + reachable(c.Listen), nil
 }
 
 // chatOrBorrowed returns the chat model or, if none is set, the one that a running DSH lends.

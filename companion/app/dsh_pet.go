@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/companion-go/companion/companion/internal/daemon"
 	"github.com/companion-go/companion/companion/token"
 	"github.com/companion-go/companion/dsh"
+	"github.com/companion-go/companion/internal/wait"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -38,30 +38,27 @@ func (rt *runtime) newPet(s PetSettings) *dsh.Pet {
 // tendPet keeps the memory card fresh, and the speech bubble patched over upgrades of dsh-pet.
 func (rt *runtime) tendPet(ctx context.Context) error {
 	home := dsh.Home(rt.config.DSH.Home)
-	if home == "" {
-		return nil
-	}
-	tend := func(context.Context) error {
-		if secret, err := home.PetToken(); secret == "" {
-			return err
-		}
-		_, cardErr := rt.pet.RefreshCard()
-		patch, warnings, err := home.PatchPet()
-		if err == nil {
-			_, err = patch.Apply()
-		}
-		for _, warning := range warnings {
-			rt.log.Warn("the pet's bubble is not patched", "why", warning)
-		}
-		return errors.Join(cardErr, err)
-	}
-	logged := func(ctx context.Context) error {
-		if err := tend(ctx); err != nil {
+	for next := time.Duration(0); home != "" && wait.For(ctx, next) == nil; next = petUpkeep {
+		if err := rt.refreshPet(home); err != nil {
 			rt.log.Warn("the pet's upkeep failed", "error", err)
 		}
-		return nil
 	}
-	return errors.Join(logged(ctx), daemon.Every(petUpkeep, logged)(ctx))
+	return nil
+}
+
+func (rt *runtime) refreshPet(home dsh.Home) error {
+	if secret, err := home.PetToken(); secret == "" {
+		return err
+	}
+	_, cardErr := rt.pet.RefreshCard()
+	patch, warnings, err := home.PatchPet()
+	if err == nil {
+		_, err = patch.Apply()
+	}
+	for _, warning := range warnings {
+		rt.log.Warn("the pet's bubble is not patched", "why", warning)
+	}
+	return errors.Join(cardErr, err)
 }
 
 // petToken returns the token that DSH holds for the pet, or "" unless it stands for view.

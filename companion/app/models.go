@@ -27,24 +27,12 @@ type models struct {
 // connect makes the clients. It makes no call. A key goes only to the address that it was set for.
 func (c *Config) connect() models {
 	m := models{problems: map[string]error{}}
-	note := func(group string, err error) {
-		if err != nil {
-			m.problems[group] = err
-		}
-	}
-	var err error
-	m.chat, err = c.chatModel("model", c.Model)
-	note("model", err)
-	m.aux, err = c.chatModel("aux", c.Aux)
-	note("aux", err)
-	m.vision, err = c.chatModel("vision", c.Vision)
-	note("vision", err)
-	m.embedder, m.searchKeys[0], err = searchClient[recall.Embedder](c, "embed", c.Embed, openai.NewEmbedder)
-	note("embed", err)
-	m.reranker, m.searchKeys[1], err = searchClient[recall.Reranker](c, "rerank", c.Rerank, openai.NewReranker)
-	note("rerank", err)
-	m.hub, err = c.connectHub()
-	note("hub", err)
+	m.chat, m.problems["model"] = c.chatModel("model", c.Model)
+	m.aux, m.problems["aux"] = c.chatModel("aux", c.Aux)
+	m.vision, m.problems["vision"] = c.chatModel("vision", c.Vision)
+	m.embedder, m.searchKeys[0], m.problems["embed"] = searchClient[recall.Embedder](c, "embed", c.Embed, openai.NewEmbedder)
+	m.reranker, m.searchKeys[1], m.problems["rerank"] = searchClient[recall.Reranker](c, "rerank", c.Rerank, openai.NewReranker)
+	m.hub, m.problems["hub"] = c.connectHub()
 	return m
 }
 

@@ -28,7 +28,8 @@ func (c *Config) trial(m models, group string) trial {
 		case "rerank":
 			_, err = m.reranker.Rerank(ctx, "hello", []string{"hello"})
 		case "vision":
-			err = greet(m.vision)(ctx)
+			req := &model.Request{MaxTokens: 16, Effort: model.EffortNone, Messages: []model.Message{{Role: model.User, Text: "Say OK."}}}
+			_, err = refusal.ForHelpers(m.vision, nil, nil).Generate(ctx, req, nil)
 		case "aux":
 			return c.rehearse(ctx, nil, m.aux, c.Aux)
 		default:
@@ -38,15 +39,6 @@ func (c *Config) trial(m models, group string) trial {
 			return c.rehearse(ctx, m.chat, m.chat, c.Model)
 		}
 		return "", err
-	}
-}
-
-func greet(m model.Model) func(context.Context) error {
-	return func(ctx context.Context) error {
-		req := &model.Request{MaxTokens: 16, Effort: model.EffortNone,
-			Messages: []model.Message{{Role: model.User, Text: "Say OK."}}}
-		_, err := refusal.ForHelpers(m, nil, nil).Generate(ctx, req, nil)
-		return err
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/companion-go/companion/companion/internal/daemon"
@@ -89,13 +90,7 @@ func (rt *runtime) checkReview(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	failed := 0
-	for _, job := range jobs {
-		if job.State == memory.JobFailed {
-			failed++
-		}
-	}
-	if failed > 0 {
+	if failed := len(slices.DeleteFunc(jobs, func(j memory.Job) bool { return j.State != memory.JobFailed })); failed > 0 {
 		return fmt.Errorf("failed reviews: %d; `companion review jobs` says why", failed)
 	}
 	return nil

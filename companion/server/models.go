@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -27,10 +28,7 @@ type modelEntry struct {
 
 func (s *Server) modelEntries(ctx context.Context) []modelEntry {
 	backend, view := s.backend(), ViewOf(ctx)
-	personas := backend.Personas
-	if personas == nil {
-		personas = catalog.New(backend.Store, nil)
-	}
+	personas := cmp.Or(backend.Personas, catalog.New(backend.Store, nil))
 	infos, err := personas.For(view.Scope.Owner, s.owner(ctx, view).Language).List(ctx)
 	if err != nil { // the built-in personas came all the same, and they still answer
 		s.options.Logger.WarnContext(ctx, "cannot list the stored personas", "error", err)

@@ -2,9 +2,9 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -45,17 +45,11 @@ func (b *bench) build(ctx context.Context) error {
 }
 
 func (b *bench) writeMessages(path string, n int) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(file)
+	var lines bytes.Buffer
 	for m := range b.messages(n) {
-		if err == nil {
-			err = json.NewEncoder(out).Encode(m)
-		}
+		_ = json.NewEncoder(&lines).Encode(m) // it was read from JSON
 	}
-	return errors.Join(err, out.Flush(), file.Close())
+	return os.WriteFile(path, lines.Bytes(), 0o600)
 }
 
 // start imports n messages and serves them. config is the text of config.json.

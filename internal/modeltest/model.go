@@ -5,11 +5,11 @@ import (
 	"hash/fnv"
 	"math"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/lists"
+	"github.com/companion-go/companion/internal/plain"
 )
 
 // A Model is a scripted [model.Model]. It uses no network, so it works under testing/synctest.
@@ -44,29 +44,14 @@ type Embedder struct{}
 
 // Embed returns one vector per text.
 func (Embedder) Embed(ctx context.Context, texts []string) ([][]float32, error) {
-	vectors := make([][]float32, len(texts))
-	for i, text := range texts {
-		vectors[i] = Vector(text)
-	}
-	return vectors, ctx.Err()
+	return lists.Map(texts, Vector), ctx.Err()
 }
 
 // Vector hashes a text's words and Chinese characters into a unit vector, so texts that share them lie close.
 func Vector(text string) []float32 {
-	var spaced strings.Builder
-	for _, r := range strings.ToLower(text) {
-		switch {
-		case unicode.Is(unicode.Han, r):
-			spaced.WriteString(" " + string(r) + " ")
-		case unicode.IsLetter(r) || unicode.IsDigit(r):
-			spaced.WriteRune(r)
-		default:
-			spaced.WriteByte(' ')
-		}
-	}
 	vector := make([]float32, 64)
 	vector[0] = 0.01 // an empty text has a direction too
-	for word := range strings.FieldsSeq(spaced.String()) {
+	for _, word := range plain.Words(text) {
 		hash := fnv.New32a()
 		hash.Write([]byte(word))
 		vector[int(hash.Sum32()>>8)%len(vector)]++

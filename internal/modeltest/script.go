@@ -4,6 +4,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/lists"
 )
 
 // A Reply scripts the answer to one call.
@@ -76,15 +78,11 @@ func (r Reply) deltas() (deltas []model.Delta) {
 }
 
 func (r Reply) response() *model.Response {
-	finish := r.Finish
-	switch {
-	case finish != "":
-	case len(r.ToolCalls) > 0:
-		finish = model.FinishTools
-	default:
-		finish = model.FinishStop
+	usual := model.FinishStop
+	if len(r.ToolCalls) > 0 {
+		usual = model.FinishTools
 	}
-	return &model.Response{Finish: finish, Usage: r.Usage, Model: "scripted", Message: model.Message{
+	return &model.Response{Finish: cmp.Or(r.Finish, usual), Usage: r.Usage, Model: "scripted", Message: model.Message{
 		Role: model.Assistant, Text: r.Text + strings.Join(r.Chunks, ""), Reasoning: r.Reasoning, ToolCalls: r.ToolCalls,
 	}}
 }
@@ -236,9 +234,5 @@ func (s *Script) play(ctx context.Context, reply Reply, emit func(model.Delta) e
 
 // Prompt returns the text of all of a request's messages, one after the other.
 func Prompt(req *model.Request) string {
-	var texts []string
-	for _, m := range req.Messages {
-		texts = append(texts, m.Content())
-	}
-	return strings.Join(texts, "\n")
+	return strings.Join(lists.Map(req.Messages, model.Message.Content), "\n")
 }

@@ -53,9 +53,9 @@ func appendFields(list []Field, prefix string, group reflect.Value) []Field {
 }
 
 // foldKey makes keys that differ in letter case or word separators equal.
-var foldKey = func(r *strings.Replacer) func(string) string {
-	return func(key string) string { return r.Replace(strings.ToLower(key)) }
-}(strings.NewReplacer("_", "", "-", "", " ", ""))
+func foldKey(key string) string { return separators.Replace(strings.ToLower(key)) }
+
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // HoldsObject reports whether key names a setting whose value is a JSON object, and not a group of settings.
 func HoldsObject(key string) bool { return strings.HasSuffix(foldKey(key), ".extrabody") }
