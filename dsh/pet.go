@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/server"
@@ -69,14 +71,14 @@ type Pet struct {
 	mu   sync.Mutex             // held during a refresh
 	card atomic.Pointer[string] // nil until the notes have been read
 
-	busy   chan struct{} // holds a value while the session is in use, and so guards queued
+	busy   *semaphore.Weighted // held while the session is in use, and so guards queued
 	queued *queuedPrompt
 }
 
 // NewPet returns the pet of one owner. The engine must have [Host] among its hosts, or it takes
 // the pet's whispers for the user's words. Answering through a session needs a store.
 func NewPet(engine func() *companion.Engine, store *memory.Store, owner string, opts *PetOptions) *Pet {
-	p := &Pet{engine: engine, store: store, owner: owner, opts: *cmp.Or(opts, &PetOptions{}), busy: make(chan struct{}, 1)}
+	p := &Pet{engine: engine, store: store, owner: owner, opts: *cmp.Or(opts, &PetOptions{}), busy: semaphore.NewWeighted(1)}
 	o := &p.opts
 	o.Link, o.CardTokens, o.Logger = cmp.Or(o.Link, new(Link)), cmp.Or(o.CardTokens, 3000), cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	return p

@@ -51,12 +51,7 @@ func (p *Pet) acquire(ctx context.Context) (release func(), err error) {
 	if p.store == nil {
 		return nil, catalog.ErrNoStore
 	}
-	select {
-	case p.busy <- struct{}{}:
-		return func() { <-p.busy }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return func() { p.busy.Release(1) }, p.busy.Acquire(ctx, 1)
 }
 
 func (p *Pet) sessionKey() string { return digest(WorkspaceID(p.opts.Workspace)) }
@@ -231,8 +226,6 @@ func (p *Pet) ask(ctx context.Context, client *rpc.Client, session, id, text str
 			err = errors.Join(err, client.Cancel(brief, session))
 		}
 	}()
-	poll := time.NewTicker(pollEvery)
-	defer poll.Stop()
 	for accepted := false; ; {
 		var now rpc.Turn
 		if err = nil; sent {
@@ -257,10 +250,8 @@ func (p *Pet) ask(ctx context.Context, client *rpc.Client, session, id, text str
 		} else if err != nil {
 			return turn, err
 		}
-		select {
-		case <-poll.C:
-		case <-ctx.Done():
-			return turn, ctx.Err()
+		if err := wait.For(ctx, pollEvery); err != nil {
+			return turn, err
 		}
 	}
 }

@@ -13,13 +13,12 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"sync"
 	"time"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/bot"
+	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/model/openai"
-	"github.com/companion-go/companion/companion/review"
-	"github.com/companion-go/companion/memory"
 )
 
 func main() {
@@ -44,22 +43,16 @@ func run() error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	store, err := memory.Open(ctx, *path, nil)
+	b, err := bot.Open(ctx, *path, m, &bot.Options{Engine: companion.Options{Language: "zh"}, Care: care.Options{NoDiary: true}})
 	if err != nil {
 		return err
 	}
-	defer store.Close()
-	engine := companion.New(m, store, &companion.Options{Language: "zh"})
-
-	var background sync.WaitGroup
-	background.Go(func() { _ = review.New(store, m, nil).Run(ctx) })
 	for ctx.Err() == nil {
-		log.Print("disconnected: ", serve(ctx, engine, *owner, *ws, os.Getenv("ONEBOT_TOKEN")))
+		log.Print("disconnected: ", serve(ctx, b.Engine, *owner, *ws, os.Getenv("ONEBOT_TOKEN")))
 		select {
 		case <-ctx.Done():
 		case <-time.After(5 * time.Second):
 		}
 	}
-	background.Wait()
-	return engine.Flush(context.Background())
+	return b.Close()
 }
