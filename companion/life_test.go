@@ -124,3 +124,26 @@ func TestMoodCanBeSwitchedOff(t *testing.T) {
 	w.is.Equal(stage(t, reply.Trace, "mood").Status, companion.Skipped)
 	w.is.True(w.mood(companion.Input{}).Off)
 }
+
+func TestATurnDatedYearsAheadDoesNotFreezeTheMood(t *testing.T) {
+	w := newWorld(t, companion.Options{})
+	w.chat(companion.Input{Text: "太好了", Time: w.now().AddDate(10, 0, 0)})
+	w.say("s", "我好难过")
+	w.restart()
+	mood, err := w.Mood(t.Context(), companion.Input{Scope: lin})
+	w.is.NoErr(err)
+	w.is.True(mood.Bond.Sadness > 0.2)
+}
+
+func TestACorrectionKeepsWhatItDoesNotCorrectAndItsUndoLeavesNothing(t *testing.T) {
+	w := newWorld(t, companion.Options{})
+	op := kind(memory.Thread, "要和妹妹小雨去面试")
+	op.Planned, op.Edge = memory.Span{From: w.now().Add(time.Hour), To: w.now().Add(2 * time.Hour)}, &memory.Edge{From: "user", Type: "妹妹", To: "小雨"}
+	old := w.learn("一会儿去面试", op)
+	corrected, err := w.store.Correct(t.Context(), lin.View(), old.ID, "要陪妹妹小雨去试镜")
+	w.is.NoErr(err)
+	w.is.True(corrected.Planned.From.Equal(old.Planned.From) && corrected.Edge != nil)
+	_, err = w.store.Undo(t.Context(), lin.View(), 0)
+	w.is.NoErr(err)
+	lacks(t, w.say("s", "小雨要去干嘛"), "试镜")
+}

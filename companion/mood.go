@@ -109,7 +109,11 @@ func (e *Engine) moodNote(ctx context.Context, q NoteQuery) (note Note, err erro
 	if q.Text != "" && !q.Repeated { // neither the host's words nor a regenerated turn move it
 		shift, cause := persona.React(q.Text, q.Time)
 		now = now.Add(shift)
-		move := moodMove{Keys: moodKeys(q.TurnInfo), After: feltAt{now, q.Time}, Cause: cause}
+		at := q.Time
+		if clock := e.opts.Now(); at.After(clock) { // a turn that is dated ahead must not outrank all later ones
+			at = clock
+		}
+		move := moodMove{Keys: moodKeys(q.TurnInfo), After: feltAt{now, at}, Cause: cause}
 		if move.After.Bond.Longing = 0; cause != "" {
 			note.Detail = "moved by " + cause
 		}

@@ -110,6 +110,7 @@ func (s *Store) Undo(ctx context.Context, v View, id int64) (entry Entry, err er
 		}
 		t.putChanges(lists.Map(e.Changes, func(c Change) Change { return Change{c.After, c.Before} }),
 			lists.Map(e.Relabels, func(r relabel) relabel { return relabel{r.Num, r.After, r.Before} }))
+		t.withdrawNotes(e.Changes)
 		for _, num := range e.Reviewed {
 			if m := t.messageByNum(num); m != nil && m.State == Live && m.Review == Reviewed {
 				t.setReview(m, Held)

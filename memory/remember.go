@@ -3,8 +3,10 @@ package memory
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/companion-go/companion/internal/dates"
 	"github.com/companion-go/companion/internal/plain"
 )
 
@@ -19,6 +21,7 @@ func (s *Store) Remember(ctx context.Context, v View, text string) (Memory, erro
 
 // Correct supersedes a memory with text, which is saved and quoted as by
 // [Store.Remember], and returns the new memory. The old one stays as history.
+// Its dates carry over unless text names a time, and so do the people whom text still names.
 func (s *Store) Correct(ctx context.Context, v View, id, text string) (m Memory, err error) {
 	err = s.write(ctx, v, func(t *tx) error {
 		old := t.memoryByID(id)
@@ -26,10 +29,38 @@ func (s *Store) Correct(ctx context.Context, v View, id, text string) (m Memory,
 			return ErrNotFound
 		}
 		t.view.Scope.Pool = old.Pool
-		m, err = t.note(Message{Text: text, Labels: old.Labels, Fiction: old.Fiction, Persona: old.Persona}, Op{Op: OpSupersede, ID: id})
+		m, err = t.note(Message{Text: text, Labels: old.Labels, Fiction: old.Fiction, Persona: old.Persona}, t.correction(old, text))
 		return err
 	})
 	return m, wrap(fmt.Sprintf("correct memory %.40q", id), err)
+}
+
+// correction returns the step that puts text in old's place, with all of old that text does not correct.
+func (t *tx) correction(old *Memory, text string) Op {
+	op := Op{Op: OpSupersede, ID: old.ID}
+	if len(dates.Find(text, t.now, dates.Past)) == 0 {
+		op.Occurred, op.Planned = old.Occurred, old.Planned
+	}
+	holds := func(name string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(name)) }
+	op.Entities = slices.DeleteFunc(slices.Clone(old.Entities), func(e Entity) bool { return !holds(e.Name) })
+	if e := old.Edge; e != nil && holds(e.To) && (holds(e.Type) || !strings.Contains(old.Summary, e.Type)) {
+		op.Edge = e
+	}
+	return op
+}
+
+// withdrawNotes takes the text of each undone note or correction out of use, so that no prompt shows it as the user's words.
+func (t *tx) withdrawNotes(undone []Change) {
+	for _, c := range undone {
+		if c.Before != nil {
+			continue
+		}
+		for _, e := range c.After.Evidence {
+			if m := t.messageByNum(e.Num); m != nil && m.Session == NoteSession && len(t.restingOn(m.Num)) == 0 {
+				t.replaceBranch(m)
+			}
+		}
+	}
 }
 
 // note saves a message and applies op with its text as summary and evidence.

@@ -113,6 +113,8 @@ func (f Feeling) Words(language string) string {
 	if text == "" {
 		return ""
 	}
-	return pick("Your mood: ", "你的心情：") + text + pick("Let it show in your tone alone. Never use it to make them feel guilty or to keep them talking.",
-		"只体现在语气里，不要借此让对方内疚，也不要挽留对方。")
+	return pick("Your mood: ", "你的心情：") + text + pick(
+		"How they are now comes first: if their message is sad or serious, set this mood aside. "+
+			"Let it show in your tone alone. Never use it to make them feel guilty or to keep them talking.",
+		"对方此刻的状态优先：如果这条消息难过或沉重，就把这份心情放下。只体现在语气里，不要借此让对方内疚，也不要挽留对方。")
 }

@@ -225,7 +225,7 @@ func TestStopMessagingMe(t *testing.T) {
 			"no more check-ins please", "I don't want you to text me", "could you not message me so much?", "I like you but stop sending me messages",
 			"别再给我发消息了", "以后不要主动找我了，谢谢", "求你别烦我", "請別再給我發訊息", "好了 别联系我了", "能不能别老给我发消息", "我不想再收到你的消息了", "关闭主动消息"},
 		false: {"don't stop messaging me", "I told him to stop messaging me", `my ex said "stop texting me"`, "my boss won't stop messaging me", "never stop checking in",
-			"how do I stop notifications on my phone", "我让他别再给我发消息了", "别忘了给我发消息", "他说“别联系我”", "你怎么不给我发消息", "别不给我发消息", "记得找我聊天"},
+			"how do I stop notifications on my phone", "我让他别再给我发消息了", "我跟前任说，别再给我发消息了", "I told him, stop texting me", "别忘了给我发消息", "他说“别联系我”", "你怎么不给我发消息", "别不给我发消息", "记得找我聊天"},
 	} {
 		for _, text := range texts {
 			w.on()

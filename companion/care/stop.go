@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/script"
 	"github.com/companion-go/companion/internal/tokens"
 )
 
@@ -36,8 +37,9 @@ const (
 
 var (
 	stopRequest = regexp.MustCompile(`^[^\pL\d]*(?:` + stopEN + `|(?:\S+ )*` + stopZH + `)[^\pL\d]*$`)
-	simplified  = strings.NewReplacer("’", "'", "別", "别", "給", "给", "發", "发", "傳", "发", "訊息", "消息", "聯繫", "联系", "聯絡", "联系",
-		"擾", "扰", "煩", "烦", "動", "动", "請", "请", "後", "后", "來", "来", "嗎", "吗")
+	// reports matches a clause that introduces what the user said to someone else.
+	reports  = regexp.MustCompile(`[跟对和给向][^你]{1,12}(?:说|讲)了?$|告诉[^你]{1,12}$|\b(?:told|said to|texted) (?:him|her|them|my \w+)$`)
+	regional = strings.NewReplacer("’", "'", "传", "发", "讯息", "消息", "联络", "联系")
 )
 
 // asksToStop reports whether text asks for no more unprompted messages, in Chinese or English. It goes by common wordings.
@@ -45,11 +47,13 @@ func asksToStop(text string) bool {
 	if head := tokens.Head(text, stopScan); head != text {
 		text = head + "\n" + tokens.Tail(text, stopScan)
 	}
-	text = simplified.Replace(strings.ToLower(width.Fold.String(text)))
+	text = regional.Replace(script.Simplify(strings.ToLower(width.Fold.String(text))))
+	reported := false
 	for _, clause := range clauseAt.Split(quoted.ReplaceAllString(text, "x"), -1) {
-		if stopRequest.MatchString(plain.OneLine(clause)) {
+		if clause = plain.OneLine(clause); !reported && stopRequest.MatchString(clause) {
 			return true
 		}
+		reported = reports.MatchString(clause)
 	}
 	return false
 }
