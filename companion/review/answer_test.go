@@ -164,6 +164,8 @@ func TestDates(t *testing.T) {
 		{"", noon, "下禮拜三考試", "thread", "下禮拜三", "", "", "2025-05-21"},
 		{"", noon, "due a week from Friday", "thread", "a week from Friday", "2025-05-23", "", "2025-05-23"},
 		{"", noon, "it is a week from Friday", "thread", "a week from Friday", "", "", ""}, // a part is never read as the whole
+		{"", noon, "五月底开始清仓", "thread", "五月底", "2025-05", "", "2025-05-21"},
+		{"", noon, "we moved in late May", "episode", "late May", "2024-05", "2024-05-21", ""},
 		{"", night, "明天早上九点面试", "thread", "明天早上九点", "", "", "2025-05-14"},
 		{"", night, "今晚吃了火锅", "episode", "今晚", "", "2025-05-13", ""},
 		{"", night, "今晚要去看电影", "thread", "今晚", "", "", "2025-05-14"},
@@ -180,6 +182,13 @@ func TestDates(t *testing.T) {
 			w.Equal(strings.TrimPrefix(day(m.Planned.From), "0001-01-01"), c.planned)
 		})
 	}
+}
+
+func TestATimeThatTheSummaryKeepsDoesNotDateIt(t *testing.T) {
+	w := newWorld(t, review.Options{})
+	w.say("生意比四月差了")
+	w.review(op{"kind": "thread", "quote": "生意比四月差了", "summary": "小林担心生意不如4月"})
+	w.True(w.memories()[0].Planned.From.IsZero())
 }
 
 func TestTheModelJudgesMeaningAndCodeChecksNumbers(t *testing.T) {

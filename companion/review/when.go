@@ -38,7 +38,8 @@ func date(c *memory.Content, p proposal, ss sources) {
 	said := ss[i].Time
 	span, read := modelsReading(p.date, said)
 	lean := dates.Past
-	if read && span.From.After(said) || !read && c.Kind == memory.Thread {
+	past, _ := dates.Resolve(p.when, said, dates.Past)
+	if read && !past.To.After(span.From) || !read && c.Kind == memory.Thread { // the model means a later one
 		lean = dates.Future
 	}
 	from := said
@@ -58,12 +59,13 @@ func date(c *memory.Content, p proposal, ss sources) {
 }
 
 // leftOut returns the time words of a quote that the model has left out of its summary, as it is told to.
-// Words that it has kept may be a title.
+// A time that it has kept, in any spelling, may be a title or a comparison.
 func leftOut(summary string, ss sources) string {
 	for _, s := range ss {
+		kept := dates.Find(summary, s.Time, dates.Past)
 		for _, m := range slices.Backward(dates.Find(s.quote, s.Time, dates.Past)) {
-			if words := s.quote[m.Start:m.End]; !strings.Contains(bare(summary), bare(words)) {
-				return words
+			if !slices.ContainsFunc(kept, func(k dates.Mention) bool { return k.From.Equal(m.From) }) {
+				return s.quote[m.Start:m.End]
 			}
 		}
 	}
