@@ -31,7 +31,7 @@ func TestTheOfficialMCPClientDrivesTheBinary(t *testing.T) {
 	contains(t, call("recall_memory", map[string]any{"query": "猫"}), "团子")
 	_, id, _ := strings.Cut(call("remember", map[string]any{"text": "I keep bees on the roof"}), "id=")
 	contains(t, call("read_memory", map[string]any{"id": id}), "bees")
-	contains(t, call("read_profile", nil), "profile")
+	contains(t, call("read_profile", nil), "团子", "bees")
 
 	is.NoErr(session.Close())
 	is.Equal(cmd.ProcessState.ExitCode(), 0) // it ends by itself when its client leaves

@@ -86,9 +86,10 @@ func (k *talk) answer(req *model.Request) (reply modeltest.Reply) {
 // review makes one memory of each new line. Its words differ with each
 // call, so that the store cannot take a second review for a mere repeat.
 func (k *talk) review(prompt string) string {
-	ops, call := []object{}, k.reviews.Add(1)
+	ops := []object{}
+	call := strings.Map(func(r rune) rune { return r - '0' + 'a' }, fmt.Sprint(k.reviews.Add(1))) // review refuses a number that nobody said
 	for _, m := range toReview.FindAllStringSubmatch(prompt, -1) {
-		ops = append(ops, object{"op": "add", "kind": "episode", "summary": fmt.Sprintf("暗号是 %s（第 %d 次）", m[2], call),
+		ops = append(ops, object{"op": "add", "kind": "episode", "summary": fmt.Sprintf("暗号是 %s（%s）", m[2], call),
 			"evidence": []object{{"message": m[1], "quote": "我的暗号是 " + m[2]}}})
 	}
 	data, _ := json.Marshal(object{"ops": ops}) // only texts
