@@ -37,7 +37,7 @@ func (r *Rehearsal) Add(ctx context.Context, p Plan) (preview Preview, err error
 				preview.Refused = append(preview.Refused, ItemError{i, err})
 				continue
 			}
-			if r.plan.Ops = append(r.plan.Ops, op); len(op.Situations) > 0 || fold(op.Kind) == Chapter {
+			if r.plan.Ops = append(r.plan.Ops, op); op.needsFormat2() {
 				r.plan.Format = LatestPlanFormat
 			}
 		}

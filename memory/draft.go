@@ -156,7 +156,7 @@ func (d *draft) reinstate(m *Memory) {
 			continue
 		}
 		if old.SupersededBy = m.SupersededBy; m.Status != Superseded {
-			old.Status = Active
+			old.Status, old.Untrue = Active, false
 		} else if heir := d.edit(m.SupersededBy); heir != nil {
 			heir.Supersedes = union(heir.Supersedes, id)
 		}

@@ -23,6 +23,7 @@ type Memory struct {
 	Protected  bool `json:"protected,omitempty"`  // review cannot rewrite, retire or freeze it
 	Frozen     bool `json:"frozen,omitempty"`     // long unused; found only by a direct question
 	Closed     bool `json:"closed,omitempty"`     // a thread that has ended
+	Untrue     bool `json:"untrue,omitempty"`     // superseded because it never was true
 	Forgetting bool `json:"forgetting,omitempty"` // hidden from the model until the user confirms or declines its erasure
 
 	Links        []string `json:"links,omitempty"`
@@ -57,6 +58,10 @@ type Content struct {
 	Edge        *Edge      `json:"edge,omitempty"` // what a relation states
 	Occurred    Span       `json:"occurred,omitzero"`
 	Planned     Span       `json:"planned,omitzero"`
+	Yearly      Yearly     `json:"yearly,omitzero"`
+	Corrects    bool       `json:"corrects,omitempty"`     // what it supersedes never was true, rather than no longer is
+	Ended       bool       `json:"ended,omitempty"`        // a relation that is over
+	Died        bool       `json:"died,omitempty"`         // the person or pet that it names first has died
 	Labels      Labels     `json:"labels,omitempty"`       // those of the evidence are added, and a step's go to its evidence
 	DerivedFrom []string   `json:"derived_from,omitempty"` // forgetting one of these memories takes this one along
 }
@@ -79,12 +84,15 @@ const (
 	Profile    Kind = "profile"    // one line of the picture of the user
 	Thread     Kind = "thread"     // something to come back to
 	Diary      Kind = "diary"
+	// A Boundary is something that the user has asked never to be mentioned, asked or suggested.
+	// The memories under it are those linked to it, and those that name one of its entities.
+	Boundary Kind = "boundary"
 	// A Chapter sums up the period in Occurred. It needs no quote: it rests on the memories
 	// in DerivedFrom, is no more visible than any of them, and goes when one of them does.
 	Chapter Kind = "chapter"
 )
 
-var kinds = []Kind{Fact, Episode, Relation, Expression, Profile, Thread, Diary, Chapter}
+var kinds = []Kind{Fact, Episode, Relation, Expression, Profile, Thread, Diary, Chapter, Boundary}
 
 // Status says whether a memory is in use.
 type Status string
@@ -132,6 +140,27 @@ type Span struct {
 // IsZero reports whether the span is unknown.
 func (s Span) IsZero() bool { return s.From.IsZero() && s.To.IsZero() }
 
+// Yearly is a day that comes round each year, such as a birthday. The zero Yearly is none.
+type Yearly struct {
+	Month int  `json:"month"`
+	Day   int  `json:"day"`
+	Lunar bool `json:"lunar,omitempty"` // by the Chinese calendar
+}
+
+func (y Yearly) valid() bool {
+	if y.Lunar {
+		return y.Month >= 1 && y.Month <= 12 && y.Day >= 1 && y.Day <= 30
+	}
+	_, month, day := time.Date(2000, time.Month(y.Month), y.Day, 0, 0, 0, 0, time.UTC).Date() // a leap year
+	return y == Yearly{} || int(month) == y.Month && day == y.Day
+}
+
+// needsFormat2 reports whether c holds something that format 1 has no place for.
+func (c Content) needsFormat2() bool {
+	kind := fold(c.Kind)
+	return kind == Chapter || kind == Boundary || len(c.Situations) > 0 || c.Yearly != Yearly{} || c.Corrects || c.Ended || c.Died
+}
+
 // Access says who may see m: no one who could not see all of its evidence.
 func (m Memory) Access() Access {
 	return Access{pool: m.Pool, scenes: strings.Join(m.Scenes, sceneSeparator),
@@ -175,6 +204,8 @@ func (c Content) check() error {
 		return invalid("more than %d situations", MaxSituations)
 	case slices.ContainsFunc(c.Entities, func(e Entity) bool { return e.Name == "" || len(e.Aliases) > MaxItems }):
 		return invalid("an entity needs a name, and at most %d aliases", MaxItems)
+	case !c.Yearly.valid():
+		return invalid("yearly is no day of the year")
 	case c.Edge != nil && (c.Edge.From == "" || c.Edge.Type == "" || c.Edge.To == ""):
 		return invalid("an edge needs from, type and to")
 	}

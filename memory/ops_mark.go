@@ -205,7 +205,7 @@ func (x *executor) rejectWithDerived(m *Memory) {
 	if heir := x.edit(m.SupersededBy); heir != nil {
 		heir.Supersedes = without(heir.Supersedes, m.ID)
 	}
-	m.Status, m.Supersedes, m.SupersededBy, m.Conflicts = Rejected, nil, "", nil
+	m.Status, m.Supersedes, m.SupersededBy, m.Conflicts, m.Untrue = Rejected, nil, "", nil, false
 	for _, derived := range x.derivedFrom(m) {
 		x.rejectWithDerived(x.edit(derived.ID))
 	}

@@ -137,7 +137,7 @@ func (x *executor) refine(op Op) error {
 		return err
 	}
 	rewritten := m.Summary != cmp.Or(op.Summary, m.Summary) || m.Detail != cmp.Or(op.Detail, m.Detail) || op.Kind != "" || op.Subject != "" ||
-		op.Attribute != "" || op.Edge != nil || !op.Occurred.IsZero() || !op.Planned.IsZero()
+		op.Attribute != "" || op.Edge != nil || !op.Occurred.IsZero() || !op.Planned.IsZero() || op.Ended || op.Died
 	if err := x.mayRewrite(m); rewritten && err != nil {
 		return err
 	}
@@ -156,6 +156,7 @@ func (x *executor) refine(op Op) error {
 	m.Keywords = atMost(MaxItems, union(op.Keywords, m.Keywords...))
 	m.Entities = atMost(MaxItems, withEntities(m.Entities, op.Entities))
 	m.Situations = atMost(MaxSituations, union(op.Situations, m.Situations...))
+	m.Yearly, m.Ended, m.Died = cmp.Or(op.Yearly, m.Yearly), m.Ended || op.Ended, m.Died || op.Died
 	m.Labels |= op.Labels
 	if !op.Occurred.IsZero() {
 		m.Occurred = op.Occurred
@@ -259,7 +260,7 @@ func (x *executor) retire(old, heir *Memory) {
 		heir.Conflicts = without(union(heir.Conflicts, old.Conflicts...), old.ID, heir.ID)
 	}
 	x.removeChaptersOf(old)
-	old.Status, old.SupersededBy, old.Conflicts = Superseded, heir.ID, nil
+	old.Status, old.SupersededBy, old.Conflicts, old.Untrue = Superseded, heir.ID, nil, heir.Corrects
 	heir.Supersedes = union(heir.Supersedes, old.ID)
 	// What disputed the old value now disputes the new one.
 	for _, rival := range x.conflictingWith(old.ID) {

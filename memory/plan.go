@@ -6,7 +6,7 @@ import "time"
 // of this package can apply what they understand.
 const (
 	PlanFormat       = 1
-	LatestPlanFormat = 2 // adds situations and chapters
+	LatestPlanFormat = 2 // adds situations, chapters, boundaries, and the fields yearly, corrects, ended and died
 )
 
 // A Plan is a list of changes to one owner's memories. It can be previewed,

@@ -39,12 +39,12 @@ func (s *Store) Correct(ctx context.Context, v View, id, text string) (m Memory,
 func (t *tx) correction(old *Memory, text string) Op {
 	op := Op{Op: OpSupersede, ID: old.ID}
 	if len(dates.Find(text, t.now, dates.Past)) == 0 {
-		op.Occurred, op.Planned = old.Occurred, old.Planned
+		op.Occurred, op.Planned, op.Yearly = old.Occurred, old.Planned, old.Yearly
 	}
 	holds := func(name string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(name)) }
 	op.Entities = slices.DeleteFunc(slices.Clone(old.Entities), func(e Entity) bool { return !holds(e.Name) })
 	if e := old.Edge; e != nil && holds(e.To) && (holds(e.Type) || !strings.Contains(old.Summary, e.Type)) {
-		op.Edge = e
+		op.Edge, op.Ended, op.Died = e, old.Ended, old.Died
 	}
 	return op
 }
