@@ -93,7 +93,7 @@ type Engine struct {
 
 	briefs    *lru.Cache[[32]byte, *brief]
 	states    *lru.Cache[string, sessionState]
-	feelings  *lru.Cache[string, cachedFeeling]
+	feelings  *lru.Cache[string, feltAt]
 	renderers *lru.Cache[*persona.Card, *persona.Renderer]
 	counted   *lru.Cache[string, []Stage] // by trace id: the prepared turns whose calls are in the ledger
 	hooked    *lru.Cache[string, bool]    // the turns whose hooks have run
@@ -109,7 +109,7 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 		unsaved: writeback.NewQueue[*outcome](maxUnsaved), writes: writeback.New(),
 		briefs:    cache[[32]byte, *brief](256),
 		states:    cache[string, sessionState](4096),
-		feelings:  cache[string, cachedFeeling](4096),
+		feelings:  cache[string, feltAt](4096),
 		renderers: cache[*persona.Card, *persona.Renderer](64),
 		counted:   cache[string, []Stage](4096),
 		hooked:    cache[string, bool](4096),

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/internal/modeltest"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -107,6 +109,24 @@ func TestMoodMovesWithinTheTurnAndSettles(t *testing.T) {
 	for range w.store.Memories(t.Context(), lin.Everything(), memory.MemoryQuery{}) {
 		t.Fatal("mood became a memory")
 	}
+}
+
+func TestReviewCorrectsTheMoodOnceAndForgettingEndsIt(t *testing.T) {
+	w := newWorld(t, companion.Options{})
+	w.chat(companion.Input{ID: "cause", Text: "the vet could do nothing more"})
+	w.is.Equal(w.mood(companion.Input{}).Bond.Sadness, 0.0) // no word list hears that
+
+	aux := modeltest.NewModel(modeltest.Reply{Text: `{"ops":[{"op":"mood","summary":"heavy","quote":"the vet could do nothing more"}]}`})
+	_, err := review.New(w.store, aux, &review.Options{Now: w.now}).Review(t.Context(), lin, nil)
+	w.is.NoErr(err)
+	judged := w.mood(companion.Input{}).Bond.Sadness
+	has(t, w.say("", "anyway, the bus is here"), "hold the jokes")
+	w.restart()
+	w.is.True(judged > 0.5 && w.mood(companion.Input{}).Bond.Sadness <= judged)
+	w.is.Equal(w.mood(companion.Input{Persona: &persona.Card{Name: "Ada"}}).Bond.Sadness, 0.0)
+
+	w.forget(memory.Target{Messages: []memory.MessageRef{{ID: "cause"}}})
+	w.is.Equal(w.mood(companion.Input{}).Bond.Sadness, 0.0)
 }
 
 func TestARegeneratedTurnDoesNotMoveTheMoodAgain(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/record"
+	"github.com/companion-go/companion/internal/tone"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -39,12 +40,9 @@ type MoodChange struct {
 // A feltAt is a feeling as it stood at some time. Of an overall record only Mood counts, and of a person's only Bond.
 type feltAt struct {
 	persona.Feeling
-	At time.Time `json:"at"`
-}
-
-type cachedFeeling struct {
-	feltAt
-	forgets int64
+	At      time.Time `json:"at"`
+	Judged  time.Time `json:"judged,omitzero"`   // of the last [tone.Judged] that it includes
+	Forgets int64     `json:"forgets,omitempty"` // the owner's count then
 }
 
 // A moodMove is what one message did to the mood. It is stored once the message is.
@@ -69,27 +67,39 @@ func (e *Engine) moodOff(card *persona.Card) bool {
 }
 
 // feeling returns the feeling now, before this turn's message moves it.
-func (e *Engine) feeling(ctx context.Context, q NoteQuery) (persona.Feeling, error) {
+func (e *Engine) feeling(ctx context.Context, q NoteQuery) (now feltAt, err error) {
 	if q.MemoryErr != nil {
-		return persona.Feeling{}, q.MemoryErr
+		return now, q.MemoryErr
 	}
 	baseline, v := q.Persona.Baseline.Add(persona.Feeling{}), q.View.Scope.View() // Add keeps it within bounds
-	var felt [2]feltAt
-	for i, key := range moodKeys(q.TurnInfo) {
+	keys, felt := moodKeys(q.TurnInfo), [2]feltAt{}
+	for i, key := range keys {
 		stored, err := moodRecords.Find(ctx, e.store, v, key)
 		if err != nil {
-			return persona.Feeling{}, err
+			return now, err
 		}
-		felt[i] = stored.Value
-		if c, ok := e.feelings.Get(v.Key() + key); ok && c.forgets == q.Forgets && !c.At.Before(felt[i].At) {
-			felt[i] = c.feltAt
+		f := stored.Value
+		if c, ok := e.feelings.Get(v.Key() + key); ok && c.Forgets == q.Forgets && !c.At.Before(f.At) {
+			f = c
 		}
-		if felt[i].At.IsZero() {
-			felt[i] = feltAt{baseline, q.Time}
+		if f.At.IsZero() {
+			f = feltAt{Feeling: baseline, At: q.Time}
+		} else if f.Forgets != q.Forgets { // its cause may be forgotten, so only what grew over weeks stays
+			f.Mood, f.Bond.Sadness, f.Bond.Playfulness = baseline.Mood, baseline.Bond.Sadness, baseline.Bond.Playfulness
 		}
+		felt[i] = f
 	}
-	return persona.Feeling{Mood: felt[0].Mood.After(q.Time.Sub(felt[0].At), baseline.Mood),
-		Bond: felt[1].Bond.After(q.Time.Sub(felt[1].At), baseline.Bond)}, nil
+	now = feltAt{At: q.Time, Judged: felt[1].Judged, Forgets: q.Forgets}
+	now.Mood = felt[0].Mood.After(q.Time.Sub(felt[0].At), baseline.Mood)
+	now.Bond = felt[1].Bond.After(q.Time.Sub(felt[1].At), baseline.Bond)
+	if keys != moodKeys(TurnInfo{View: memory.View{Persona: q.View.Persona}}) { // review judges only the owner's own talks
+		return now, nil
+	}
+	judged, err := tone.Records.Find(ctx, e.store, v, q.View.Persona)
+	if j := judged.Value; j.At.After(now.Judged) && !j.At.After(q.Time) {
+		now.Feeling, now.Judged = now.Add(j.Shift(q.Time)), j.At
+	}
+	return now, err
 }
 
 // moodNote lets the message move the mood, and words the result. [Engine.moodHook] stores the move.
@@ -108,12 +118,11 @@ func (e *Engine) moodNote(ctx context.Context, q NoteQuery) (note Note, err erro
 	}
 	if q.Text != "" && !q.Repeated { // neither the host's words nor a regenerated turn move it
 		shift, cause := persona.React(q.Text, q.Time)
-		now = now.Add(shift)
-		at := q.Time
-		if clock := e.opts.Now(); at.After(clock) { // a turn that is dated ahead must not outrank all later ones
-			at = clock
+		now.Feeling = now.Add(shift)
+		if clock := e.opts.Now(); now.At.After(clock) { // a turn that is dated ahead must not outrank all later ones
+			now.At = clock
 		}
-		move := moodMove{Keys: moodKeys(q.TurnInfo), After: feltAt{now, at}, Cause: cause}
+		move := moodMove{Keys: moodKeys(q.TurnInfo), After: now, Cause: cause}
 		if move.After.Bond.Longing = 0; cause != "" {
 			note.Detail = "moved by " + cause
 		}
@@ -133,7 +142,7 @@ func (e *Engine) moodHook(_ context.Context, x Exchange) error {
 	v := x.View.Scope.View()
 	for _, key := range move.Keys {
 		if c, ok := e.feelings.Get(v.Key() + key); !ok || !c.At.After(move.After.At) {
-			e.feelings.Add(v.Key()+key, cachedFeeling{move.After, x.Forgets})
+			e.feelings.Add(v.Key()+key, move.After)
 		}
 		updateLater(e, moodRecords, v, x.Forgets, key, func(it *record.Item[feltAt]) error {
 			if it.Value.At.After(move.After.At) {
@@ -164,10 +173,11 @@ func (e *Engine) Mood(ctx context.Context, in Input) (MoodState, error) {
 	if state.Off = s.passive || e.moodOff(s.card); state.Off {
 		return state, nil
 	}
-	if state.Feeling, err = e.feeling(ctx, NoteQuery{TurnInfo: s.info(), Persona: s.card, MemoryErr: s.reads.down}); err != nil {
+	now, err := e.feeling(ctx, NoteQuery{TurnInfo: s.info(), Persona: s.card, MemoryErr: s.reads.down})
+	if err != nil {
 		return state, fmt.Errorf("read the mood: %w", err)
 	}
-	state.Words = state.Feeling.Words(s.language)
+	state.Feeling, state.Words = now.Feeling, now.Words(s.language)
 	s.view.Pools = nil
 	q := memory.RecordQuery{Prefix: moodKeys(s.info())[1] + " ", Descending: true, Limit: shownChanges}
 	for change, err := range moodChanges.List(ctx, e.store, s.view, q) {

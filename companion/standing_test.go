@@ -77,6 +77,33 @@ func TestTheSystemMessageHoldsHerLifeAndThenHerStory(t *testing.T) {
 	has(t, w.system(), `"风花雪月"`, "用户住在杭州", "用户住在成都", "舍曲林", "用户要去面试", "二胡", "读高三")
 }
 
+func TestBoundariesComeFirstHoweverLittleRoomThereIs(t *testing.T) {
+	for _, budget := range []int{-1, 400, 0} {
+		w := newWorld(t, companion.Options{Standing: budget, Sensitive: companion.ToNoOne})
+		boundary := kind(memory.Boundary, "Never ask about her father.")
+		boundary.Labels = memory.Sensitive
+		w.learn("do not ask about my dad", boundary)
+		w.learnMany(300, 100, everyday)
+		w.say("s", "hello")
+		_, first, _ := strings.Cut(w.known(), "\n- ")
+		first, _, _ = strings.Cut(first, "\n")
+		has(t, first, "Never ask about her father.")
+	}
+}
+
+func TestTheStandingMemoryMarksEndsDeathsAndYearlyDays(t *testing.T) {
+	w := newWorld(t, companion.Options{})
+	for _, c := range []memory.Content{
+		{Kind: memory.Relation, Summary: "Tom was her boyfriend", Ended: true},
+		{Kind: memory.Relation, Summary: "Pip was her cat", Died: true},
+		{Summary: "Her birthday", Yearly: memory.Yearly{Month: 12, Day: 8, Lunar: true}},
+	} {
+		w.learn(c.Summary, memory.Op{Op: memory.OpAdd, Content: c})
+	}
+	w.say("s", "hello")
+	has(t, w.known(), "[ended] Tom", "[has died] Pip", "[every lunar year on 12-08] Her birthday")
+}
+
 func TestTwoHundredMemoriesAreAllInView(t *testing.T) {
 	w := newWorld(t, companion.Options{})
 	w.learnMany(200, 365, everyday)

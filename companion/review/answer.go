@@ -33,7 +33,8 @@ type proposal struct {
 	situations             []string
 	labels                 memory.Labels
 	many, core, unsure     bool
-	yearly                 bool
+	yearly, ended, died    bool
+	wrong                  bool // what it replaces never was true
 }
 
 type citation struct{ message, quote string }
@@ -43,7 +44,7 @@ var (
 	opNames = map[string]string{"": "add", "create": "add", "new": "add", "insert": "add", "open": "add", "update": "refine",
 		"revise": "refine", "supersede": "replace", "confirm": "same", "delete": "forget", "remove": "forget", "hide": "forget"}
 	kindNames = map[string]string{"event": "episode", "plan": "thread", "preference": "fact", "relationship": "relation"}
-	kinds     = []string{"fact", "episode", "relation", "thread", "profile", "promise", "expression"}
+	kinds     = []string{"fact", "episode", "relation", "thread", "profile", "promise", "expression", "boundary"}
 )
 
 func parseAnswer(answer string) ([]proposal, error) {
@@ -59,6 +60,7 @@ func parseAnswer(answer string) ([]proposal, error) {
 			name: plain.OneLine(o.Text("name")), relation: plain.OneLine(o.Text("relation")),
 			keywords: few(o.Words("keywords")), aliases: few(o.Words("aliases")),
 			many: o.Bool("many"), core: o.Bool("core"), unsure: o.Bool("unsure", "pending"),
+			wrong: o.Bool("wrong"), ended: o.Bool("ended"), died: o.Bool("died"),
 		}
 		for _, item := range o.Items("situations") {
 			if text := tokens.Head(plain.OneLine(modeljson.AsText(item)), situationTokens); text != "" && len(p.situations) < maxSituations {

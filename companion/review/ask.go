@@ -50,7 +50,11 @@ func (s *session) propose(ctx context.Context, b batch) (memory.Plan, error) {
 	build := newBuilder(reading, s.opts.Confirm, s.named)
 	defer func() { s.named += len(build.ops) }()
 	build.addAll(proposals)
-	return s.check(ctx, build)
+	plan, err := s.check(ctx, build)
+	if err == nil {
+		s.saveTone(ctx, build)
+	}
+	return plan, err
 }
 
 // call asks the model, if the budgets allow, and accounts for the call.

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/numbers"
+	"github.com/companion-go/companion/internal/record"
+	"github.com/companion-go/companion/internal/tone"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -53,6 +55,7 @@ type builder struct {
 	names    []string // each proposal's operation
 	dropped  []error  // by proposal; nil if it has passed so far
 	current  int
+	tone     *record.Item[tone.Judged]
 }
 
 func newBuilder(r *reading, policy Policy, offset int) *builder {
@@ -97,6 +100,8 @@ func (b *builder) step(p proposal, ss sources) error {
 		return b.write(p, target, ss)
 	case "forget":
 		return b.forget(target, ss)
+	case "mood":
+		return b.judge(p, ss)
 	case "label":
 		if p.labels == 0 {
 			return flaw("it names no label")
@@ -221,18 +226,8 @@ func (b *builder) content(p proposal, target *memory.Memory, ss sources) (memory
 	if c.Subject == memory.AboutCompanion && p.kind != "promise" && !b.fiction {
 		return c, errAssistant
 	}
-	if p.name != "" && bare(p.name) != bare(b.nameOf(ss[0])) && bare(p.name) != bare(c.Summary) && b.knowsName(p.name) {
-		c.Entities = []memory.Entity{{Name: p.name, Aliases: p.aliases}}
-		if c.Kind == memory.Relation && p.relation != "" {
-			if bare(c.Subject) == bare(p.name) {
-				c.Subject = memory.AboutUser
-			}
-			c.Edge = &memory.Edge{From: c.Subject, Type: p.relation, To: p.name}
-		}
-	}
-	if c.Kind == memory.Relation && p.name != "" && c.Edge == nil && c.Entities == nil { // it relates the user to nobody
-		c.Kind = memory.Fact
-	}
+	b.people(&c, p, target, ss[0])
+	c.Corrects = p.wrong && p.op == "replace"
 	date(&c, p, ss)
 	switch {
 	case c.Summary == "":

@@ -44,20 +44,30 @@ func (b *builder) write(p proposal, target *memory.Memory, quoted sources) error
 	if c.Subject == memory.AboutCompanion {
 		made.Persona = ss[0].Persona
 	}
+	if err = b.settle(p, target, made, ss); err == nil && c.Kind == memory.Boundary {
+		b.bind(made.ID, p, target)
+	}
+	return err
+}
+
+// settle adds made, or lets it repeat, refine or replace what is known. It leaves in made.ID the memory that then says it.
+func (b *builder) settle(p proposal, target, made *memory.Memory, ss sources) error {
+	c := made.Content
 	if twin := b.twin(made, ss); twin != nil && (twin.Conflicts == nil || p.op != "replace" || p.unsure) {
 		return b.repeat(twin, made, p)
 	}
-	if target != nil && sameHolder(target, made) && sameSort(target.Kind, c.Kind) {
-		// Two values of different attributes, or one more of many, need not clash whatever the model says.
+	fits := func() bool { // a slip or a boundary can give way to anything; an event never ends a standing fact
+		return sameSort(target.Kind, c.Kind) || p.op == "replace" && (p.wrong || target.Kind == memory.Boundary)
+	}
+	if target != nil && sameHolder(target, made) && fits() {
 		common := b.commonWords(ss[0])
-		apart := target.Many || target.Attribute+c.Attribute != "" && !sameTopic(target, made, common)
 		switch {
 		case p.op == "same":
 			return b.repeat(target, made, p)
-		case p.op == "refine" && (c.Kind == memory.Episode || kept(target.Summary, c.Summary, common) >= 0.8):
+		case p.op == "refine" && (!sameSort(c.Kind, memory.Fact) || kept(target.Summary, c.Summary, common) >= 0.7):
 			return b.refine(target, made)
-		default: // a rewording that loses much supersedes too, so that the earlier words stay
-			return b.replace(target, made, !p.unsure && (!apart || p.op == "refine" && target.Many))
+		default: // a standing fact that is reworded past recognition is superseded too, so that the earlier words stay
+			return b.replace(target, made, !p.unsure && (p.wrong || p.op == "refine" || !apart(target, made, common)))
 		}
 	}
 	switch rival := b.rival(made); {
@@ -69,6 +79,18 @@ func (b *builder) write(p proposal, target *memory.Memory, quoted sources) error
 	default:
 		return b.replace(rival, made, p.op == "replace" && !p.unsure || c.Kind == memory.Thread && !c.Planned.IsZero())
 	}
+}
+
+// apart reports whether two memories might both hold, so that the user is asked before one replaces the other:
+// they are values of different attributes, or two of many, and no keyword is in both summaries.
+func apart(old, m *memory.Memory, common string) bool {
+	inBoth := func(word string) bool {
+		return !strings.Contains(bare(common), bare(word)) && strings.Contains(bare(old.Summary), bare(word)) && strings.Contains(bare(m.Summary), bare(word))
+	}
+	if old.Kind == memory.Boundary || m.Ended || m.Died || slices.ContainsFunc(slices.Concat(old.Keywords, m.Keywords), inBoth) {
+		return false
+	}
+	return old.Many || old.Attribute+m.Attribute != "" && !sameTopic(old, m, common)
 }
 
 // covers reports whether m's summary has no word that old's lacks.
@@ -109,6 +131,7 @@ func (b *builder) repeat(old, m *memory.Memory, p proposal) error {
 	if !m.Planned.IsZero() && !old.Planned.IsZero() && !m.Planned.From.Equal(old.Planned.From) {
 		return b.replace(old, m, !p.unsure)
 	}
+	m.ID = old.ID
 	op := memory.Op{Op: memory.OpRefine, ID: old.ID, Content: memory.Content{Evidence: m.Evidence, Keywords: m.Keywords}}
 	if old.Situations == nil {
 		op.Situations = m.Situations
@@ -133,7 +156,7 @@ func (b *builder) refine(old, m *memory.Memory) error {
 	c := m.Content
 	c.Kind, c.Subject, c.Attribute = "", "", cmp.Or(old.Attribute, c.Attribute)
 	b.emit(memory.Op{Op: memory.OpRefine, ID: old.ID, Content: c, Core: m.Core})
-	old.Summary = m.Summary
+	old.Summary, m.ID = m.Summary, old.ID
 	return nil
 }
 
@@ -179,7 +202,7 @@ func (b *builder) add(m *memory.Memory) {
 
 // waits reports whether the policy has every new memory of a kind wait for the user.
 func (b *builder) waits(kind memory.Kind) bool {
-	return kind == memory.Expression || b.policy == ConfirmAll && kind != memory.Episode && kind != memory.Thread
+	return kind == memory.Expression || b.policy == ConfirmAll && kind != memory.Episode && kind != memory.Thread && kind != memory.Boundary
 }
 
 func sameHolder(a, b *memory.Memory) bool {
@@ -187,7 +210,7 @@ func sameHolder(a, b *memory.Memory) bool {
 		(a.Subject != memory.AboutCompanion || a.Persona == b.Persona)
 }
 
-// sameSort reports whether one kind can stand in for the other. An event never ends a standing fact.
+// sameSort reports whether one kind can stand in for the other.
 func sameSort(a, b memory.Kind) bool {
 	standing := func(k memory.Kind) bool { return k == memory.Fact || k == memory.Profile || k == memory.Relation }
 	return a == b || standing(a) && standing(b)

@@ -142,7 +142,7 @@ func (r *reading) userName() string {
 	}
 	for _, m := range r.lines {
 		if m.Role == memory.User {
-			return shortName(cmp.Or(r.owner.Name, m.Speaker))
+			return shortName(cmp.Or(r.owner.Name, m.Speaker, r.learnedName()))
 		}
 	}
 	return ""
@@ -185,6 +185,8 @@ func (r *reading) describe(m *memory.Memory) string {
 	note(m.Subject != memory.AboutUser && m.Subject != memory.AboutCompanion, "about "+m.Subject)
 	note(m.Attribute != "", m.Attribute)
 	note(m.Many, "many")
+	note(m.Ended, "ended")
+	note(m.Died, "died")
 	span := cmp.Or(m.Planned, m.Occurred)
 	note(!span.IsZero(), spanText(span))
 	note(m.Status == memory.Pending, r.language.Pick("unconfirmed", "待确认"))

@@ -121,7 +121,7 @@ func (r *reading) choose(related map[string]int, room, fill int) {
 	const filler = relatedHits + 2
 	rank := func(m *memory.Memory) int {
 		switch {
-		case m.Kind == memory.Profile:
+		case m.Kind == memory.Profile, m.Kind == memory.Boundary:
 			return 0
 		case related[m.ID] > 0:
 			return related[m.ID]

@@ -23,6 +23,9 @@ var (
 // date sets when c occurred or is planned. The model points at the user's time words, and gives its own reading.
 // Code's reading counts where it covers those words whole. With no such words in a quoted message, there is no date.
 func date(c *memory.Content, p proposal, ss sources) {
+	if p.yearly {
+		c.Yearly = yearly(p, ss)
+	}
 	if c.Kind != memory.Fact && c.Kind != memory.Episode && c.Kind != memory.Thread || p.yearly {
 		return
 	}
@@ -56,6 +59,26 @@ func date(c *memory.Content, p proposal, ss sources) {
 	default:
 		c.Occurred = span
 	}
+}
+
+// yearly returns the day of the year that the time words name, or else the quotes, if they name just one.
+func yearly(p proposal, ss sources) (found memory.Yearly) {
+	for _, s := range ss {
+		text := s.quote
+		if bare(p.when) != "" && strings.Contains(bare(s.Text), bare(p.when)) {
+			text = p.when
+		}
+		for _, m := range dates.Find(text, s.Time, dates.Future) {
+			month, day, lunar := m.DayOfYear()
+			if next := (memory.Yearly{Month: month, Day: day, Lunar: lunar}); month != 0 && next != found {
+				if found != (memory.Yearly{}) {
+					return memory.Yearly{}
+				}
+				found = next
+			}
+		}
+	}
+	return found
 }
 
 // leftOut returns the time words of a quote that the model has left out of its summary, as it is told to.

@@ -30,7 +30,8 @@ type Mention struct {
 	Clock      bool // it names a time of day
 	Yearly     bool // it names no year, and fits the same part of any
 
-	open bool // the lean was needed
+	open  bool // the lean was needed
+	lunar bool // it was said by the lunar calendar
 }
 
 // Resolve returns the first time that text names.

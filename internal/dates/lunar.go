@@ -37,6 +37,18 @@ func (at moment) lunar(year, month, day int) Mention {
 		}
 		first := calendar.NewLunarFromYmd(y, month, 1).GetSolar()
 		from := time.Date(first.GetYear(), time.Month(first.GetMonth()), first.GetDay()+day-1, 0, 0, 0, 0, at.now.Location())
-		return Mention{From: from, To: from.AddDate(0, 0, 1)}
+		return Mention{From: from, To: from.AddDate(0, 0, 1), lunar: true}
 	})
+}
+
+// DayOfYear returns m's month and day in the calendar by which it was said, or zeros if it is longer than a day.
+func (m Mention) DayOfYear() (month, day int, lunar bool) {
+	switch {
+	case m.To.After(m.From.AddDate(0, 0, 1)):
+		return 0, 0, false
+	case m.lunar:
+		date := calendar.NewSolarFromYmd(m.From.Year(), int(m.From.Month()), m.From.Day()).GetLunar()
+		return date.GetMonth(), date.GetDay(), true
+	}
+	return int(m.From.Month()), m.From.Day(), false
 }

@@ -92,6 +92,7 @@ func (c *chooser) choose(budget int) {
 	recent := c.where(func(it *item) bool {
 		return it.section == story && it.Kind != memory.Chapter && newest.Sub(it.date) < recentPast
 	})
+	c.take(c.where(func(it *item) bool { return it.section == boundaries }), c.left)
 	before := c.left
 	c.take(slices.DeleteFunc(slices.Clone(life), func(it *item) bool { return it.rank() > keyRank }), max(budget*lifeShare/100, leastLife))
 	c.take(life, budget*lifeShare/100-(before-c.left))

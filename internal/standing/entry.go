@@ -2,6 +2,7 @@ package standing
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -54,13 +55,16 @@ func newEntry(m memory.Memory) *entry {
 	return e
 }
 
-func (e *entry) essential() bool { return e.Core || e.Kind == memory.Profile }
+func (e *entry) essential() bool {
+	return e.Core || e.Kind == memory.Profile || e.Kind == memory.Boundary
+}
 
 // A section is a part of the standing memory. They stand in this order, so that it grows at its end.
 type section int
 
 const (
-	aboutUser section = iota
+	boundaries section = iota
+	aboutUser
 	aboutOthers
 	phrases
 	plans
@@ -71,6 +75,8 @@ func (e *entry) section(now time.Time) section {
 	switch {
 	case e.level == sight.Past, e.Closed, e.Kind == memory.Episode, e.Kind == memory.Chapter:
 		return story
+	case e.Kind == memory.Boundary:
+		return boundaries
 	case e.Kind == memory.Thread && now.Sub(cmp.Or(e.Planned.To, e.Mentioned)) > planLife:
 		return story
 	case e.Kind == memory.Thread:
@@ -97,12 +103,19 @@ func (e *entry) prefix(w prompt.Writer) string {
 	}
 	past := e.level == sight.Past
 	mark(past, "past", "已过时")
+	mark(e.Ended, "ended", "已结束")
+	mark(e.Died, "has died", "已去世")
 	mark(e.Labels&memory.Sensitive != 0, "private", "私密")
 	mark(e.Kind == memory.Chapter, "summary", "概述")
 	mark(e.Subject == memory.AboutCompanion, "yours", "你自己的")
 	mark(e.Closed && !past, "closed", "已了结")
 	if !e.Planned.IsZero() {
 		mark(true, "planned for "+w.Days(e.Planned), "计划于 "+w.Days(e.Planned))
+	}
+	if y := e.Yearly; y.Month != 0 {
+		day := fmt.Sprintf("%02d-%02d", y.Month, y.Day)
+		mark(!y.Lunar, "every year on "+day, "每年 "+day)
+		mark(y.Lunar, "every lunar year on "+day, "每年农历 "+day)
 	}
 	if e.SpeakerID != "" {
 		parts = append(parts, prompt.Who(e.SpeakerID, ""))

@@ -123,12 +123,14 @@ func (s *snapshot) shows(e *entry, r Rules) bool {
 	switch {
 	case e.Kind == memory.Diary, e.Fiction != r.Fiction, e.SpeakerID != "" && !r.Members, !r.View.Allows(e.access):
 		return false
+	case e.Kind == memory.Boundary: // one that is not shown cannot be kept
+		return e.level == sight.Current
 	case e.Labels&memory.Sensitive != 0 && !r.Sensitive && (!r.Essentials || !e.essential()):
 		return false
-	case e.level != sight.Past:
+	case e.level != sight.Past, e.Untrue:
 		return e.level == sight.Current
 	}
-	// What was only reworded, or was corrected by the user, is no part of their past.
+	// Like what never was true, what was only reworded or was corrected by the user is no part of their past.
 	next := s.byID[e.SupersededBy]
 	return e.Kind != memory.Chapter && e.Kind != memory.Expression && (next == nil || next.level != sight.Hidden && !next.typed &&
 		!slices.ContainsFunc(next.quotes, func(num int64) bool { return slices.Contains(e.quotes, num) }))

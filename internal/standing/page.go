@@ -127,7 +127,7 @@ func (s *snapshot) page(r Rules) *Page {
 		return p
 	}
 	c := chooser{writer: p.writer, items: items, byID: s.byID}
-	c.choose(r.Tokens - tokens.Count(p.frame([story + 1][]string{{""}, {""}, {""}, {""}, {""}}, !r.ProfileOnly)))
+	c.choose(r.Tokens - tokens.Count(p.frame([story + 1][]string{{""}, {""}, {""}, {""}, {""}, {""}}, !r.ProfileOnly)))
 	p.full = c.months != 0
 	var sections [story + 1][]string
 	for _, it := range items {
@@ -146,6 +146,8 @@ func (s *snapshot) page(r Rules) *Page {
 }
 
 var headings = [...][2]string{
+	boundaries: {"Their boundaries. Keep them always, whatever else you know. Speak of such a subject only if they raise it:",
+		"用户的边界。无论你还知道什么，都要遵守；这些话题只有对方自己提起才可以聊："},
 	aboutUser:   {"The user now:", "用户现在："},
 	aboutOthers: {"The people and pets around them:", "身边的人和宠物："},
 	phrases:     {"Turns of phrase that you picked up from them, for where they fit:", "你学来的说法，合适时才用："},
