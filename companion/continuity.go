@@ -89,17 +89,21 @@ func (e *Engine) unfinished(ctx context.Context, q NoteQuery) (messages []memory
 	if q.MemoryErr != nil || q.Turns >= openingTurns && q.Time.Sub(q.Last) < threadInterval {
 		return nil, nil, q.MemoryErr
 	}
+	bounds, err := sight.Binding(ctx, e.store, q.View, q.Speaker.ID)
+	if err != nil {
+		return nil, nil, err
+	}
 	if q.Turns < openingTurns && q.Group == nil && !q.Persona.NoRawRecall {
-		if messages, err = e.elsewhere(ctx, q); err != nil {
+		if messages, err = e.elsewhere(ctx, q, bounds); err != nil {
 			return nil, nil, err
 		}
 	}
-	threads, err = e.threads(ctx, q)
+	threads, err = e.threads(ctx, q, bounds)
 	return messages, threads, err
 }
 
 // elsewhere picks the last messages of other sessions, oldest first. Like recall, it does not bypass review.
-func (e *Engine) elsewhere(ctx context.Context, q NoteQuery) (picked []memory.Message, err error) {
+func (e *Engine) elsewhere(ctx context.Context, q NoteQuery, bounds sight.Boundaries) (picked []memory.Message, err error) {
 	seen := 0
 	for m, err := range e.store.Messages(ctx, q.View, memory.MessageQuery{ByTime: true, Newest: true,
 		Since: q.Time.Add(-elsewhereAge), Until: q.Time.Add(time.Microsecond), Limit: recentScan}) {
@@ -113,7 +117,7 @@ func (e *Engine) elsewhere(ctx context.Context, q NoteQuery) (picked []memory.Me
 		if seen++; slices.Contains(q.Recalled, m.Num) || m.Review != memory.Reviewed && e.opts.ReviewedOnly {
 			continue
 		}
-		if ok, err := sight.Plain(ctx, e.store, q.View, m); err != nil {
+		if ok, err := bounds.Free(ctx, e.store, q.View, m); err != nil {
 			return nil, err
 		} else if ok {
 			picked = slices.Insert(picked, 0, m)
@@ -123,14 +127,15 @@ func (e *Engine) elsewhere(ctx context.Context, q NoteQuery) (picked []memory.Me
 }
 
 // threads picks the open threads that are nearest in time.
-func (e *Engine) threads(ctx context.Context, q NoteQuery) (open []memory.Memory, err error) {
+func (e *Engine) threads(ctx context.Context, q NoteQuery, bounds sight.Boundaries) (open []memory.Memory, err error) {
 	age := func(m memory.Memory) time.Duration { return q.Time.Sub(cmp.Or(m.Planned.To, m.Mentioned)) }
 	for m, err := range e.store.Memories(ctx, q.View, memory.MemoryQuery{Kinds: []memory.Kind{memory.Thread},
 		Statuses: []memory.Status{memory.Active}, Newest: true, Limit: threadScan}) {
 		if err != nil {
 			return nil, err
 		}
-		if sight.Of(m) == sight.Current && !m.Frozen && !m.Closed && m.SpeakerID == q.Speaker.ID && age(m) < threadAge {
+		if sight.Of(m) == sight.Current && !m.Frozen && !m.Closed && m.SpeakerID == q.Speaker.ID && age(m) < threadAge &&
+			!bounds.Cover(m) {
 			open = append(open, m)
 		}
 	}

@@ -2,6 +2,7 @@ package companion
 
 import (
 	"context"
+	"sync"
 
 	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/memory"
@@ -26,6 +27,7 @@ func (e *Engine) loadUnsettled(ctx context.Context, s setting) (k unsettled, err
 }
 
 func (e *Engine) readUnsettled(ctx context.Context, s setting, k *unsettled) error {
+	binding := sync.OnceValues(func() (sight.Boundaries, error) { return sight.Binding(ctx, e.store, s.view, s.in.Speaker.ID) })
 	for m, err := range e.store.Memories(ctx, s.view, memory.MemoryQuery{NeedsAnswer: true, Newest: true, Limit: maxWaiting}) {
 		if err != nil {
 			return err
@@ -41,7 +43,12 @@ func (e *Engine) readUnsettled(ctx context.Context, s setting, k *unsettled) err
 				break
 			}
 			if other, err := e.store.Memory(ctx, s.view, id); err == nil && sight.Of(other) == sight.Current {
-				k.conflicts = append(k.conflicts, [2]memory.Memory{other, m})
+				bounds, err := binding()
+				if err != nil {
+					return err
+				} else if !bounds.Cover(m) && !bounds.Cover(other) {
+					k.conflicts = append(k.conflicts, [2]memory.Memory{other, m})
+				}
 			}
 		}
 	}

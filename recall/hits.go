@@ -23,9 +23,10 @@ const (
 
 // fetch reads the candidates' texts. What the store no longer shows to the view drops out.
 func (s *search) fetch(ctx context.Context, store *memory.Store, found []candidate, added []addedScores) ([]Hit, error) {
+	found, err := s.keepBoundaries(ctx, store, found)
 	hits := make([]Hit, 0, len(found))
-	if len(found) == 0 {
-		return hits, nil
+	if len(found) == 0 || err != nil {
+		return hits, err
 	}
 	nums := make([]int64, len(found))
 	for i, c := range found {
@@ -44,12 +45,22 @@ func (s *search) fetch(ctx context.Context, store *memory.Store, found []candida
 		} else {
 			continue
 		}
+		if c.flags&outdated != 0 && s.neverTrue(c.slot) {
+			hit.Marks = append(hit.Marks, Untrue)
+		}
 		if hit.Num, hit.Score = c.num, float64(c.score); c.score > 0 {
 			hit.Why = s.shares(c, added)
 		}
 		hits = append(hits, hit)
 	}
 	return hits, nil
+}
+
+// neverTrue reports whether an outdated item is, or rests on, a memory that was corrected.
+func (s *search) neverTrue(at slot) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.restsOn(at, func(at slot) bool { return s.notes[at] != nil && s.notes[at].untrue })
 }
 
 func marksOf(f flags, fiction bool) (marks []Mark) {
@@ -87,6 +98,12 @@ func (s *search) memoryHit(m *memory.Memory, f flags) Hit {
 	}
 	if m.Closed {
 		hit.Marks = append(hit.Marks, Closed)
+	}
+	if m.Ended {
+		hit.Marks = append(hit.Marks, Ended)
+	}
+	if m.Died {
+		hit.Marks = append(hit.Marks, Died)
 	}
 	var latest *memory.Evidence
 	s.mu.RLock()

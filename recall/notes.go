@@ -15,6 +15,7 @@ type note struct {
 	kind          memory.Kind
 	speakerID     string
 	own           flags // its standing, but for what others dispute
+	untrue        bool
 	quotes        []int64
 	conflicts     []string
 	situations    []string      // the terms of [memory.Content.Situations]
@@ -31,15 +32,16 @@ type notebook struct {
 	embedded   map[int64]uint64 // by Num, a hash of the text that the vector stands for
 	byID       map[string]slot
 	core       map[slot]bool
-	quotedBy   map[int64][]slot    // by a message's Num
-	disputedBy map[string][]slot   // by a memory's id
-	about      map[string][]slot   // by an entity's key
-	keys       map[string][]string // entities' keys by their first term
+	boundaries map[slot]memory.Memory // those in force
+	quotedBy   map[int64][]slot       // by a message's Num
+	disputedBy map[string][]slot      // by a memory's id
+	about      map[string][]slot      // by an entity's key
+	keys       map[string][]string    // entities' keys by their first term
 }
 
 func newNotebook() notebook {
-	return notebook{map[slot]*note{}, map[int64]uint64{}, map[string]slot{}, map[slot]bool{}, map[int64][]slot{},
-		map[string][]slot{}, map[string][]slot{}, map[string][]string{}}
+	return notebook{map[slot]*note{}, map[int64]uint64{}, map[string]slot{}, map[slot]bool{},
+		map[slot]memory.Memory{}, map[int64][]slot{}, map[string][]slot{}, map[string][]slot{}, map[string][]string{}}
 }
 
 // selfKey is the key of the person who speaks: the owner, or a member of a group.
@@ -72,7 +74,7 @@ func standingOfMemory(m *memory.Memory) (f flags) {
 
 // newNote returns m's note and all of its text that is searched.
 func newNote(m *memory.Memory) (*note, string) {
-	n := &note{id: m.ID, successor: m.SupersededBy, kind: m.Kind, speakerID: m.SpeakerID, own: standingOfMemory(m)}
+	n := &note{id: m.ID, successor: m.SupersededBy, kind: m.Kind, speakerID: m.SpeakerID, own: standingOfMemory(m), untrue: m.Untrue}
 	if n.own&(disputed|forgetting) == disputed {
 		n.conflicts = m.Conflicts
 	}
@@ -145,6 +147,9 @@ func (ix *index) putMemory(m *memory.Memory, cut *cutter) {
 	}
 	ix.briefs[s].access = ix.accesses.id(m.Access())
 	ix.notes[s], ix.byID[n.id] = n, s
+	if m.Kind == memory.Boundary && sight.Of(*m) == sight.Current {
+		ix.boundaries[s] = *m
+	}
 	if m.Core {
 		ix.core[s] = true
 	}
@@ -174,6 +179,7 @@ func (ix *index) dropNote(s slot) {
 	delete(ix.notes, s)
 	delete(ix.byID, n.id)
 	delete(ix.core, s)
+	delete(ix.boundaries, s)
 	for _, num := range n.quotes {
 		unlist(ix.quotedBy, num, s)
 	}

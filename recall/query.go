@@ -42,7 +42,7 @@ type Query struct {
 	Shown []string
 	// Asked marks a deliberate search, such as a tool call. It is never taken
 	// for small talk, may find frozen memories, needs no stronger match for sensitive ones,
-	// and comes with no background.
+	// finds what is under a [memory.Boundary], and comes with no background.
 	Asked bool
 	// ReviewedOnly leaves out other sessions' messages that review has yet to read.
 	ReviewedOnly bool
@@ -104,6 +104,9 @@ type Mark string
 // The marks of a [Hit].
 const (
 	Outdated   Mark = "outdated"   // superseded by a later memory
+	Untrue     Mark = "untrue"     // beside Outdated: it never was true
+	Ended      Mark = "ended"      // a relation that is over
+	Died       Mark = "died"       // the person or pet that it names first has died
 	Unverified Mark = "unverified" // said by the assistant, or taken from a group's backlog
 	Disputed   Mark = "disputed"   // one side of a conflict that the user has yet to settle
 	Fiction    Mark = "fiction"    // part of a story

@@ -136,6 +136,9 @@ func quoted(text string) string {
 
 var markWords = map[Mark][2]string{
 	Outdated:   {"outdated, no longer true", "已过时，现在不是这样"},
+	Untrue:     {"a mistake, never true", "有误，从来不是这样"},
+	Ended:      {"ended", "关系已结束"},
+	Died:       {"has died", "已去世"},
 	Unverified: {"unverified", "未经证实"},
 	Disputed:   {"in conflict, unconfirmed", "说法有冲突，待确认"},
 	Fiction:    {"fiction", "虚构情节"},
@@ -159,7 +162,7 @@ func (pg *page) line(h Hit) string {
 	}
 	notes = append(notes, said)
 	for _, mark := range h.Marks {
-		if words, ok := markWords[mark]; ok {
+		if words, ok := markWords[mark]; ok && (mark != Outdated || !slices.Contains(h.Marks, Untrue)) {
 			notes = append(notes, pick(words[0], words[1]))
 		}
 	}

@@ -141,6 +141,8 @@ func readCheckIn(answer string, t *topic, l lang.Lang) (string, error) {
 		return m.Role != memory.Assistant && tokens.Count(m.Text) >= echoLeast && strings.HasPrefix(terms.Fold(text), terms.Fold(m.Text))
 	}
 	switch n, of := shared(text, material); {
+	case t.shuns.Named(text):
+		return "", unusable("it names what is not to be brought up")
 	case pressure.MatchString(text):
 		return "", unusable("it presses the user")
 	case slices.ContainsFunc(said, echoes):

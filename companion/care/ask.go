@@ -14,6 +14,7 @@ import (
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/secret"
+	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/internal/usage"
@@ -35,7 +36,8 @@ type speaker struct {
 	name   string
 	system string
 	user   string         // what it calls the user, if anything
-	known  *standing.Page // what it knows of the user, which system ends in
+	known  *standing.Page // what it knows of the user, which system holds
+	sore   soreSpots
 }
 
 // speaker readies the persona that talks at p. The trace notes one that cannot be had.
@@ -49,8 +51,20 @@ func (s *Scheduler) speaker(ctx context.Context, u user, p place, l lang.Lang, t
 	if err != nil {
 		return speaker{}, err
 	}
+	sore, err := s.soreSpots(ctx, u.everything())
+	if err == nil {
+		known, err = s.without(ctx, p, known, sore.bounds)
+	}
+	if err != nil {
+		return speaker{}, err
+	}
+	shown, err := sight.BoundariesIn(ctx, s.store, p.view(0))
+	if err != nil {
+		return speaker{}, err
+	}
 	card, system := found.Card, found.Renderer.Stable(persona.Env{User: u.Name}, "").System
-	return speaker{cmp.Or(card.Nickname, card.Name), plain.Paragraphs(system, known.Text), cmp.Or(card.UserName, u.Name), known}, nil
+	system = plain.Paragraphs(system, known.Text, prompt.Writer{Language: l}.Boundaries(shown.For("")))
+	return speaker{cmp.Or(card.Nickname, card.Name), system, cmp.Or(card.UserName, u.Name), known, sore}, nil
 }
 
 func (s *Scheduler) persona(ctx context.Context, u user, id, language string) (*catalog.Persona, error) {

@@ -83,6 +83,10 @@ func (s *Scheduler) dayOf(ctx context.Context, scope memory.Scope, d talk.Day) (
 	if err != nil {
 		return nil, false, err
 	}
+	bounds, err := sight.Binding(ctx, s.store, scope.View(), "")
+	if err != nil {
+		return nil, false, err
+	}
 	// Each message keeps its own offset, so its date holds even if the user has changed zones since.
 	q := memory.MessageQuery{ByTime: true, Since: date.Add(-15 * time.Hour), Until: date.Add(day + 13*time.Hour)}
 	for m, err := range s.store.Messages(ctx, scope.View(), q) {
@@ -93,7 +97,7 @@ func (s *Scheduler) dayOf(ctx context.Context, scope memory.Scope, d talk.Day) (
 			continue
 		}
 		unread = unread || m.Review == memory.Waiting
-		if ok, err := sight.Plain(ctx, s.store, scope.View(), m); err != nil {
+		if ok, err := bounds.Free(ctx, s.store, scope.View(), m); err != nil {
 			return nil, false, err
 		} else if ok {
 			m.Text = tokens.Head(m.Text, 3*lineTokens)
@@ -136,7 +140,9 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 	var p page
 	for cuts := 0; ; cuts++ {
 		err = s.ask(ctx, u, diaryRequest(who, said, l), tr, func(answer string) (err error) {
-			p, err = readPage(answer, said, l)
+			if p, err = readPage(answer, said, l); err == nil && who.sore.bounds.Named(p.Text) {
+				err = unusable("it names what is not to be brought up")
+			}
 			return err
 		})
 		if !errors.Is(err, refusal.ErrContent) || len(said) == 1 || cuts == maxCuts {
@@ -156,6 +162,9 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 	}
 	if err != nil {
 		return err
+	}
+	if who.sore.all().Named(p.Next) {
+		p.Next = ""
 	}
 	r := memory.Record{Scope: of.Scope, Key: of.Key, Sources: who.known.DrawnOn(p.Text + "\n" + p.Next)}
 	for _, m := range said {

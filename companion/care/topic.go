@@ -37,7 +37,8 @@ func (p place) view(avoid memory.Labels) memory.View {
 
 // A topic is a reason to speak.
 type topic struct {
-	known *standing.Page // what its writer knows besides
+	known *standing.Page   // what its writer knows besides
+	shuns sight.Boundaries // what a message on it must not name
 	place
 	key    string // each has one turn
 	about  Subject
@@ -68,8 +69,12 @@ func (s *Scheduler) Agenda(ctx context.Context, v memory.View) (Agenda, error) {
 		}
 	}
 	entries, err := s.Diary(ctx, v, DiaryQuery{Since: s.opts.Now().Add(-planFresh)})
+	if err != nil {
+		return a, err
+	}
+	sore, err := s.soreSpots(ctx, v)
 	for _, e := range entries {
-		if e.Next != "" {
+		if e.Next != "" && !sore.all().Named(e.Next) {
 			a.Intentions = append(a.Intentions, e)
 		}
 	}
@@ -100,11 +105,16 @@ type search struct {
 	pace *pace
 	now  time.Time
 	all  memory.View // of the user's, less what they want avoided
+	sore soreSpots
 }
 
 // nextTopic returns what there is to speak of now, or nil. What has a date comes up at its time, and the rest only after a silence.
 func (s *Scheduler) nextTopic(ctx context.Context, u user, p *pace, now time.Time) (*topic, error) {
-	x := search{s, u, p, now, u.everything()}
+	sore, err := s.soreSpots(ctx, u.everything())
+	if err != nil {
+		return nil, err
+	}
+	x := search{s, u, p, now, u.everything(), sore}
 	x.all.Deny, x.all.Unreviewed = p.Avoid, true
 	threads, err := s.usable(ctx, x.all, memory.Thread)
 	if err != nil {
@@ -139,12 +149,12 @@ func (x search) raised(key string) bool { return !x.pace.Raised[key].IsZero() }
 func (x search) first(ctx context.Context, memories []memory.Memory) (*topic, error) {
 	for _, m := range memories {
 		t := &topic{key: fmt.Sprintf("%s %d", m.ID, m.Planned.To.Unix()), about: AboutThread, memory: &m}
-		if m.Kind == memory.Relation {
-			t.about = AboutSomeone
+		if t.shuns = x.sore.after(m.Mentioned); m.Kind == memory.Relation {
+			t.about, t.shuns = AboutSomeone, x.sore.all()
 		} else if m.Subject == memory.AboutCompanion {
 			t.about = AboutAgenda
 		}
-		if x.raised(t.key) || slices.ContainsFunc(m.Scenes, talk.InGroup) {
+		if x.raised(t.key) || m.Ended || m.Died || t.shuns.Cover(m) || slices.ContainsFunc(m.Scenes, talk.InGroup) {
 			continue
 		}
 		live, err := x.locate(ctx, t)
@@ -201,7 +211,7 @@ func (x search) addRecentWords(ctx context.Context, t *topic) (last time.Time, e
 		if m.Review != memory.Reviewed || len(t.recent) == recentShown || asksToStop(m.Text) {
 			continue
 		}
-		if ok, err := sight.Plain(ctx, x.store, v, m); err != nil {
+		if ok, err := x.sore.after(m.Time).Free(ctx, x.store, v, m); err != nil {
 			return last, err
 		} else if ok {
 			t.recent = append(t.recent, m)
@@ -217,7 +227,7 @@ func (x search) afterSilence(ctx context.Context) (*topic, error) {
 	if last == nil || err != nil {
 		return nil, err
 	}
-	t := &topic{place: place{memory.Scope{Owner: x.user.id, Pool: last.Pool}, last.Scene, last.Persona}}
+	t := &topic{place: place{memory.Scope{Owner: x.user.id, Pool: last.Pool}, last.Scene, last.Persona}, shuns: x.sore.all()}
 	if t.key, t.about = "diary "+talk.Key(*last), AboutDiary; !x.raised(t.key) {
 		if t.entry, err = x.clearEntry(ctx, t.view(x.pace.Avoid), talk.Key(*last)); t.entry != nil || err != nil {
 			return t, err
@@ -255,18 +265,20 @@ func (x search) lastTalk(ctx context.Context) (*memory.Message, error) {
 	return nil, nil
 }
 
-// clearEntry returns a day's diary entry, unless some of what it retells is unreviewed, or has since been outdated or turned down.
+// clearEntry returns a day's diary entry, unless some of what it retells is unreviewed, is a sore spot,
+// or has since been outdated or turned down.
 func (x search) clearEntry(ctx context.Context, v memory.View, key string) (*Entry, error) {
 	r, err := diaryPages.Get(ctx, x.store, v, key)
 	if err != nil {
 		return nil, unlessGone(err)
 	}
 	e, err := x.entryOf(ctx, v, r)
-	if err != nil {
+	shuns := x.sore.all()
+	if err != nil || shuns.Named(e.Text+"\n"+e.Next) {
 		return nil, err
 	}
 	for _, m := range e.sources {
-		if ok, err := sight.Plain(ctx, x.store, v, m); !ok || m.Review != memory.Reviewed {
+		if ok, err := shuns.Free(ctx, x.store, v, m); !ok || m.Review != memory.Reviewed {
 			return nil, err
 		}
 	}

@@ -73,6 +73,16 @@ func (w Writer) Conflicts(pairs [][2]memory.Memory) string {
 		"这些说法互相矛盾。哪边都别当真；聊到时可以问一句："), items)
 }
 
+// Boundaries words what the user has asked not to be brought up.
+func (w Writer) Boundaries(boundaries []memory.Memory) string {
+	var items []string
+	for _, m := range boundaries {
+		items = append(items, Excerpt(m.Summary, lineTokens))
+	}
+	return list(w.Language.Pick("The user has set these limits. Keep to them, and do not mention them:",
+		"用户划过这些界限。照做，也不要提起这些界限："), items)
+}
+
 // Found words texts that a search has found, in about that many tokens.
 func (w Writer) Found(texts []string, budget int) string {
 	var items []string

@@ -15,7 +15,7 @@ const (
 	Hidden   Level = iota // rejected, or about to be erased
 	Proposed              // waits for the user to confirm it; only review sees it, so as not to propose it again
 	Disputed              // contradicts an earlier memory, and is shown only with that warning
-	Past                  // superseded, and is shown only as no longer true
+	Past                  // superseded, and is shown only as no longer true, or as never true
 	Current
 )
 
@@ -41,11 +41,5 @@ func (l Level) InChat() bool { return l >= Disputed }
 
 // Plain reports whether a message may be shown with no warning: every memory that quotes it is current.
 func Plain(ctx context.Context, store *memory.Store, v memory.View, m memory.Message) (bool, error) {
-	// Those memories may be hidden from v, and still decide.
-	for rests, err := range store.Memories(ctx, v.Scope.Everything(), memory.MemoryQuery{Quoting: m.Num}) {
-		if err != nil || Of(rests) != Current {
-			return false, err
-		}
-	}
-	return true, nil
+	return Boundaries(nil).Free(ctx, store, v, m)
 }
