@@ -2,11 +2,10 @@
 // root.
 //
 //	go run ./internal/bench [FLAGS] words|heap|serve|scale|prompt   recall, beside its peers, on the data in -data
-//	go run ./internal/bench [FLAGS] accuracy FOLDER...              answers with and without memory
 //	go run ./internal/bench [FLAGS] review messages.jsonl           what review remembers, and at what cost
 //	go run ./internal/bench [FLAGS] replyer                         rewrites of fixed drafts
 //
-// The last three call the model that COMPANION_MODEL_URL, COMPANION_MODEL and COMPANION_API_KEY name.
+// The last two call the model that COMPANION_MODEL_URL, COMPANION_MODEL and COMPANION_API_KEY name.
 package main
 
 import (
@@ -29,11 +28,10 @@ import (
 
 // A bench holds the flags, and what the measures share.
 type bench struct {
-	data, bin, embedURL, embedModel, answers, language string
-	size, queries, rounds, skip, context, maxTokens    int
-	seed                                               uint64
-	tools, verbose                                     bool
-	timeout                                            time.Duration
+	data, bin, embedURL, embedModel, language string
+	size, queries, rounds, skip, context      int
+	verbose                                   bool
+	timeout                                   time.Duration
 
 	args          []string // after the measure's name
 	getenv        func(string) string
@@ -51,17 +49,13 @@ func main() {
 
 func run() (err error) {
 	b := bench{getenv: os.Getenv, out: os.Stdout}
-	flag.IntVar(&b.size, "n", 0, "messages to store (100000) or to review (100), or questions from each folder (20)")
+	flag.IntVar(&b.size, "n", 0, "messages to store (100000) or to review (100)")
 	flag.StringVar(&b.data, "data", "../shared/eval", "folder of <set>/<conversation>/")
 	flag.StringVar(&b.bin, "bin", "", "for serve and scale: the companion binary; if empty, it is built")
 	flag.IntVar(&b.queries, "queries", 200, "queries that are timed")
 	flag.IntVar(&b.rounds, "rounds", 3, "times that each query is asked; its best time counts")
 	flag.StringVar(&b.embedURL, "embed-url", "", "for prompt: an OpenAI-style base URL")
 	flag.StringVar(&b.embedModel, "embed-model", "", "for prompt: the embedding model")
-	flag.Uint64Var(&b.seed, "seed", 1, "for accuracy: fixes the draw of questions")
-	flag.IntVar(&b.maxTokens, "max-tokens", 0, "for accuracy: the limit on a reply; 0 is the model's own")
-	flag.BoolVar(&b.tools, "tools", true, "for accuracy: offer the model the memory tools")
-	flag.StringVar(&b.answers, "out", os.DevNull, "for accuracy: write every question with its two replies to this `file`")
 	flag.IntVar(&b.skip, "skip", 0, "for review and replyer: messages or drafts to pass over")
 	flag.IntVar(&b.context, "context", 8192, "for review: the model's context, in tokens")
 	flag.BoolVar(&b.verbose, "v", false, "for review: print each prompt, answer and dropped operation on stderr")
@@ -70,10 +64,10 @@ func run() (err error) {
 	flag.Parse()
 	measure := map[string]func(context.Context) error{
 		"words": b.onData(b.words), "heap": b.onData(b.heap), "serve": b.onData(b.serve), "scale": b.onData(b.scale),
-		"prompt": b.onData(b.prompt), "accuracy": b.accuracy, "review": b.review, "replyer": b.replyer,
+		"prompt": b.onData(b.prompt), "review": b.review, "replyer": b.replyer,
 	}[flag.Arg(0)]
 	if measure == nil || b.size < 0 || b.skip < 0 {
-		return errors.New("after the flags, name a measure: words, heap, serve, scale, prompt, accuracy, review or replyer")
+		return errors.New("after the flags, name a measure: words, heap, serve, scale, prompt, review or replyer")
 	}
 	b.args = flag.Args()[1:]
 	if b.dir, err = os.MkdirTemp("", "bench"); err != nil {
