@@ -75,7 +75,7 @@ type reviewRun struct {
 
 // prepareReview reads the flags and estimates the cost. With --estimate it needs no model.
 func (sh *shell) prepareReview(ctx context.Context, cmd *cli.Command, a *app.App, everyPool bool) (r reviewRun, err error) {
-	r.scope, r.request = reviewView(cmd, a).Scope, &review.Request{MaxTokens: cmd.Int("max-tokens"), EveryPool: everyPool}
+	r.scope, r.request = reviewView(cmd, a).Scope, &review.Request{MaxTokens: cmd.Int("max-tokens"), EveryPool: everyPool, OnDrop: sh.noteDrop}
 	if r.request.Since, err = sh.timeFlag(cmd, a, "since", time.Time{}); err != nil {
 		return r, err
 	}
@@ -107,14 +107,12 @@ func (sh *shell) reviewPreview(ctx context.Context, cmd *cli.Command, a *app.App
 	draft, err := r.reviewer.Preview(ctx, r.scope, r.request)
 	finish()
 	if err != nil && draft.Plan.Ops == nil {
-		sh.noteDrops(draft.Report)
 		return err
 	}
 	_ = show(sh, draft, nil, func(d review.Draft) { // a review that failed midway still has a plan
 		sh.printChanges(d.Changes, false)
 		sh.printReport(d.Report)
 	})
-	sh.noteDrops(draft.Report)
 	if path := cmd.String("out"); path != "" {
 		err = errors.Join(err, sh.writeWhole(path, func(w io.Writer) error {
 			out := json.NewEncoder(w)
@@ -140,7 +138,6 @@ func (sh *shell) reviewAll(ctx context.Context, cmd *cli.Command, a *app.App) er
 	if sh.json || err == nil || report.Messages > 0 {
 		_ = show(sh, report, nil, sh.printReport)
 	}
-	sh.noteDrops(report)
 	return err
 }
 

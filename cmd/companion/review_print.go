@@ -102,18 +102,8 @@ func (sh *shell) printReport(r review.Report) {
 	}
 }
 
-// noteDrops says why operations were dropped, once for each reason.
-func (sh *shell) noteDrops(r review.Report) {
-	counts := map[review.Drop]int{}
-	for _, d := range r.Dropped {
-		counts[d]++
-	}
-	for _, d := range r.Dropped {
-		if n := counts[d]; n > 0 {
-			sh.warnf(sh.pick("dropped %d × %s: %s", "丢弃 %d 个 %s：%s"), n, d.Op, strings.TrimPrefix(d.Reason, d.Op+": "))
-			delete(counts, d)
-		}
-	}
+func (sh *shell) noteDrop(d review.Drop, summary string) {
+	sh.warnf(sh.pick("dropped %s %q: %s", "丢弃了 %s %q：%s"), d.Op, summary, strings.TrimPrefix(d.Reason, d.Op+": "))
 }
 
 func (sh *shell) printEntry(e memory.Entry, zone *time.Location) {

@@ -313,3 +313,15 @@ func TestEveryOperation(t *testing.T) {
 	w.True(w.memory("scan").Closed && dad.Frozen && dad.Detail == "" && yu.Core && yu.Labels == memory.Work)
 	w.Equal(dad.Links, []string{yu.ID})
 }
+
+func TestTheOwnerIsToldWhatWasDropped(t *testing.T) {
+	w := newWorld(t, review.Options{})
+	w.say("弟弟考了589")
+	w.will(fact("弟弟考了589", "弟弟考了698分", ""), fact("弟弟考了589", "弟弟考了589分", ""))
+	var told []string
+	_, err := w.r.Review(t.Context(), scope, &review.Request{OnDrop: func(d review.Drop, summary string) {
+		told = append(told, summary, d.Reason)
+	}})
+	w.NoErr(err)
+	w.Equal(told, []string{"弟弟考了698分", "it has a number that nobody said"})
+}

@@ -49,13 +49,13 @@ type builder struct {
 	policy Policy
 	offset int // steps that were built before these
 
-	ops      []memory.Op
-	origin   []int // for each step, the index of its proposal, or -1 if losing it does not lose that
-	versions map[string]int64
-	names    []string // each proposal's operation
-	dropped  []error  // by proposal; nil if it has passed so far
-	current  int
-	tone     *record.Item[tone.Judged]
+	ops       []memory.Op
+	origin    []int // for each step, the index of its proposal, or -1 if losing it does not lose that
+	versions  map[string]int64
+	proposals []proposal
+	dropped   []error // by proposal; nil if it has passed so far
+	current   int
+	tone      *record.Item[tone.Judged]
 }
 
 func newBuilder(r *reading, policy Policy, offset int) *builder {
@@ -78,13 +78,9 @@ func (b *builder) addAll(proposals []proposal) {
 		return slices.IndexFunc(b.lines, func(m memory.Message) bool { return len(found[i]) > 0 && m.Num == found[i][len(found[i])-1].Num })
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(position(i), position(j)) })
-	b.names, b.dropped = make([]string, len(proposals)), make([]error, len(proposals))
+	b.proposals, b.dropped = proposals, make([]error, len(proposals))
 	for _, b.current = range order {
-		p := proposals[b.current]
-		b.names[b.current], b.dropped[b.current] = p.op, b.step(p, found[b.current])
-		if errors.Is(b.dropped[b.current], errUnknownOp) {
-			b.names[b.current] = "?" // it could be any text
-		}
+		b.dropped[b.current] = b.step(proposals[b.current], found[b.current])
 	}
 	b.current = -1
 	b.honourRemember()

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -60,8 +61,17 @@ func (s *session) check(ctx context.Context, b *builder) (memory.Plan, error) {
 func (s *session) countDropped(b *builder) {
 	s.report.Proposed += len(b.dropped)
 	for i, reason := range b.dropped {
-		if reason != nil {
-			s.report.Dropped = append(s.report.Dropped, Drop{b.names[i], reason.Error()})
+		if reason == nil {
+			continue
+		}
+		drop, summary := Drop{b.proposals[i].op, reason.Error()}, secret.Mask(b.proposals[i].summary)
+		if errors.Is(reason, errUnknownOp) {
+			drop.Op = "?" // it could be any text
+		} else if errors.Is(reason, errHidden) {
+			summary = secret.Masked
+		}
+		if s.report.Dropped = append(s.report.Dropped, drop); s.request.OnDrop != nil {
+			s.request.OnDrop(drop, summary)
 		}
 	}
 }

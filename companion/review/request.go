@@ -24,6 +24,8 @@ type Request struct {
 	MaxTokens int            // if positive, make no call whose prompt would take the total past this
 	EveryPool bool           // cover all of the owner's pools; a preview cannot
 	Progress  func(done int) // if not nil, told how many messages have been reviewed so far
+	// OnDrop, if not nil, is told of each operation that the checks refuse, with its summary. That is for the owner, not for a log.
+	OnDrop func(d Drop, summary string)
 }
 
 // An Estimate is the likely cost of a [Request], if no call has to be repeated.
