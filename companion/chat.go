@@ -15,7 +15,8 @@ import (
 // If emit is not nil, it receives the reply piece by piece, on the calling goroutine, and an error from it ends
 // the turn. Chat returns once the exchange is stored, or marks the reply Unsaved after two seconds. A failing
 // store, recall, planner or replyer never fails the turn: the reply's trace says what was missing. A turn that
-// fails stores no message, so it can simply be tried again.
+// fails stores no message, so it can simply be tried again. The exception is a turn in which the model
+// set out to change memory: the user's message is the evidence, and stays with the change.
 func (e *Engine) Chat(ctx context.Context, in Input, emit func(model.Delta) error) (*Reply, error) {
 	s, err := e.resolveMessage(ctx, in)
 	switch {

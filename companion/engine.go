@@ -55,6 +55,7 @@ type Options struct {
 
 	ReviewedOnly bool // keep other sessions' messages out of prompts until review has read them
 	NoTools      bool // do not offer the memory tools
+	NoChanges    bool // do not offer the tool by which the user has memory changed
 	NoMood       bool
 	NoContinuity bool // show neither the end of other sessions nor open threads
 	NoPictures   bool // keep no picture, even with Vision
@@ -145,8 +146,9 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 	e.sources = slices.Concat(
 		[]NoteSource{{Name: "group-rules", Stable: true, Note: groupRules}, {Name: "group", Note: groupNote}, {Name: "hub", Note: e.hubNote}},
 		o.Notes,
+		[]NoteSource{{Name: forgettingSource, Note: e.forgettingNote}},
 		[]NoteSource{{Name: moodSource, Note: e.moodNote}, {Name: "care", Note: e.checkInNote}, {Name: "continuity", Note: e.continuityNote}})
-	e.hooks = append([]Hook{e.moodHook, e.hubHook}, o.AfterTurn...)
+	e.hooks = append([]Hook{e.forgettingHook, e.moodHook, e.hubHook}, o.AfterTurn...)
 	return e
 }
 

@@ -89,7 +89,7 @@ func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchan
 
 	q.Language = string(k.writer.Language)
 	k.search = search{Session: s.session, SpeakerID: s.in.Speaker.ID, NoMessages: s.card.NoRawRecall,
-		Sensitive: e.standingRules(s).Sensitive, Tokens: budget.Recall, Language: q.Language}
+		Sensitive: e.standingRules(s).Sensitive, Changes: e.mayChange(s), Tokens: budget.Recall, Language: q.Language}
 	k.plan = e.plan(ctx, k)
 	k.found = e.recallFor(ctx, k, x)
 	for _, hit := range k.found.Hits {

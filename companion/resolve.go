@@ -173,8 +173,20 @@ func (e *Engine) memoryTools(s setting) []model.Tool {
 		return nil
 	case e.opts.Context > 0 && e.opts.Context < smallContext:
 		return tools.Definitions()[:1]
+	case e.mayChange(s):
+		return append(tools.Definitions(), tools.ChangeDefinition())
 	}
 	return tools.Definitions()
+}
+
+// mayChange reports whether the model may change memory. In a story it may not, and a caller's own tool keeps its name.
+func (e *Engine) mayChange(s setting) bool {
+	theirs := e.toolDefinitions()
+	if s.in.Request != nil {
+		theirs = append(theirs, s.in.Request.Tools...)
+	}
+	return !e.opts.NoTools && !e.opts.NoChanges && !s.card.MemoryOnly && !s.card.Fiction &&
+		!slices.ContainsFunc(theirs, func(t model.Tool) bool { return t.Name == tools.Change })
 }
 
 // hasClientTools reports whether the client has tools of its own. Such a client compacts its history itself.

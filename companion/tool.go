@@ -89,7 +89,7 @@ func (e *Engine) toolDefinitions() (all []model.Tool) {
 // runTool answers one call to a tool of the caller's or a memory tool. A failure is worded for the model too.
 func (e *Engine) runTool(ctx context.Context, s turnState, call model.ToolCall) (text string, err error) {
 	i := slices.IndexFunc(e.opts.Tools, func(t Tool) bool { return t.definition.Name == call.Name && t.run != nil })
-	if i < 0 && tools.Has(call.Name) {
+	if i < 0 && (tools.Has(call.Name) || call.Name == tools.Change && s.Search.Changes) {
 		return e.runMemoryTool(ctx, s, call)
 	} else if i < 0 {
 		err = fmt.Errorf("%w: there is no tool of that name", tools.ErrCall)
@@ -109,7 +109,11 @@ func (e *Engine) runMemoryTool(ctx context.Context, s turnState, call model.Tool
 	defer cancel()
 	var result tools.Result
 	err := errNoStore
-	if e.store != nil {
+	switch {
+	case e.store == nil:
+	case call.Name == tools.Change:
+		result, err = e.changeMemory(ctx, s.Keep, call.Arguments)
+	default:
 		box := tools.Box{Store: e.store, Recall: e.recall, Library: e.library, Fiction: s.Keep.Fiction, Sensitive: s.Search.Sensitive,
 			View: s.Keep.View, Query: e.query(s.Search, s.Keep.Time)}
 		result, err = box.Run(ctx, call.Name, call.Arguments)
@@ -120,11 +124,23 @@ func (e *Engine) runMemoryTool(ctx context.Context, s turnState, call model.Tool
 	switch {
 	case errors.Is(err, tools.ErrCall):
 		return err.Error(), err
+	case err != nil && call.Name == tools.Change:
+		return "Memory is unavailable just now. Tell the user that this may not have been done.", err
 	case err != nil:
 		return "Memory is unavailable just now. Answer without it.", err
 	}
 	e.touch(s.Keep.View, result.Used)
 	return result.Text, nil
+}
+
+func (e *Engine) changeMemory(ctx context.Context, x exchange, arguments string) (tools.Result, error) {
+	changer := tools.Changer{Store: e.store, View: x.View, Confirm: e.opts.ReviewedOnly, Now: e.opts.Now()}
+	if x.Placed != nil {
+		changer.Turn = *x.Placed
+	} else if len(x.History.Said) > 0 {
+		return tools.Result{}, errBehind
+	}
+	return changer.Run(ctx, arguments)
 }
 
 // guard runs a caller's function under a deadline, and turns its panic into an error.

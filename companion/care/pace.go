@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/record"
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -117,6 +118,11 @@ func (s *Scheduler) restartPace(ctx context.Context, u user, p *pace) error {
 func (s *Scheduler) readNewMessages(ctx context.Context, u user, p *pace) error {
 	if !p.Enabled {
 		return nil
+	}
+	if stop, err := talk.Stops.Find(ctx, s.store, memory.Scope{Owner: u.everything().Scope.Owner}.View(), talk.StopKey); err != nil {
+		return err
+	} else if stop.Version != 0 {
+		p.Enabled, p.Stopped = false, stop.Value
 	}
 	now := s.opts.Now()
 	for m, err := range s.store.Messages(ctx, u.everything(), memory.MessageQuery{After: p.Cursor}) {

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -70,6 +71,9 @@ func (s *Scheduler) Configure(ctx context.Context, v memory.View, c Change) (Sta
 		}
 		p.record.Due = s.opts.Now()
 		if p.Enabled && !was {
+			if err := talk.Stops.Delete(ctx, s.store, memory.Scope{Owner: v.Scope.Owner}, talk.StopKey); err != nil {
+				return err
+			}
 			return s.restartPace(ctx, u, p)
 		}
 		return nil

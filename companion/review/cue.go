@@ -1,12 +1,14 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/companion-go/companion/internal/erasure"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/script"
 	"github.com/companion-go/companion/internal/secret"
@@ -23,6 +25,11 @@ var (
 		`|[忘删刪]|[别別不].?[记記]|没说|olvid|oubli|vergiss|vergess|dimentic|esque[cç]|забу|잊`)
 	bareForget = regexp.MustCompile(`(?i)^((please|pls|oh|ok|actually|just|wait)\W+)*forget (that|this|what i (just )?(said|told you))(\W+(please|pls))?[\s.!]*$` +
 		`|^(算了[，, ]?)?[请你]*(把刚才[那说的话句个些]*忘[掉了]|忘[掉了记](刚才[那说的话句个些]*|我刚才?说的话?|[这那][个句件些][话事]?))吧?[\s。.!！]*$`)
+	// bareErase and bareKeep are the plain answers to "shall I erase it?".
+	bareErase = regexp.MustCompile(`(?i)^((yes|yeah|yep|ok|okay|sure|please)\W+)*(delete|erase) (it|that|them)( all| for good)?(\W+please)?[\s.!]*$` +
+		`|^([对是好嗯][的啊]?[，,。！! ]*)*(确认|都|全部?|彻底)*删(掉|除|了)[吧了]?[\s。.!！]*$`)
+	bareKeep = regexp.MustCompile(`(?i)^((no|wait|actually|please)\W+)*(don'?t|do not) (delete|erase) (it|that|them)[\s.!]*$` +
+		`|^((不|算了|等等)[，,。！! ]*)*(还是)?(别|不要)删[掉除]?了?吧?[\s。.!！]*$`)
 	// rememberThis captures what is to be remembered, which is empty if that is the message before.
 	rememberThis = regexp.MustCompile(`(?is)^(?:(?:please\W+)?remember(?: this\s*(?:[:,.!]|$)|\s*:| that (?:(i\b|my\b|we\b)))|(?:请|你要|帮我|给我)*记住(?:这个|这一?点|这件事)?(?:[：:，,。！! ]|$|(我)))\s*([^?？]*)$`)
 )
@@ -49,16 +56,56 @@ func (s *session) findRequests(ctx context.Context, w *scopeWatch) error {
 	return nil
 }
 
-// obeyForgetThat carries out each bare "forget that" here and now, with no model. A second time changes nothing.
+// obeyForgetThat carries out each bare "forget that" here and now, with no model, and each plain answer
+// to it. A second time changes nothing.
 func (s *session) obeyForgetThat(ctx context.Context, messages ...memory.Message) error {
 	for _, m := range messages {
-		if bareForget.MatchString(requestText(m)) {
-			if err := s.hideLast(ctx, m); err != nil {
-				return err
-			}
+		var err error
+		switch text := requestText(m); {
+		case bareForget.MatchString(text):
+			err = s.hideLast(ctx, m)
+		case bareErase.MatchString(text), bareKeep.MatchString(text):
+			err = s.answerErasure(ctx, m, bareKeep.MatchString(text))
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// answerErasure confirms the erasure that m answers, or takes back the last one before m.
+func (s *session) answerErasure(ctx context.Context, m memory.Message, keep bool) error {
+	v := laneOf(m).view(s.scope)
+	all, err := erasure.List(ctx, s.store, v, m.SpeakerID)
+	if err != nil {
+		return err
+	}
+	open, err := erasure.Open(ctx, s.store, v, all, m)
+	if err != nil || !keep {
+		return cmp.Or(err, erasure.Confirm(ctx, s.store, v, open, s.now()))
+	}
+	if len(open) == 0 {
+		open = slices.DeleteFunc(all, func(h erasure.Hidden) bool { return !h.Confirmed || h.After >= m.Num })
+	}
+	return erasure.Keep(ctx, s.store, v, open)
+}
+
+// hideEarlier hides the earlier versions of what a review has just hidden. The user is yet to be asked about any of it.
+func (s *session) hideEarlier(ctx context.Context, pending []memory.Memory) error {
+	v, plan := s.scope.View(), memory.Plan{By: memory.ByReview}
+	all, err := erasure.WithEarlier(ctx, s.store, v, slices.DeleteFunc(pending, func(m memory.Memory) bool { return !m.Forgetting }))
+	for _, m := range all {
+		if !m.Forgetting {
+			plan.Ops = append(plan.Ops, memory.Op{Op: memory.OpHide, ID: m.ID})
+		}
+	}
+	if plan.Ops != nil {
+		var entry memory.Entry
+		entry, err = s.store.Apply(ctx, v, plan)
+		s.pending = append(s.pending, newlyPending(entry)...)
+	}
+	return cmp.Or(err, erasure.Ask(ctx, s.store, v, 0, all...))
 }
 
 // hideLast hides what the speaker of m said just before it.
@@ -85,6 +132,8 @@ func (s *session) hideLast(ctx context.Context, m memory.Message) error {
 		var entry memory.Entry
 		entry, err = s.store.Apply(ctx, v, preview.Plan)
 		s.pending = append(s.pending, newlyPending(entry)...)
+		named := slices.DeleteFunc(newlyPending(entry), func(o memory.Memory) bool { return !sources{whole(before[i])}.quotedBy(&o) })
+		err = cmp.Or(err, erasure.Ask(ctx, s.store, v, m.Num, named...))
 	}
 	if errors.Is(err, memory.ErrInvalid) {
 		return nil
@@ -123,7 +172,7 @@ func (b *builder) forget(target *memory.Memory, ss sources) error {
 	ss = ss.where(func(s source) bool { return s.Role == memory.User })
 	asked := -1
 	for i, m := range b.lines {
-		if m.Role == memory.User && mentionsForgetting.MatchString(m.Text) && (asked < 0 || target == nil || m.SpeakerID == target.SpeakerID) {
+		if m.Role == memory.User && b.asksToForget(m, target, ss) && (asked < 0 || target == nil || m.SpeakerID == target.SpeakerID) {
 			asked = i
 		}
 	}
@@ -132,7 +181,8 @@ func (b *builder) forget(target *memory.Memory, ss sources) error {
 	}
 	ask := b.lines[asked]
 	ss = ss.where(func(s source) bool {
-		return s.SpeakerID == ask.SpeakerID && !bareForget.MatchString(requestText(s.Message))
+		text := requestText(s.Message)
+		return s.SpeakerID == ask.SpeakerID && !bareForget.MatchString(text) && !bareErase.MatchString(text)
 	})
 	if target == nil && len(ss) == 0 {
 		return errNotNamed
@@ -156,6 +206,25 @@ func (b *builder) forget(target *memory.Memory, ss sources) error {
 		b.hideWords(ss)
 	}
 	return nil
+}
+
+// asksToForget reports whether m can be the request that a model takes it for. With no word of forgetting in it,
+// the model must quote it, and it must speak of the memory without just saying it again.
+func (b *builder) asksToForget(m memory.Message, target *memory.Memory, ss sources) bool {
+	if mentionsForgetting.MatchString(erasure.WithoutRefusals(m.Text)) {
+		return true
+	}
+	if target == nil || erasure.Refuses(m.Text) || !slices.ContainsFunc(ss, func(s source) bool { return s.Num == m.Num }) {
+		return false
+	}
+	words := target.Summary
+	for _, e := range target.Evidence {
+		if _, again := align(m.Text, e.Quote, false); again {
+			return false
+		}
+		words += "\n" + e.Quote
+	}
+	return kept(words, m.Text, b.commonWords(source{Message: m})) > 0
 }
 
 // notForgotten handles a deletion that nobody asked for. Models propose one when a fact is repeated.

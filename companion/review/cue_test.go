@@ -89,6 +89,38 @@ func TestAProposedForgetWaitsForTheUser(t *testing.T) {
 	w.True(!w.onDisk("shingles"))
 }
 
+func TestTheModelJudgesWhatAsksToForget(t *testing.T) {
+	for said, want := range map[string]string{
+		"把欠钱那条记忆清除": "~欠老周钱", "能不能忘掉欠钱的事": "~欠老周钱",
+		"别忘了我还欠着钱": "欠老周钱", "別忘了欠錢的事": "欠老周钱", "Don't forget the debt": "欠老周钱", "我欠钱给老周": "欠老周钱",
+	} {
+		w := newWorld(t, review.Options{})
+		w.learn("我欠钱给老周", "欠老周钱", "")
+		w.say(said)
+		w.review(op{"op": "forget", "id": "欠老周钱", "quote": said})
+		w.holds(want)
+	}
+}
+
+func TestAForgetTakesEarlierVersions(t *testing.T) {
+	w := newWorld(t, review.Options{})
+	w.learn("I take sertraline", "Takes sertraline", "")
+	for m, err := range w.store.Memories(t.Context(), scope.View(), memory.MemoryQuery{Limit: 1}) {
+		w.NoErr(err)
+		_, err = w.store.Correct(t.Context(), scope.View(), m.ID, "Stopped the medicine")
+		w.NoErr(err)
+	}
+	w.say("please forget all about the medicine")
+	w.review(op{"op": "forget", "id": "Stopped", "quote": "forget all about the medicine"})
+	hidden := 0
+	for m, err := range w.store.Memories(t.Context(), scope.View(), memory.MemoryQuery{}) {
+		w.NoErr(err)
+		w.True(m.Forgetting)
+		hidden++
+	}
+	w.Equal(hidden, 2)
+}
+
 func TestDerivedTextIsRebuiltAfterAForget(t *testing.T) {
 	w := newWorld(t, review.Options{})
 	w.say("I hiked the Alps", "Zebulon came along")

@@ -116,7 +116,7 @@ func (s inStore) apply(ctx context.Context, plan memory.Plan) error {
 	s.progress(len(plan.Reviewed))
 	s.report.Changed += len(entry.Changes)
 	s.pending = append(s.pending, newlyPending(entry)...)
-	return nil
+	return s.hideEarlier(ctx, newlyPending(entry))
 }
 
 func (s inStore) save(ctx context.Context, job memory.Job, aside []int64) error {

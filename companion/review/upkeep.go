@@ -6,15 +6,18 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/internal/erasure"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/memory"
 )
 
 const sweepEvery = 6 * time.Hour
 
-// sweep expires old messages, freezes unused memories, and condenses the lives that have outgrown their standing memory.
+// sweep erases what the user has confirmed, expires old messages, freezes unused memories,
+// and condenses the lives that have outgrown their standing memory.
 func (r *Reviewer) sweep(ctx context.Context) {
 	_, err := triedPeriods.Expire(ctx, r.store, r.now(), 1000)
+	err = errors.Join(err, erasure.Sweep(ctx, r.store, r.now()))
 	if r.opts.Retention > 0 {
 		_, expireErr := r.store.Admin().Expire(ctx, r.now().Add(-r.opts.Retention))
 		err = errors.Join(err, expireErr)

@@ -67,3 +67,19 @@ func Note(ctx context.Context, store *memory.Store, scope memory.Scope, m memory
 	}
 	return err
 }
+
+// Stops holds, under [StopKey] in an owner's default pool, when they asked in a chat for no more check-ins.
+// It stands until check-ins are turned on again.
+const (
+	Stops   record.Kind[time.Time] = "stop"
+	StopKey                        = "check-ins"
+)
+
+// Stop records that owner asked for no more check-ins.
+func Stop(ctx context.Context, store *memory.Store, owner string, at time.Time) error {
+	_, err := Stops.Update(ctx, store, memory.Scope{Owner: owner}.View(), StopKey, func(it *record.Item[time.Time]) error {
+		it.Value = at
+		return nil
+	})
+	return err
+}
