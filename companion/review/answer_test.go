@@ -325,3 +325,13 @@ func TestTheOwnerIsToldWhatWasDropped(t *testing.T) {
 	w.NoErr(err)
 	w.Equal(told, []string{"弟弟考了698分", "it has a number that nobody said"})
 }
+
+func TestASummaryMayStateADateThatFollowsFromTheWords(t *testing.T) {
+	w := newWorld(t, review.Options{}) // on 2 March 2026
+	w.say("分了，前天的事", "Pip went to the vet last Thursday")
+	report := w.review(fact("分了，前天的事", "两人2026年2月28日分手", "").and("kind", "relation"),
+		fact("Pip went to the vet", "Pip saw the vet on 26 February", "").and("kind", "relation"),
+		fact("Pip went to the vet", "Pip had a check-up on 17 February", "").and("kind", "relation"))
+	w.holds("两人2026年2月28日分手", "Pip saw the vet on 26 February")
+	w.Equal(len(report.Dropped), 1)
+}

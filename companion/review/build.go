@@ -7,9 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/companion-go/companion/internal/numbers"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/tone"
 	"github.com/companion-go/companion/memory"
@@ -162,7 +160,7 @@ func (b *builder) change(p proposal, target *memory.Memory, ss sources) error {
 // tellsOutcome reports whether a thread that closes may take a summary which says how it ended.
 func (b *builder) tellsOutcome(thread *memory.Memory, c memory.Content, ss sources) bool {
 	return c.Summary != "" && bare(c.Summary) != bare(thread.Summary) && !thread.Protected && ss[0].SpeakerID == thread.SpeakerID &&
-		!b.copiesExample(c.Summary) && !numbers.Unsupported(c.Summary, b.said(c, ss))
+		!b.copiesExample(c.Summary) && !b.inventsNumber(c, ss)
 }
 
 func (b *builder) summaries(ids []string) (text string) {
@@ -230,7 +228,7 @@ func (b *builder) content(p proposal, target *memory.Memory, ss sources) (memory
 		return c, errNoSummary
 	case !slices.ContainsFunc(ss, b.saysSomething):
 		return c, errBareAnswer
-	case numbers.Unsupported(c.Summary, b.said(c, ss)):
+	case b.inventsNumber(c, ss):
 		return c, errNumber
 	case !b.fiction && c.Subject != memory.AboutCompanion && b.borrowed(c.Summary, target, ss):
 		return c, errAssistant
@@ -243,26 +241,6 @@ func (b *builder) saysSomething(s source) bool {
 	lines := slices.Concat(b.earlier, b.lines)
 	i := slices.IndexFunc(lines, func(m memory.Message) bool { return m.Num == s.Num })
 	return len(bare(s.Text)) > len("yes") || i > 0 && strings.ContainsAny(lines[i-1].Text, "?？吗呢吧")
-}
-
-// said returns all from which a summary may take a number: the messages, what is known, and the days concerned.
-func (b *builder) said(c memory.Content, ss sources) string {
-	var texts []string
-	for _, m := range slices.Concat(b.earlier, b.lines) {
-		texts = append(texts, m.Text, m.Speaker)
-	}
-	for _, m := range b.shown {
-		if kept(m.Summary, c.Summary, b.commonWords(ss[0])) > 0 {
-			texts = append(texts, m.Summary)
-		}
-	}
-	span := cmp.Or(c.Occurred, c.Planned)
-	for _, day := range []time.Time{ss.latest(), span.From, span.To.Add(-time.Second)} {
-		if day.Year() > 1 {
-			texts = append(texts, day.Format(time.DateOnly))
-		}
-	}
-	return strings.Join(append(texts, b.owner.Name), "\n")
 }
 
 // knowsName reports whether most of the name is in the messages or in what is known.
