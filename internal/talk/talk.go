@@ -72,7 +72,7 @@ func Note(ctx context.Context, store *memory.Store, scope memory.Scope, m memory
 // It stands until check-ins are turned on again.
 const (
 	Stops   record.Kind[time.Time] = "stop"
-	StopKey                        = "check-ins"
+	StopKey string                 = "check-ins"
 )
 
 // Stop records that owner asked for no more check-ins.
