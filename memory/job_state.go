@@ -196,6 +196,24 @@ func (q ReviewQueue) RetryJobs(ctx context.Context, v View, ids ...int64) (n int
 	return n, wrap("retry review jobs", err)
 }
 
+// Reopen makes the given reviewed messages [Held], so that they are reviewed again on request, and returns how many.
+// It passes over those that v may not change, and leaves their memories as they are.
+func (q ReviewQueue) Reopen(ctx context.Context, v View, nums ...int64) (n int, err error) {
+	err = q.store.write(ctx, v, func(t *tx) error {
+		n = 0
+		for _, num := range nums {
+			for _, m := range t.messages(`AND num = ? AND state = 'live' AND review = 'done'`, num) {
+				if v.Allows(m.Access()) && v.writes(m.Pool) {
+					t.setReview(&m, Held)
+					n++
+				}
+			}
+		}
+		return nil
+	})
+	return n, wrap("reopen messages", err)
+}
+
 func (t *tx) leasedJob(job Job) *Job {
 	return first(t.jobs(`AND id = ? AND state = 'running' AND lease = ?`, job.ID, job.lease))
 }

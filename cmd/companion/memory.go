@@ -19,7 +19,7 @@ func (sh *shell) memoryCommand() *cli.Command {
 	commands := []*cli.Command{
 		{Name: "list", Usage: "List memories, oldest first", Action: sh.withApp(sh.memoryList), Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "status", Usage: "only those that are `S`: active, pending, superseded or rejected"},
-			&cli.StringSliceFlag{Name: "kind", Usage: "only those of `KIND`: fact, episode, relation, expression, profile, thread or diary"},
+			&cli.StringSliceFlag{Name: "kind", Usage: "only those of `KIND`: fact, episode, relation, expression, profile, thread, boundary, chapter or diary"},
 			&cli.BoolFlag{Name: "waiting", Usage: "only those that wait for you to accept or reject them, or their erasure"},
 		}},
 		{Name: "show", Usage: "Show memories with their detail and quotes", ArgsUsage: "ID...",

@@ -12,6 +12,7 @@ import (
 
 	"github.com/companion-go/companion/companion/app"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -61,6 +62,7 @@ func (sh *shell) printMemoryLine(m memory.Memory) {
 			marks = append(marks, flag.name)
 		}
 	}
+	marks = append(marks, prompt.Marks(m, sh.pick)...)
 	text := m.Summary
 	if len(marks) > 0 {
 		text += " [" + strings.Join(marks, ", ") + "]"

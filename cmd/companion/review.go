@@ -42,6 +42,8 @@ func (sh *shell) reviewCommand() *cli.Command {
 			{Name: "history", Usage: "List the applied plans, newest first", Action: sh.withApp(sh.reviewHistory),
 				Flags: listFlags(20)},
 			{Name: "jobs", Usage: "List review jobs, and why any waits or failed", Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.reviewJobs)},
+			{Name: "again", Usage: "Put up for review again the messages behind the doubtful dates that doctor lists",
+				Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.reviewAgain)},
 			{Name: "retry", Usage: "Queue failed jobs again: all, or those with these numbers", ArgsUsage: "[NUMBER...]",
 				Flags: []cli.Flag{jsonFlag()}, Action: sh.withApp(sh.reviewRetry)},
 		},
@@ -163,6 +165,24 @@ func (sh *shell) reviewJobs(ctx context.Context, cmd *cli.Command, a *app.App) e
 		sh.notef(sh.pick("Jobs: %d. Messages not reviewed yet: %d.", "任务：%d 个。尚未整理的消息：%d 条。"), len(jobs), left.Messages)
 	}
 	return err
+}
+
+func (sh *shell) reviewAgain(ctx context.Context, _ *cli.Command, a *app.App) error {
+	found, err := ops.Misdated(ctx, a.Store, a.View())
+	if err != nil {
+		return err
+	}
+	var nums []int64
+	for _, m := range found {
+		for _, e := range m.Evidence {
+			nums = append(nums, e.Num)
+		}
+	}
+	n, err := a.Store.ReviewQueue().Reopen(ctx, a.View(), nums...)
+	return show(sh, map[string]int{"memories": len(found), "messages": n}, err, func(map[string]int) {
+		sh.printf(sh.pick("Summaries with a doubtful date: %d. Messages put up for review: %d. Next: 'companion review preview'.",
+			"日期可疑的摘要：%d 条。待重新整理的消息：%d 条。下一步：'companion review preview'。"), len(found), n)
+	})
 }
 
 func (sh *shell) reviewRetry(ctx context.Context, cmd *cli.Command, a *app.App) error {

@@ -5,7 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 
+	"github.com/companion-go/companion/internal/lists"
+	"github.com/companion-go/companion/internal/ops"
+	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
 )
 
@@ -38,7 +42,7 @@ func Doctor(ctx context.Context, env Env) iter.Seq[Finding] {
 			return
 		}
 		rt := a.current()
-		checks := []check{rt.findIndex, rt.findReviews}
+		checks := []check{rt.findIndex, rt.findReviews, rt.findDates}
 		if embeds, set := ok["embed"]; embeds || !set {
 			checks = append(checks, rt.findVectors)
 		}
@@ -67,6 +71,21 @@ func (rt *runtime) findReviews(ctx context.Context) Finding {
 			"mend that cause, then run `companion review retry`", "排除原因后，运行 `companion review retry`")}
 	}
 	return Finding{Part: "review", OK: true, Detail: c.Pick("no review has failed", "没有失败的整理任务")}
+}
+
+func (rt *runtime) findDates(ctx context.Context) Finding {
+	c := rt.config
+	found, err := ops.Misdated(ctx, rt.store, memory.Scope{Owner: c.Owner}.Everything())
+	if err != nil {
+		return Finding{Part: "dates", Detail: err.Error(), Fix: c.damageFix()}
+	} else if len(found) == 0 {
+		return Finding{Part: "dates", OK: true, Detail: c.Pick("no summary has a doubtful date", "没有日期可疑的摘要")}
+	}
+	lines := lists.Map(found, func(m memory.Memory) string { return fmt.Sprintf("%s %q", m.ID, m.Summary) })
+	return Finding{Part: "dates", OK: true, Warning: true,
+		Detail: c.Pick("their quotes may not bear out the dates in: ", "这些摘要里的日期可能与原话不符：") + strings.Join(lines, "; "),
+		Fix: c.Pick("run `companion review again`, or `companion memory protect ID` for one that is right",
+			"运行 `companion review again` 重新整理；没有错的可以用 `companion memory protect ID` 标明")}
 }
 
 func (rt *runtime) findVectors(ctx context.Context) Finding {

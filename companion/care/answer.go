@@ -101,7 +101,7 @@ func languageOf(said []memory.Message) lang.Lang {
 
 // readPage returns the diary entry in answer. Given little to go on, a small model makes a day
 // up, so an entry has to share a third of the day's words, or three, and keep to a fitting length.
-func readPage(answer string, said []memory.Message, l lang.Lang) (page, error) {
+func readPage(answer string, said []memory.Message, user string, l lang.Lang) (page, error) {
 	o, err := readObject(answer, "diary")
 	if err != nil {
 		return page{}, err
@@ -113,7 +113,7 @@ func readPage(answer string, said []memory.Message, l lang.Lang) (page, error) {
 	if n, of := shared(p.Text, material); n < min(of/3, 3) {
 		return page{}, unusable("it does not tell of what was said")
 	}
-	if firstPerson.MatchString(p.Text) && !someoneElse.MatchString(p.Text) {
+	if firstPerson.MatchString(p.Text) && !someoneElse.MatchString(p.Text) && (user == "" || !strings.Contains(p.Text, user)) {
 		return page{}, unusable("it tells the user's day as its own")
 	}
 	return p, check(p.Text, material, l, min(80+3*tokens.Count(material), entryMost))

@@ -36,7 +36,7 @@ type Entry struct {
 	Text     string            `json:"text"`
 	Next     string            `json:"next,omitempty"`  // what it means to ask next time
 	Plain    bool              `json:"plain,omitempty"` // the model wrote nothing usable, so Text only quotes the user
-	Evidence []memory.Evidence `json:"evidence"`        // the start of each message that it was written from
+	Evidence []memory.Evidence `json:"evidence"`        // the start of each message of the user's that it was written from
 
 	sources []memory.Message
 }
@@ -89,7 +89,7 @@ func (s *Scheduler) entryOf(ctx context.Context, v memory.View, r record.Item[pa
 	e.Date, e.Persona, _ = strings.Cut(r.Key, " ")
 	messages, _, err := s.store.Index().Fetch(ctx, v, r.Sources)
 	for _, num := range r.Sources {
-		if m, ok := messages[num]; ok {
+		if m, ok := messages[num]; ok && m.Role != memory.Assistant {
 			e.sources = append(e.sources, m)
 			e.Evidence = append(e.Evidence, memory.Evidence{Message: m.ID, Session: m.Session, Num: num, Role: m.Role, Time: m.Time,
 				Quote: tokens.Head(secret.Mask(tokens.Head(prompt.Stored(m), 3*lineTokens)), lineTokens)})

@@ -188,3 +188,17 @@ func TestTheDiaryKnowsTheUserAndGoesWithWhatItDrewOn(t *testing.T) {
 	w.forget(memory.Target{Memories: []string{cello.ID}})
 	w.is.Equal(len(w.diary(lin.View())), 0)
 }
+
+func TestTheDiaryKnowsTheDayAndWhatAShortAnswerAnswers(t *testing.T) {
+	w := newWorld(t, "Asia/Shanghai", care.Options{})
+	w.chat.Respond(func(*model.Request) modeltest.Reply { return modeltest.Reply{Text: "考过了吗？"} })
+	w.say("今天去考科目二")
+	w.say("嗯")
+	w.run(day)
+	has(t, w.prompt(), "2026-03-02，周一", `（你先说了 "考过了吗？"）"嗯"`)
+	lacks(t, w.prompt(), "开头写")
+	w.is.Equal(len(w.diary(lin.View())[0].Evidence), 2) // only the user's words are evidence
+
+	w.forget(memory.Target{Phrase: "考过了吗"})
+	w.is.Equal(len(w.diary(lin.View())), 0) // it goes with the question too
+}

@@ -126,6 +126,39 @@ func fullest(said []memory.Message, budget int) (kept []memory.Message) {
 	return kept
 }
 
+// A message of up to shortAnswer tokens may mean little without its question. At most maxAsked of those are shown.
+const (
+	shortAnswer = 12
+	maxAsked    = 8
+)
+
+// questionsBefore returns, by the Num of each short message, the companion's question that it answers. A reply tends
+// to repeat what it replies to, so that too must be among said.
+func (s *Scheduler) questionsBefore(
+	ctx context.Context, scope memory.Scope, said []memory.Message, bounds sight.Boundaries,
+) (map[int64]memory.Message, error) {
+	asked := map[int64]memory.Message{}
+	for i, m := range said {
+		if m.Parent == "" || tokens.Count(m.Text) > shortAnswer || len(asked) == maxAsked {
+			continue
+		}
+		q, err := s.store.Message(ctx, scope.View(), m.Session, m.Parent)
+		if err := unlessGone(err); err != nil {
+			return nil, err
+		}
+		follows := func(before memory.Message) bool { return before.Session == q.Session && before.ID == q.Parent }
+		if q.Role != memory.Assistant || q.State != memory.Live || !question.MatchString(q.Text) || !slices.ContainsFunc(said[:i], follows) {
+			continue
+		}
+		if ok, err := bounds.Free(ctx, s.store, scope.View(), q); err != nil {
+			return nil, err
+		} else if ok {
+			asked[m.Num] = q
+		}
+	}
+	return asked, nil
+}
+
 // maxCuts is how often a day is halved for a provider that refuses it, perhaps for its length.
 const maxCuts = 3
 
@@ -137,10 +170,14 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 	if err != nil {
 		return err
 	}
+	asked, err := s.questionsBefore(ctx, of.Scope, said, who.sore.bounds)
+	if err != nil {
+		return err
+	}
 	var p page
 	for cuts := 0; ; cuts++ {
-		err = s.ask(ctx, u, diaryRequest(who, said, l), tr, func(answer string) (err error) {
-			if p, err = readPage(answer, said, l); err == nil && who.sore.bounds.Named(p.Text) {
+		err = s.ask(ctx, u, diaryRequest(who, dayTold{said, asked, s.local || d.Strikes > 0}, l), tr, func(answer string) (err error) {
+			if p, err = readPage(answer, said, who.user, l); err == nil && who.sore.bounds.Named(p.Text) {
 				err = unusable("it names what is not to be brought up")
 			}
 			return err
@@ -168,7 +205,9 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 	}
 	r := memory.Record{Scope: of.Scope, Key: of.Key, Sources: who.known.DrawnOn(p.Text + "\n" + p.Next)}
 	for _, m := range said {
-		r.Sources = append(r.Sources, m.Num)
+		if r.Sources = append(r.Sources, m.Num); asked[m.Num].Num != 0 {
+			r.Sources = append(r.Sources, asked[m.Num].Num)
+		}
 	}
 	// A forget that cut a passage meanwhile left its message there, and so would not stop the write.
 	if err = diaryPages.Save(ctx, s.store, &r, p); err == nil {

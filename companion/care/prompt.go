@@ -55,27 +55,47 @@ func lines(heading, layout string, said []memory.Message) string {
 	return b.String()
 }
 
-func diaryRequest(who speaker, said []memory.Message, l lang.Lang) *model.Request {
+// A dayTold is what the writer of an entry is told of its day.
+type dayTold struct {
+	said   []memory.Message
+	asked  map[int64]memory.Message // by the Num of a message in said, the companion's question before it
+	guided bool                     // the entry's first words are given
+}
+
+func (d dayTold) text(heading string, l lang.Lang) string {
+	for _, m := range d.said {
+		heading += "\n- " + m.Time.Format(clockLayout) + " "
+		if q, ok := d.asked[m.Num]; ok {
+			heading += fmt.Sprintf(l.Pick("(you had said %s) ", "（你先说了 %s）"), prompt.Excerpt(q.Text, nextMost))
+		}
+		heading += prompt.Excerpt(prompt.Stored(m), lineTokens)
+	}
+	return prompt.Writer{Language: l, Now: d.said[0].Time}.Today() + "\n" + heading
+}
+
+func diaryRequest(who speaker, d dayTold, l lang.Lang) *model.Request {
 	name := l.Pick("my friend", "对方")
 	if who.user != "" {
 		name = strings.Trim(prompt.Quote(tokens.Head(who.user, 20)), `"`)
 	}
 	heading := l.Pick("What the user said today:", "用户今天说的话：")
-	// Without the opening, a small model writes the user's day as its own.
-	opening := fmt.Sprintf(l.Pick("\nRetell it. Begin with: Today %s told me", "\n用中文转述，开头写：今天%s说"), name)
+	opening := fmt.Sprintf(l.Pick("\nWrite the entry. Call the user %s.", "\n用中文写日记，把用户称作%s。"), name)
+	if d.guided { // without it, a small model writes the user's day as its own
+		opening = fmt.Sprintf(l.Pick("\nRetell it. Begin with: Today %s told me", "\n用中文转述，开头写：今天%s说"), name)
+	}
 	return job{
 		rules: l.Pick(`This is not a chat: the day is over, and you write your private diary. Answer in JSON: {"diary":"...","next":"..."}
-diary: one to four sentences in the user's language. Retell what mattered in what they said, then add one thought of your own. It happened to them, not to you. Add no fact, and do not guess their gender. A plan is still only a plan. If little was said, write little.
+diary: one to four sentences in the user's language and in your own voice, with your character's tone and turns of phrase, not the example's. Tell what mattered in what they said, in the light of what you know of them, and what you make of it. It happened to them, not to you. Add no fact, and do not guess their gender. A plan is still only a plan. If little was said, write little.
 next: one short question for next time that names its subject, or "" if there is none.`,
 			`现在不是聊天：一天结束了，你在写自己的日记。用 JSON 回答：{"diary":"...","next":"..."}
-diary：一到四句中文。先转述用户说的要紧事，再写一句你自己的想法。那是用户的经历，不是你的。不添加事实，不猜性别，计划不要写成已经发生。说得少就写得少。
+diary：一到四句中文，用你这个角色自己的语气和说话习惯，不要学示例的语气。结合你对用户的了解，写下对方说的要紧事和你自己的想法。那是用户的经历，不是你的。不添加事实，不猜性别，计划不要写成已经发生。说得少就写得少。
 next：下次想问的一个简短问题，要点明是哪件事；没有就写 ""。`),
 		example: heading + l.Pick("\n- 09:12 \"two fillings at the dentist\"\n- 18:40 \"my brother Anselm is coming on Sunday\"",
 			"\n- 09:12 \"去补了两颗牙\"\n- 18:40 \"我哥阿岚周日要来\"") + opening,
 		answer: fmt.Sprintf(l.Pick(
 			`{"diary":"Today %s told me about two fillings at the dentist. Their brother Anselm plans to come on Sunday. I am glad they have that ahead.","next":"How was Anselm's visit?"}`,
 			`{"diary":"今天%s说去补了两颗牙，还说哥哥阿岚周日要来。我替对方高兴。","next":"阿岚来了吗？"}`), name),
-		own: lines(heading, clockLayout, said) + opening,
+		own: d.text(heading, l) + opening,
 	}.request(who, l, diaryFormat, diaryRoom)
 }
 

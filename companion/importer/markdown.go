@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -96,6 +97,7 @@ var kindTitles = []struct {
 	kind             memory.Kind
 	english, chinese string
 }{
+	{memory.Boundary, "Boundaries", "界限"},
 	{memory.Profile, "Profile", "画像"}, {memory.Fact, "Facts", "事实"}, {memory.Relation, "Relations", "关系"},
 	{memory.Episode, "Episodes", "经历"}, {memory.Thread, "Threads", "待续的话题"},
 	{memory.Expression, "Expressions", "口头禅"}, {memory.Diary, "Diary", "日记"}, {memory.Chapter, "Chapters", "篇章"},
@@ -115,9 +117,10 @@ func (b *book) writeMemories(ctx context.Context, store *memory.Store, v memory.
 				b.printf("\n## %s\n", b.lang.Pick(section.english, section.chinese))
 			}
 			notes := []string{m.Mentioned.In(b.zone).Format(time.DateOnly)}
-			if m.Status != memory.Active {
+			if m.Status != memory.Active && !m.Untrue {
 				notes = append(notes, b.lang.Pick(string(m.Status), chineseStatus[m.Status]))
 			}
+			notes = append(notes, prompt.Marks(m, b.lang.Pick)...)
 			b.printf("\n### %s\n\n%s\n", inline(m.Summary), inline(joinSet(append(notes, m.Pool, m.ID)...)))
 			if m.Detail != "" {
 				b.printf("\n%s\n", inline(m.Detail))

@@ -23,7 +23,7 @@ var written = map[reflect.Type]string{
 	reflect.TypeFor[[]byte]():          `{"type":"string","contentEncoding":"base64"}`,
 	reflect.TypeFor[json.RawMessage](): `{}`,
 	reflect.TypeFor[memory.Labels]():   `{"type":"array","items":{"enum":["sensitive","work"]}}`,
-	reflect.TypeFor[memory.Kind]():     `{"enum":["fact","episode","relation","expression","profile","thread","diary","chapter"]}`,
+	reflect.TypeFor[memory.Kind]():     `{"enum":["fact","episode","relation","expression","profile","thread","diary","chapter","boundary"]}`,
 	reflect.TypeFor[memory.Status]():   `{"enum":["active","pending","superseded","rejected"]}`,
 	reflect.TypeFor[model.Request](): `{"description":"As at OpenAI. Other fields go to the model unchanged.","type":"object","required":["messages"],"properties":{
 		"model":{"type":"string","description":"A persona."},"stream":{"type":"boolean"},"user":{"type":"string"},"tools":{"type":"array"},

@@ -39,6 +39,12 @@ func (w Writer) Clock(last time.Time) string {
 	return text
 }
 
+// Today states the date and the day of the week.
+func (w Writer) Today() string {
+	pick := w.Language.Pick
+	return fmt.Sprintf(pick("Today is %s, %s.", "今天是 %s，%s。"), w.Date(w.Now), pick(w.Now.Weekday().String(), weekdays[w.Now.Weekday()]))
+}
+
 func (w Writer) span(d time.Duration) string {
 	const day = 24 * time.Hour
 	n, english, chinese := d/time.Minute, "minute", "分钟"
@@ -145,6 +151,25 @@ func (w Writer) Days(s memory.Span) string {
 		return from + ".." + to
 	}
 	return from
+}
+
+// Marks words what m's summary may not say: that it never was true, an end, a death, and a yearly date.
+func Marks(m memory.Memory, pick func(english, chinese string) string) (marks []string) {
+	if m.Untrue {
+		marks = append(marks, pick("never true", "从不属实"))
+	}
+	if m.Ended {
+		marks = append(marks, pick("ended", "已结束"))
+	}
+	if m.Died {
+		marks = append(marks, pick("has died", "已去世"))
+	}
+	if y := m.Yearly; y.Lunar {
+		marks = append(marks, fmt.Sprintf(pick("every year on lunar %02d-%02d", "每年农历%d月%d日"), y.Month, y.Day))
+	} else if y.Month != 0 {
+		marks = append(marks, fmt.Sprintf(pick("every year on %02d-%02d", "每年%d月%d日"), y.Month, y.Day))
+	}
+	return marks
 }
 
 // Stored returns a stored message's text with a note of what was attached.

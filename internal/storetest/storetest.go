@@ -20,7 +20,7 @@ type Open func(t *testing.T, opts *memory.Options) *memory.Store
 func Run(t *testing.T, open Open) {
 	for _, cases := range []map[string]func(*fixture){
 		messageCases, viewCases, historyCases, planCases, forgetCases,
-		recordCases, vectorCases, propertyCases, sessionCases, chapterCases,
+		recordCases, vectorCases, propertyCases, sessionCases, chapterCases, meaningCases,
 	} {
 		for name, run := range cases {
 			t.Run(name, func(t *testing.T) {

@@ -81,6 +81,12 @@ var upkeepCases = map[string]func(*keeper){
 		k.Equal(other.restore(k.backup()), memory.Restored{Messages: 5, Memories: 3})
 		k.Equal(Describe(k.t, other.s), Describe(k.t, k.s))
 	},
+	"a backup restores boundaries, marks and yearly dates": func(k *keeper) {
+		k.meanings()
+		other := newKeeper(k.t, k.place)
+		other.restore(k.backup())
+		other.hasMeanings()
+	},
 	"an owner's pools are listed alone": func(k *keeper) {
 		Fill(k.t, k.s)
 		scopes, err := k.s.Admin().Scopes(k.ctx)

@@ -20,6 +20,7 @@ interface Memory {
   id: string; num: number; version: number; pool?: string; kind: string; status: string; summary: string; detail?: string;
   keywords?: string[]; evidence?: Evidence[]; labels?: string[]; mentioned: string; created: string; occurred?: Span; planned?: Span;
   core?: boolean; protected?: boolean; frozen?: boolean; closed?: boolean; forgetting?: boolean; fiction?: boolean;
+  untrue?: boolean; ended?: boolean; died?: boolean; yearly?: { month: number; day: number; lunar?: boolean };
 }
 interface MemoryDetail { memory: Memory; sources: { evidence: Evidence; context: Message[] }[]; chain: Memory[]; conflicts: Memory[]; links: Memory[] }
 interface Forgotten { messages: number; passages: number; memories: number }

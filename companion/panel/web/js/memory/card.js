@@ -28,7 +28,11 @@ export const Tags = ({ memory }) => html`
   </div>`;
 
 /** @param {Memory} memory */
-function when({ planned, occurred, mentioned }) {
+function when({ planned, occurred, mentioned, yearly }) {
+  if (yearly) {
+    const { month, day: date, lunar } = yearly;
+    return t(`Every year: ${lunar ? 'lunar ' : ''}month ${month}, day ${date}`, `每年${lunar ? '农历' : ''} ${month} 月 ${date} 日`);
+  }
   if (planned) return t(`Planned: ${days(planned)}`, `计划于 ${days(planned)}`);
   return occurred ? days(occurred) : relative(mentioned);
 }

@@ -12,7 +12,7 @@ import { show } from '../ui/page.js';
 import { toast } from '../ui/toast.js';
 import { done, forget, mark, opened } from './actions.js';
 import { MemoryCard, Opener, Quote, Tags, who } from './card.js';
-import { labels, statuses } from './names.js';
+import { labels, marks } from './names.js';
 
 /** How much of a long message is shown on each side of a quote. */
 const MARGIN = 240;
@@ -88,7 +88,7 @@ const layers = ({ memory, sources, chain, conflicts, links }) => html`
   ${chain.length > 1 && section(t('How it changed', '更正经过'), html`
     <ol class="rail">${chain.map((step) => html`
       <li class=${step.id === memory.id ? 'accent' : 'plain'}>
-        <small class="muted">${day(step.mentioned)} · ${named(statuses, step.status)}</small>
+        <small class="muted">${day(step.mentioned)} · ${named(marks, step.untrue ? 'untrue' : step.status)}</small>
         <${Opener} id=${step.id}>${step.summary}<//>
       </li>`)}
     </ol>`)}
