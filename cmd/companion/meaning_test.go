@@ -60,7 +60,7 @@ func TestReviewAgainLetsTheModelMendADate(t *testing.T) {
 	contains(t, u.ok("review", "again", "--json"), `"messages":1`)
 	u.ok("review", "preview")
 	u.ok("review", "apply")
-	contains(t, u.oneMemory("memory", "list").Summary, "最爱玩明日方舟")
+	contains(t, u.oneMemory("list").Summary, "最爱玩明日方舟")
 	contains(t, u.ok("review", "again", "--json"), `"memories":0`)
 }
 

@@ -94,3 +94,14 @@ func TestNoCheckInAsksAfterWhoIsGone(t *testing.T) {
 		})
 	}
 }
+
+func TestAConflictUnderABoundaryIsNotPutToTheUser(t *testing.T) {
+	w := newWorld(t, "Asia/Shanghai", care.Options{})
+	old := w.learn(w.say("周凯住在北京"), memory.Op{})
+	w.learn(w.say("周凯住在上海"), memory.Op{Op: memory.OpSupersede, ID: old.ID, Pending: true})
+	w.say("早上好")
+	has(t, modeltest.Prompt(w.chat.Last()), "互相矛盾")
+	w.boundary("别提他了", "不要提起前任", "周凯")
+	w.turn(companion.Input{Text: "晚上好", Session: "new"})
+	lacks(t, modeltest.Prompt(w.chat.Last()), "互相矛盾", "上海")
+}
