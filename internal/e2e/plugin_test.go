@@ -115,8 +115,10 @@ func TestPluginInDSH(t *testing.T) { inEachDSH(t, pluginInDSH) }
 
 func pluginInDSH(t *testing.T, r release) {
 	upstream := newUpstream(t, callOn(map[string]modeltest.Reply{
-		"Read the note.":    {Text: "Let me look.", ToolCalls: []model.ToolCall{{ID: "c1", Name: "read", Arguments: `{"file_path":"note.txt"}`}}},
-		"Search for it.":    modeltest.Call("recall_memory", `{"query":"猫"}`),
+		"Read the note.": {Text: "Let me look.", ToolCalls: []model.ToolCall{{ID: "c1", Name: "read", Arguments: `{"file_path":"note.txt"}`}}},
+		"Search for it.": modeltest.Call("recall_memory", `{"query":"猫"}`),
+		"Never mention Zed.": modeltest.Call("change_memory",
+			`{"action":"boundary","quote":"Never mention Zed","text":"Do not mention Zed","about":["Zed"]}`),
 		"Use the skill.":    modeltest.Call("skill", `{"name":"brewing"}`),
 		"I moved to Porto.": modeltest.Fail(400, "no"),
 	}))
@@ -163,6 +165,11 @@ func pluginInDSH(t *testing.T, r release) {
 		messages := lastAgentCall(t, upstream).Messages
 		result := messages[len(messages)-1]
 		is.True(result.Role == model.ToolResult && strings.Contains(result.Content(), "团子"))
+	})
+	t.Run("the user sets a boundary", func(t *testing.T) {
+		h.say(open(t, h.workspace), "Never mention Zed.")
+		messages := lastAgentCall(t, upstream).Messages
+		is.New(t).Equal(messages[len(messages)-1].Content(), "Done.")
 	})
 	t.Run("another workspace does not", func(t *testing.T) {
 		h.say(open(t, t.TempDir()), "我的猫叫什么？")
