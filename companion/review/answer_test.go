@@ -328,10 +328,11 @@ func TestTheOwnerIsToldWhatWasDropped(t *testing.T) {
 
 func TestASummaryMayStateADateThatFollowsFromTheWords(t *testing.T) {
 	w := newWorld(t, review.Options{}) // on 2 March 2026
-	w.say("分了，前天的事", "Pip went to the vet last Thursday")
+	w.say("分了，前天的事", "Pip went to the vet last Thursday", "Sam moved out night before last, half nine")
 	report := w.review(fact("分了，前天的事", "两人2026年2月28日分手", "").and("kind", "relation"),
 		fact("Pip went to the vet", "Pip saw the vet on 26 February", "").and("kind", "relation"),
-		fact("Pip went to the vet", "Pip had a check-up on 17 February", "").and("kind", "relation"))
-	w.holds("两人2026年2月28日分手", "Pip saw the vet on 26 February")
+		fact("Pip went to the vet", "Pip had a check-up on 17 February", "").and("kind", "relation"),
+		fact("Sam moved out", "Sam left at 9.30 on 28 February", "").and("kind", "relation", "when", "night before last, half nine", "date", "2026-02-28 21:30"))
+	w.holds("两人2026年2月28日分手", "Pip saw the vet on 26 February", "Sam left at 9.30 on 28 February")
 	w.Equal(len(report.Dropped), 1)
 }

@@ -128,7 +128,7 @@ func (b *builder) change(p proposal, target *memory.Memory, ss sources) error {
 		if ss = b.proofs(p, target, ss); len(ss) == 0 {
 			return errNoQuote
 		}
-		if outcome := (memory.Content{Summary: p.summary, Evidence: ss.evidence()}); b.tellsOutcome(target, outcome, ss) {
+		if outcome := (memory.Content{Summary: p.summary, Evidence: ss.evidence()}); b.tellsOutcome(p, target, outcome, ss) {
 			b.aside(memory.Op{Op: memory.OpRefine, ID: target.ID, Content: outcome})
 		}
 	case memory.OpLink, memory.OpMerge:
@@ -158,9 +158,9 @@ func (b *builder) change(p proposal, target *memory.Memory, ss sources) error {
 }
 
 // tellsOutcome reports whether a thread that closes may take a summary which says how it ended.
-func (b *builder) tellsOutcome(thread *memory.Memory, c memory.Content, ss sources) bool {
+func (b *builder) tellsOutcome(p proposal, thread *memory.Memory, c memory.Content, ss sources) bool {
 	return c.Summary != "" && bare(c.Summary) != bare(thread.Summary) && !thread.Protected && ss[0].SpeakerID == thread.SpeakerID &&
-		!b.copiesExample(c.Summary) && !b.inventsNumber(c, ss)
+		!b.copiesExample(c.Summary) && !b.inventsNumber(p, c, ss)
 }
 
 func (b *builder) summaries(ids []string) (text string) {
@@ -228,7 +228,7 @@ func (b *builder) content(p proposal, target *memory.Memory, ss sources) (memory
 		return c, errNoSummary
 	case !slices.ContainsFunc(ss, b.saysSomething):
 		return c, errBareAnswer
-	case b.inventsNumber(c, ss):
+	case b.inventsNumber(p, c, ss):
 		return c, errNumber
 	case !b.fiction && c.Subject != memory.AboutCompanion && b.borrowed(c.Summary, target, ss):
 		return c, errAssistant

@@ -12,7 +12,7 @@ import (
 )
 
 // inventsNumber reports whether c's summary has a number that neither the messages nor the related memories give.
-func (b *builder) inventsNumber(c memory.Content, ss sources) bool {
+func (b *builder) inventsNumber(p proposal, c memory.Content, ss sources) bool {
 	texts, spans := []string{b.owner.Name}, []memory.Span{c.Occurred, c.Planned}
 	for _, m := range slices.Concat(b.earlier, b.lines) {
 		texts = append(texts, m.Text, m.Speaker)
@@ -23,6 +23,9 @@ func (b *builder) inventsNumber(c memory.Content, ss sources) bool {
 		}
 	}
 	for _, s := range ss {
+		if span, ok := modelsReading(p.date, s.Time); ok && bare(p.when) != "" && strings.Contains(bare(s.Text), bare(p.when)) {
+			texts, spans = append(texts, p.date, span.From.Format("15.04 3.04")), append(spans, span)
+		}
 		spans = append(spans, memory.Span{From: s.Time, To: s.Time.Add(time.Second)})
 		for _, m := range eitherWay(s.Text, s.Time) {
 			spans = append(spans, memory.Span{From: m.From, To: m.To})
