@@ -64,6 +64,7 @@ func TestTheModelRemembersCorrectsAndSetsABoundary(t *testing.T) {
 	dinner := w.learn("昨天和前任吃饭", kind(memory.Episode, "和前任吃了饭"))
 	has(t, w.change("帮我记一下，车位是 B217", "remember", "车位是 B217"), "Done")
 	has(t, w.change("帮我记一下，房租 589", "remember", "房租 698"), "nothing was changed")
+	has(t, w.change("记一下，明天复查", "remember", w.now().AddDate(0, 0, 1).Format("2006年1月2日复查")), "Done")
 	has(t, w.change("说错了，是和前同事", "correct", "和前同事吃了饭", "前任"), "Done")
 	w.is.True(w.memory(dinner.ID).Untrue)
 	ex := w.learn("阿哲是我前男友", kind(memory.Fact, "前男友是阿哲"))

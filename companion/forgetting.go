@@ -40,8 +40,9 @@ func (e *Engine) forgettingNote(ctx context.Context, q NoteQuery) (Note, error) 
 	}
 	keep, err := json.Marshal(unasked)
 	return Note{Keep: keep, Text: pick(
-		`Something that the user asked you to forget is hidden from you, but not erased. Ask whether to erase it for good: they can say "delete it" or "don't delete it".`,
-		"对方之前要你忘掉的内容已经隐藏，但还没删除。问一句要不要彻底删掉：对方可以说“删掉吧”或“别删”。")}, err
+		`Something that the user asked you to forget is hidden from you, but not erased. Ask whether to erase it for good: they can say "delete it" or "don't delete it". `+
+			"Ask it apart, and never as a hint at what they are talking about.",
+		"对方之前要你忘掉的内容已经隐藏，但还没删除。问一句要不要彻底删掉：对方可以说“删掉吧”或“别删”。单独问，不要暗示它和眼下的话题有关。")}, err
 }
 
 // forgettingHook notes that the reply has asked, so that the user's next message can confirm.

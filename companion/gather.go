@@ -49,6 +49,9 @@ func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchan
 	state, stateErr := e.loadSession(ctx, s)
 	waiting, waitingErr := e.loadUnsettled(ctx, s)
 	page, pageErr := e.loadStanding(ctx, s, 0)
+	if page != nil {
+		s.called = page.Called
+	}
 	last, lastErr := e.lastWrote(ctx, s)
 	var historyErr, err error
 	if s.in.Request == nil {

@@ -29,6 +29,7 @@ var errNoStore = errors.New("there is no store")
 
 // A setting says who speaks to whom, where and when. It is the first step's result.
 type setting struct {
+	called   string // what review has learned that the owner is called
 	in       Input
 	view     memory.View
 	owner    memory.Owner
@@ -193,7 +194,7 @@ func (e *Engine) mayChange(s setting) bool {
 func (s setting) hasClientTools() bool { return s.in.Request != nil && len(s.in.Request.Tools) > 0 }
 
 func (s setting) env() persona.Env {
-	return persona.Env{User: s.owner.Name, Now: s.now, Session: s.session}
+	return persona.Env{User: cmp.Or(s.owner.Name, s.called), Now: s.now, Session: s.session}
 }
 
 func (s setting) info() TurnInfo {

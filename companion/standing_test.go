@@ -104,6 +104,18 @@ func TestTheStandingMemoryMarksEndsDeathsAndYearlyDays(t *testing.T) {
 	has(t, w.known(), "[ended] Tom", "[has died] Pip", "[every lunar year on 12-08] Her birthday")
 }
 
+func TestACardUsesTheNameThatWasLearned(t *testing.T) {
+	w := newWorld(t, companion.Options{})
+	in := companion.Input{Text: "hi", Persona: &persona.Card{Name: "Ada", Background: "You are a friend of {{user}}."}}
+	for _, c := range [][2]string{{"name", "Lin Man"}, {"form of address", "满满"}} {
+		line := kind(memory.Profile, c[0]+": "+c[1])
+		line.Attribute, line.Entities = c[0], []memory.Entity{{Name: c[1]}}
+		w.learn(c[1], line)
+		w.chat(in)
+		has(t, w.system(), "a friend of "+c[1])
+	}
+}
+
 func TestTwoHundredMemoriesAreAllInView(t *testing.T) {
 	w := newWorld(t, companion.Options{})
 	w.learnMany(200, 365, everyday)

@@ -136,7 +136,7 @@ func quoted(text string) string {
 
 var markWords = map[Mark][2]string{
 	Outdated:   {"outdated, no longer true", "已过时，现在不是这样"},
-	Untrue:     {"a mistake, never true", "有误，从来不是这样"},
+	Untrue:     {"corrected later: something in it was never true", "后来更正过，其中有从未成立的内容"},
 	Ended:      {"ended", "关系已结束"},
 	Died:       {"has died", "已去世"},
 	Unverified: {"unverified", "未经证实"},

@@ -52,7 +52,7 @@ func (s *session) propose(ctx context.Context, b batch) (memory.Plan, error) {
 	build.addAll(proposals)
 	plan, err := s.check(ctx, build)
 	if err == nil {
-		s.saveTone(ctx, build)
+		s.saveAsides(ctx, build)
 	}
 	return plan, err
 }

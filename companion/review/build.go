@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/tone"
@@ -54,6 +55,7 @@ type builder struct {
 	dropped   []error // by proposal; nil if it has passed so far
 	current   int
 	tone      *record.Item[tone.Judged]
+	stopped   time.Time
 }
 
 func newBuilder(r *reading, policy Policy, offset int) *builder {
@@ -94,6 +96,8 @@ func (b *builder) step(p proposal, ss sources) error {
 		return b.write(p, target, ss)
 	case "forget":
 		return b.forget(target, ss)
+	case "stop":
+		return b.stop(p, ss)
 	case "mood":
 		return b.judge(p, ss)
 	case "label":
@@ -128,7 +132,11 @@ func (b *builder) change(p proposal, target *memory.Memory, ss sources) error {
 		if ss = b.proofs(p, target, ss); len(ss) == 0 {
 			return errNoQuote
 		}
-		if outcome := (memory.Content{Summary: p.summary, Evidence: ss.evidence()}); b.tellsOutcome(p, target, outcome, ss) {
+		outcome := memory.Content{Kind: memory.Episode, Summary: p.summary, Evidence: ss.evidence()}
+		if p.when != "" {
+			date(&outcome, p, ss)
+		}
+		if outcome.Kind = ""; b.tellsOutcome(p, target, outcome, ss) {
 			b.aside(memory.Op{Op: memory.OpRefine, ID: target.ID, Content: outcome})
 		}
 	case memory.OpLink, memory.OpMerge:

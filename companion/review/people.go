@@ -4,19 +4,14 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/memory"
-)
-
-// The attributes of the profile lines that hold what the user is called.
-const (
-	attrName    = "name"
-	attrAddress = "form of address"
 )
 
 // people sets whom c names, and how things stand with them.
 func (b *builder) people(c *memory.Content, p proposal, target *memory.Memory, speaker source) {
 	known := p.name != "" && bare(p.name) != bare(c.Summary) && b.knowsName(p.name)
-	switch own := c.Kind == memory.Profile && slices.Contains([]string{attrName, attrAddress}, c.Attribute); {
+	switch own := c.Kind == memory.Profile && slices.Contains([]string{standing.NameAttribute, standing.AddressAttribute}, c.Attribute); {
 	case known && own:
 		c.Entities = []memory.Entity{{Name: p.name}}
 	case known && bare(p.name) != bare(b.nameOf(speaker)):
@@ -47,7 +42,7 @@ func (r *reading) learnedName() string {
 			names[m.Attribute] = m.Entities[0].Name
 		}
 	}
-	return cmp.Or(names[attrName], names[attrAddress])
+	return cmp.Or(names[standing.NameAttribute], names[standing.AddressAttribute])
 }
 
 // bind puts under a boundary the known memories that the model names, and those of the boundary that it replaces.

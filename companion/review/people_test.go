@@ -3,8 +3,10 @@ package review_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -77,4 +79,24 @@ func TestABoundaryHoldsAtOnceUntilItIsLifted(t *testing.T) {
 	w.restart()
 	w.learn("I can talk about him now", "Lin is fine with talk of Tom", "", "op", "replace", "id", "Never")
 	w.Equal(w.memory("Never").Status, memory.Superseded)
+}
+
+func TestReviewStopsCheckInsInAnyWordsButNotFromOldHistory(t *testing.T) {
+	for age, want := range map[time.Duration]bool{time.Hour: true, 30 * 24 * time.Hour: false} {
+		w := newWorld(t, review.Options{})
+		w.add(memory.Message{Text: "I'll come to you when I want a chat", Time: w.now().Add(-age)})
+		w.review(op{"op": "stop", "quote": "I'll come to you"})
+		stop, err := talk.Stops.Find(t.Context(), w.store, scope.View(), talk.StopKey)
+		w.NoErr(err)
+		w.Equal(stop.Version != 0, want)
+	}
+}
+
+func TestAPlanKeepsItsHourAcrossAChangeOfClocks(t *testing.T) {
+	zone, err := time.LoadLocation("Pacific/Auckland")
+	w := newWorld(t, review.Options{Zone: zone})
+	w.NoErr(err)
+	w.add(memory.Message{Text: "my operation is on 19 November at 7:30am", Time: time.Date(2025, 9, 25, 18, 0, 0, 0, time.FixedZone("", 12*3600))})
+	w.review(op{"kind": "thread", "quote": "my operation", "summary": "Has an operation", "when": "19 November at 7:30am", "date": "2025-11-19 07:30"})
+	w.Equal(w.memories()[0].Planned.From.In(zone).Format("01-02 15:04"), "11-19 07:30")
 }

@@ -154,8 +154,10 @@ func New(store *memory.Store, m model.Model, opts *Options) *Reviewer {
 // local returns a time as the owner's clock showed it.
 func (r *Reviewer) local(owner memory.Owner, at time.Time) time.Time {
 	fallback := at.Location()
-	if _, offset := at.Zone(); offset == 0 && r.opts.Zone != nil {
-		fallback = r.opts.Zone
+	if _, offset := at.Zone(); r.opts.Zone != nil {
+		if _, ours := at.In(r.opts.Zone).Zone(); offset == 0 || offset == ours { // a zone knows when its clocks change
+			fallback = r.opts.Zone
+		}
 	}
 	return at.In(owner.Location(fallback))
 }

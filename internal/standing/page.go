@@ -22,6 +22,12 @@ const (
 	LocalTokens   = 1000 // for a local model whose context is not known
 )
 
+// The attributes of the profile lines whose first entity is what the user is called.
+const (
+	NameAttribute    = "name"
+	AddressAttribute = "form of address"
+)
+
 // Budget returns the tokens for a standing memory: those wanted, or the default if that is 0, and at most
 // a quarter of a known context. A negative wish gives 0.
 func Budget(wanted, context int, local bool) int {
@@ -79,6 +85,7 @@ type Page struct {
 	Text   string // empty if nothing is known
 	Tokens int
 	Lines  []Line
+	Called string // how the owner has asked to be addressed, or else the name that they gave
 	// LeftOut holds, oldest first, the memories that found no room and that no chapter on the page covers.
 	// They lack their quotes and details.
 	LeftOut []*memory.Memory
@@ -134,6 +141,10 @@ func (s *snapshot) page(r Rules) *Page {
 		if it.chosen {
 			sections[it.section] = append(sections[it.section], it.worded.Text)
 			p.Lines = append(p.Lines, it.worded)
+			if it.Kind == memory.Profile && it.Status == memory.Active && it.SpeakerID == "" && len(it.Entities) > 0 &&
+				(it.Attribute == AddressAttribute || it.Attribute == NameAttribute && p.Called == "") {
+				p.Called = prompt.Defuse(tokens.Head(it.Entities[0].Name, 16))
+			}
 		} else if !it.covered && it.Kind != memory.Chapter {
 			p.LeftOut = append(p.LeftOut, &it.Memory)
 		}
@@ -163,9 +174,11 @@ func (p *Page) frame(sections [story + 1][]string, whole bool) string {
 	if whole {
 		opening += pick(" Before you reply, think what here bears on their message, even if they do not name it, as a close friend would. "+
 			"Use only that, and never show off what you know. A date is when a thing happened or was first said. "+
-			"[past] no longer holds. Do not bring up what is [private] yourself, unless they ask, or their health or safety calls for it.",
+			"[past] no longer holds. Do not bring up what is [private] yourself, unless they ask, or their health or safety calls for it. "+
+			"If you have no tool to remember or forget, that is done for you a little later. Promise nothing else that your tools cannot do.",
 			"回复前像老朋友一样想想，哪些和这条消息有关，哪怕对方没提。只用有关的，不要显摆你记得。"+
-				"日期是事情发生或最初提到的那天。[已过时] 的现在不成立。[私密] 的不要主动提起，除非对方问起，或关系到对方的健康或安全。")
+				"日期是事情发生或最初提到的那天。[已过时] 的现在不成立。[私密] 的不要主动提起，除非对方问起，或关系到对方的健康或安全。"+
+				"没有工具时，要记住或忘掉的事稍后会自动处理；工具做不到的其他事，不要答应。")
 	}
 	if p.rules.Name != "" {
 		opening += pick(" Their name is ", "用户的名字是 ") + prompt.Excerpt(p.rules.Name, 24) + pick(".", "。")

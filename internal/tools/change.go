@@ -165,6 +165,11 @@ func (c *change) write(ctx context.Context, known string, ops ...memory.Op) (Res
 	if op.Summary, op.Evidence = c.args.Text, c.evidence(); c.args.Sensitive {
 		op.Labels = memory.Sensitive
 	}
+	for _, lean := range []dates.Lean{dates.Past, dates.Future} { // "on Tuesday" gives its date
+		for _, m := range dates.Find(c.said.Text, c.said.Time, lean) {
+			known += "\n" + m.From.Format(time.DateOnly)
+		}
+	}
 	if numbers.Unsupported(op.Summary, c.said.Text+"\n"+known) {
 		return Result{}, badCall("text has a number that the user did not say")
 	}
