@@ -78,6 +78,30 @@ func TestTheModelRemembersCorrectsAndSetsABoundary(t *testing.T) {
 	w.is.Equal(strings.Count(strings.Join(w.texts(lin), "\n"), "B217"), 1) // the message is stored once
 }
 
+func TestAnUpdateLiftsABoundary(t *testing.T) {
+	w := newWorld(t, companion.Options{})
+	w.change("never mention Daniel", "boundary", "Never mention Daniel", "Daniel")
+	has(t, w.say("a", "hi"), "Their boundaries")
+	w.change("you can talk about him again", "update", "It is fine to talk about Daniel", "Never mention")
+	lacks(t, w.say("b", "hi"), "Their boundaries")
+}
+
+func TestAForgetThatFitsNothingSaysSo(t *testing.T) {
+	w := newWorld(t, companion.Options{})
+	w.learn("I have diabetes", kind(memory.Fact, "She has diabetes"))
+	w.say("s", "I got the job")
+	has(t, w.change("hello there", "forget", "", " "), "nothing was changed")
+	has(t, w.change("forget all about my illness", "forget", "", "illness"), "nothing fits")
+}
+
+func TestWordsThatAreKeptAfterAllStayFromLimitedViews(t *testing.T) {
+	w := newWorld(t, companion.Options{})
+	w.say("s", "I was diagnosed with lupus")
+	w.change("forget the lupus thing", "forget", "", "lupus")
+	has(t, w.change("no, leave it", "keep", ""), "Kept")
+	w.is.Equal(w.labelsOf("I was diagnosed with lupus"), memory.Sensitive)
+}
+
 func TestTheModelSettlesAConflict(t *testing.T) {
 	for about, want := range map[string][2]memory.Status{
 		"杭州": {memory.Superseded, memory.Active}, "北京": {memory.Active, memory.Rejected}, "北京 杭州": {memory.Active, memory.Active},

@@ -8,8 +8,10 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/script"
 	"github.com/companion-go/companion/memory"
@@ -131,10 +133,18 @@ func Keep(ctx context.Context, s *memory.Store, v memory.View, hidden []Hidden) 
 		}
 		if plan.Ops = append(plan.Ops, memory.Op{Op: memory.OpHide, ID: h.ID, Off: true}); h.Attribute == Request {
 			plan.Ops = append(plan.Ops, memory.Op{Op: memory.OpReject, ID: h.ID}) // so that review does not obey it again
+		} else if h.standsIn() && v.Deny&memory.Sensitive == 0 {
+			// As a memory it would show to views that wait for review, which has not judged these words.
+			plan.Ops = append(plan.Ops, memory.Op{Op: memory.OpLabel, ID: h.ID, Content: memory.Content{Labels: memory.Sensitive}})
 		}
 	}
 	_, err := s.Apply(ctx, v, plan)
 	return err
+}
+
+// standsIn reports whether h is just a copy of some words, made so that they could be hidden.
+func (h Hidden) standsIn() bool {
+	return h.Kind == memory.Episode && len(h.Evidence) > 0 && strings.HasPrefix(plain.OneLine(h.Evidence[0].Quote), strings.TrimSuffix(h.Summary, "…"))
 }
 
 // WithEarlier returns the memories and all the earlier versions of them that v may see.

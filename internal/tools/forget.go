@@ -35,7 +35,7 @@ func (c *change) forget(ctx context.Context) (Result, error) {
 	switch n := len(subject) + len(words); {
 	case err != nil:
 		return Result{}, err
-	case n == 0:
+	case len(subject) == 0 && !slices.ContainsFunc(words, func(w memory.Evidence) bool { return w.Num != c.said.Num }):
 		return Result{}, badCall("nothing fits about; try other words, or ids from %s", Recall)
 	case n > maxForgotten:
 		return Result{}, badCall("about fits %d memories and passages, and the limit is %d; use narrower words", n, maxForgotten)
