@@ -53,7 +53,7 @@ func DraftIn(req *model.Request) (draft string, ok bool) {
 		return "", false
 	}
 	for rules, heading := range map[string]string{englishRules: englishHeading, chineseRules: chineseHeading} {
-		if strings.HasSuffix(req.Messages[0].Content(), rules) {
+		if strings.Contains(req.Messages[0].Content(), rules) {
 			_, draft, ok = strings.Cut(req.Messages[len(req.Messages)-1].Content(), "\n"+heading)
 		}
 	}
