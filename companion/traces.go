@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/secret"
@@ -102,18 +101,11 @@ func (e *Engine) TraceOf(ctx context.Context, v memory.View, message int64) (Tra
 	return e.show(ctx, v, records[i])
 }
 
-func (e *Engine) storedTraces(ctx context.Context, v memory.View, prefix string) (records []record.Item[Trace], err error) {
+func (e *Engine) storedTraces(ctx context.Context, v memory.View, prefix string) ([]record.Item[Trace], error) {
 	if e.store == nil {
 		return nil, errNoStore
 	}
-	for r, err := range traceRecords.List(ctx, e.store, v, memory.RecordQuery{Prefix: prefix}) {
-		if err != nil {
-			return nil, err
-		}
-		records = append(records, r)
-	}
-	slices.SortFunc(records, func(a, b record.Item[Trace]) int { return strings.Compare(b.Key, a.Key) })
-	return records, nil
+	return traceRecords.Newest(ctx, e.store, v, memory.RecordQuery{Prefix: prefix})
 }
 
 // show fills a stored trace in with what v may see now.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/modeljson"
 	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/tokens"
@@ -143,7 +144,7 @@ func (s *session) account(ctx context.Context, now time.Time, spent model.Usage)
 	if s.opts.Budget != nil {
 		s.opts.Budget.Spent(ctx, s.scope, spent)
 	}
-	if left, err := collect(s.store.Messages(ctx, s.scope.View(), memory.MessageQuery{Limit: 1})); err == nil && left == nil {
+	if left, err := lists.Collect(s.store.Messages(ctx, s.scope.View(), memory.MessageQuery{Limit: 1})); err == nil && len(left) == 0 {
 		return // the scope was erased during the call, and must stay empty
 	}
 	s.ledger.Add(s.scope.Owner, now, usage.Review, spent)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/companion-go/companion/internal/erasure"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/script"
 	"github.com/companion-go/companion/internal/secret"
@@ -111,12 +112,12 @@ func (s *session) hideEarlier(ctx context.Context, pending []memory.Memory) erro
 // hideLast hides what the speaker of m said just before it.
 func (s *session) hideLast(ctx context.Context, m memory.Message) error {
 	v := laneOf(m).view(s.scope)
-	before, err := collect(s.store.Messages(ctx, v, memory.MessageQuery{Session: m.Session, Newest: true, After: m.Num, AllStates: true, Limit: 8}))
+	before, err := lists.Collect(s.store.Messages(ctx, v, memory.MessageQuery{Session: m.Session, Newest: true, After: m.Num, AllStates: true, Limit: 8}))
 	i := slices.IndexFunc(before, func(o memory.Message) bool { return sameVoice(o, m) })
 	if err != nil || i < 0 || before[i].State != memory.Live || bareForget.MatchString(requestText(before[i])) {
 		return err
 	}
-	resting, err := collect(s.store.Memories(ctx, v, memory.MemoryQuery{Quoting: before[i].Num}))
+	resting, err := lists.Collect(s.store.Memories(ctx, v, memory.MemoryQuery{Quoting: before[i].Num}))
 	if err != nil || slices.ContainsFunc(resting, func(o memory.Memory) bool {
 		return o.Forgetting || o.Updated.After(m.Time) && o.Updated.After(o.Created)
 	}) {

@@ -99,7 +99,7 @@ func (r *reading) render() string {
 	for i, m := range r.shown {
 		fmt.Fprintf(&out, "k%d %s\n", i+1, r.describe(m))
 	}
-	if r.earlier != nil {
+	if len(r.earlier) > 0 {
 		line("\nEARLIER (already read; for context)", "\n前文（已读过，仅供参考）")
 	}
 	for i, m := range r.earlier {

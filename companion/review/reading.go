@@ -3,12 +3,12 @@ package review
 import (
 	"cmp"
 	"context"
-	"iter"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -41,7 +41,7 @@ func (s *session) gather(ctx context.Context, b batch) (r *reading, err error) {
 	if r.owner, err = s.store.Owner(ctx, v); err != nil {
 		return nil, err
 	}
-	stored, err := collect(s.store.Memories(ctx, v, memory.MemoryQuery{Statuses: []memory.Status{memory.Active, memory.Pending}}))
+	stored, err := lists.Collect(s.store.Memories(ctx, v, memory.MemoryQuery{Statuses: []memory.Status{memory.Active, memory.Pending}}))
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (s *session) gather(ctx context.Context, b batch) (r *reading, err error) {
 
 // earlier returns the ends of the few messages before first, which "that" and "yes" may refer to.
 func (r *Reviewer) earlier(ctx context.Context, v memory.View, first memory.Message) ([]memory.Message, error) {
-	before, err := collect(r.store.Messages(ctx, v, memory.MessageQuery{Session: first.Session, Newest: true, After: first.Num, Limit: earlierLines}))
+	before, err := lists.Collect(r.store.Messages(ctx, v, memory.MessageQuery{Session: first.Session, Newest: true, After: first.Num, Limit: earlierLines}))
 	before = slices.DeleteFunc(before, func(m memory.Message) bool {
 		return m.Session != first.Session || laneOf(m) != laneOf(first) || !trusted(m) || m.Text == "" ||
 			m.Review == memory.SetAside || first.Time.Sub(m.Time).Abs() > 6*time.Hour
@@ -181,14 +181,4 @@ func (s *session) withDraft(stored []memory.Memory) []memory.Memory {
 		}
 	}
 	return stored
-}
-
-func collect[T any](seq iter.Seq2[T, error]) (items []T, err error) {
-	for item, err := range seq {
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	return items, nil
 }
