@@ -28,7 +28,7 @@ func (s *Store) keepCopy(ctx context.Context, reason string) (string, error) {
 	return path, nil
 }
 
-// eachCopy lets erase work on every copy that has been kept, and then scrubs it.
+// eachCopy lets erase work on every copy that has been kept, and then scrubs it. Outdated search indexes are deleted.
 // A copy that this version cannot change, being damaged or in a newer format, is deleted.
 func (s *Store) eachCopy(ctx context.Context, erase func(kept *Store) error) error {
 	if s.copies == "" {
@@ -38,6 +38,7 @@ func (s *Store) eachCopy(ctx context.Context, erase func(kept *Store) error) err
 	if errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
+	err = errors.Join(err, s.dropStaleIndexes(ctx))
 	for _, entry := range entries {
 		if path := filepath.Join(s.copies, entry.Name()); copyName.MatchString(entry.Name()) {
 			err = errors.Join(err, wrap("copy "+path, s.eraseIn(ctx, path, erase)))

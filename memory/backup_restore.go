@@ -52,7 +52,8 @@ func (a Admin) Restore(ctx context.Context, file string) (r Restored, err error)
 	if err := replaceRows(ctx, a.store.db(), staged.db()); err != nil {
 		return r, err
 	}
-	return r, a.store.db().Compact(ctx)
+	a.store.epoch.Add(1)
+	return r, errors.Join(a.store.dropStaleIndexes(ctx), a.store.db().Compact(ctx))
 }
 
 // Recover is [Admin.Restore] for a SQLite store at path that is damaged. It reads what it still can

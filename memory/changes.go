@@ -17,6 +17,8 @@ type Changes struct {
 	Gone     []int64 // the Nums of memories that no longer exist
 	Next     Cursor  // where to go on
 	More     bool    // whether another page is ready
+	// Epoch rises when the store is restored or reopened. An index that was fed in another epoch must start again.
+	Epoch int64
 }
 
 // Changes returns the next page, of at most limit messages and as many memories,
@@ -24,7 +26,7 @@ type Changes struct {
 //
 // It feeds indexes, and no view limits it: an index must ask [View.Allows] before it shows anything.
 func (ix Index) Changes(ctx context.Context, owner string, after Cursor, limit int) (c Changes, err error) {
-	limit = pageSize(limit)
+	limit, c.Epoch = pageSize(limit), ix.store.epoch.Load()
 	err = ix.store.read(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
 		newest := t.int(`SELECT seq FROM owners WHERE owner = ?`, owner)
 		if c.Next = Cursor(newest); c.Next == after {

@@ -42,6 +42,7 @@ type Store struct {
 	rules     []LabelRule
 	now       func() time.Time
 	replies   replies
+	epoch     atomic.Int64 // see [Changes.Epoch]
 	synced    atomic.Int64 // how many forgets, of all owners, the copies are known to have had
 
 	randMu sync.Mutex
@@ -82,6 +83,7 @@ func (a Admin) Reopen(ctx context.Context) error {
 	if err == nil {
 		s.keeper.Store(&db)
 		s.synced.Store(0)
+		s.epoch.Add(1)
 	}
 	return wrap("open store", err)
 }

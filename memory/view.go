@@ -55,6 +55,16 @@ type Access struct {
 	unreviewed bool
 }
 
+// GobEncode lets a saved index hold a.
+func (a Access) GobEncode() ([]byte, error) {
+	return json.Marshal([]any{a.pool, a.scenes, a.private, uint8(a.labels), a.unreviewed})
+}
+
+// GobDecode is the reverse of [Access.GobEncode].
+func (a *Access) GobDecode(data []byte) error {
+	return json.Unmarshal(data, &[]any{&a.pool, &a.scenes, &a.private, (*uint8)(&a.labels), &a.unreviewed})
+}
+
 // Names cannot hold control characters, so these cannot clash with one.
 const (
 	sceneSeparator = "\n"

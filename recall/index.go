@@ -3,11 +3,12 @@ package recall
 import (
 	"cmp"
 	"context"
-	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/companion-go/companion/internal/terms"
 	"github.com/companion-go/companion/memory"
@@ -65,7 +66,7 @@ const (
 	standing = outdated | disputed | frozen | withheld
 )
 
-type sessionKey struct{ pool, name string }
+type sessionKey struct{ Pool, Name string }
 
 type speaker struct {
 	id, name string
@@ -80,10 +81,20 @@ type index struct {
 	// embedAfter is below the Num of every item that may lack a vector.
 	embedAfter atomic.Int64
 
-	feeding   chan struct{} // held while changes are read; guards the cursors
-	cursor    memory.Cursor
-	vectorsAt memory.Cursor
-	vectors   vectorTable
+	embeddedTo int64 // every item up to this Num had a vector in the saved index
+
+	opened       atomic.Bool  // its saved form has been looked for
+	unsaved      atomic.Int64 // changes since it was saved
+	savedForgets atomic.Int64 // the owner's count of forgets at that time, or -1
+
+	feeding     chan struct{} // held while changes are read; guards the cursors
+	cursor      memory.Cursor
+	fed         bool
+	epoch       int64 // of the store, once the index has been fed
+	vectorsAt   memory.Cursor
+	firstVector memory.Cursor // see [savedVectors]
+	voided      int           // counts the vectors that a change has taken away
+	vectors     vectorTable
 
 	mu sync.RWMutex // guards the rest; a writer holds it for one item at a time
 	postings
@@ -121,15 +132,14 @@ func (in *interned[T]) id(value T) int32 {
 func (r *Ranker) newIndex(owner string) *index {
 	ix := &index{owner: owner, feeding: make(chan struct{}, 1), vectors: r.newVectors(owner),
 		postings: newPostings(), slots: map[int64]slot{}, notebook: newNotebook()}
-	ix.sessions.id(sessionKey{pool: "\n"}) // keeps 0 for memories
+	ix.sessions.id(sessionKey{Pool: "\n"}) // keeps 0 for memories
 	ix.turns = [][]slot{nil}
 	ix.speakerID("", "")
+	ix.savedForgets.Store(-1)
 	return ix
 }
 
-var seed = maphash.MakeSeed()
-
-func hashOf(text string) uint64 { return maphash.String(seed, strings.TrimSpace(text)) }
+func hashOf(text string) uint64 { return xxhash.Sum64String(strings.TrimSpace(text)) }
 
 // hold takes the right to move the cursors.
 func (ix *index) hold(ctx context.Context) (release func(), err error) {
@@ -142,7 +152,7 @@ func (ix *index) hold(ctx context.Context) (release func(), err error) {
 }
 
 // catchUp applies what has changed in the store. If ctx ends first, the next call goes on from there.
-// It reports false if the store has gone back in time, which leaves the index of no use.
+// It reports false if the store has gone back in time or been restored, which leaves the index of no use.
 func (ix *index) catchUp(ctx context.Context, store *memory.Store) (ok bool, err error) {
 	release, err := ix.hold(ctx)
 	if err != nil {
@@ -157,9 +167,10 @@ func (ix *index) follow(ctx context.Context, store *memory.Store) (ok bool, err 
 	var cut cutter
 	for more := true; more; {
 		page, err := store.Index().Changes(ctx, ix.owner, ix.cursor, pageSize)
-		if err != nil || page.Next < ix.cursor {
+		if err != nil || page.Next < ix.cursor || ix.fed && page.Epoch != ix.epoch {
 			return false, err
 		}
+		ix.fed, ix.epoch = true, page.Epoch
 		for i := range page.Messages {
 			ix.putMessage(&page.Messages[i], &cut)
 		}
@@ -172,6 +183,7 @@ func (ix *index) follow(ctx context.Context, store *memory.Store) (ok bool, err 
 			ix.mu.Unlock()
 		}
 		ix.cursor, more = page.Next, page.More
+		ix.unsaved.Add(int64(len(page.Messages) + len(page.Memories) + len(page.Gone)))
 	}
 	return true, nil
 }
@@ -257,9 +269,14 @@ func (ix *index) needsVector(num int64) {
 	}
 }
 
+func (ix *index) voidVector(num int64) {
+	ix.vectors.Remove(num)
+	ix.voided++
+}
+
 // remove takes an item out of all searches. Its postings stay until the index is next loaded.
 func (ix *index) remove(num int64) {
-	ix.vectors.Remove(num)
+	ix.voidVector(num)
 	s, ok := ix.slots[num]
 	if !ok {
 		return

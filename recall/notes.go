@@ -135,7 +135,7 @@ func (ix *index) putMemory(m *memory.Memory, cut *cutter) {
 		if known {
 			ix.briefs[s].flags |= dead
 			if ix.embedded[m.Num] != embedded {
-				ix.vectors.Remove(m.Num)
+				ix.voidVector(m.Num)
 			}
 		}
 		s = ix.add(item{num: m.Num, hash: hashOf(text), time: m.Mentioned.Unix()}, cut)
@@ -146,11 +146,21 @@ func (ix *index) putMemory(m *memory.Memory, cut *cutter) {
 		ix.items[s].speaker = ix.speakerID(m.SpeakerID, e.Speaker)
 	}
 	ix.briefs[s].access = ix.accesses.id(m.Access())
-	ix.notes[s], ix.byID[n.id] = n, s
+	var boundary *memory.Memory
 	if m.Kind == memory.Boundary && sight.Of(*m) == sight.Current {
-		ix.boundaries[s] = *m
+		boundary = m
 	}
-	if m.Core {
+	ix.addNote(s, n, m.Core, boundary)
+	ix.restate(n)
+}
+
+// addNote files the note of the memory in s. Boundary is that memory if it is a boundary in force.
+func (ix *index) addNote(s slot, n *note, core bool, boundary *memory.Memory) {
+	ix.notes[s], ix.byID[n.id] = n, s
+	if boundary != nil {
+		ix.boundaries[s] = *boundary
+	}
+	if core {
 		ix.core[s] = true
 	}
 	for _, num := range n.quotes {
@@ -165,7 +175,6 @@ func (ix *index) putMemory(m *memory.Memory, cut *cutter) {
 		}
 		ix.about[key] = append(ix.about[key], s)
 	}
-	ix.restate(n)
 }
 
 func unlist[K comparable](lists map[K][]slot, key K, s slot) {

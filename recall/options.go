@@ -26,6 +26,10 @@ type Options struct {
 	// Signals adds signals. One with the name of a built-in signal replaces it.
 	Signals map[string]Signal
 
+	// SaveAfter is how many changes an index takes in before it is saved again; see [Ranker.Save]. An owner with fewer
+	// items has no saved index. If 0, 1,000; if negative, indexes are neither saved nor loaded.
+	SaveAfter int
+
 	Logger *slog.Logger     // if nil, nothing is logged
 	Now    func() time.Time // if nil, time.Now
 }

@@ -40,6 +40,7 @@ func New(store *memory.Store, opts *Options) (*Ranker, error) {
 	o := &r.opts
 	o.Weights, o.Signals = maps.Clone(o.Weights), maps.Clone(o.Signals)
 	o.MinSimilarity, o.Deadline = cmp.Or(o.MinSimilarity, 0.55), cmp.Or(o.Deadline, 1500*time.Millisecond)
+	o.SaveAfter = cmp.Or(o.SaveAfter, defaultSaveAfter)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	if o.Now == nil {
 		o.Now = time.Now

@@ -112,7 +112,7 @@ func (s *search) usable(at slot) bool {
 		return false
 	case !s.forModel:
 		return true
-	case s.ReviewedOnly && b.flags&unreviewed != 0 && (s.Session == "" || s.sessions.values[s.items[at].session].name != s.Session):
+	case s.ReviewedOnly && b.flags&unreviewed != 0 && (s.Session == "" || s.sessions.values[s.items[at].session].Name != s.Session):
 		return false
 	}
 	return s.standingOf(at)&s.barred == 0

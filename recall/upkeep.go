@@ -19,9 +19,6 @@ const (
 	keepWarm  = 4                // but never those of the last few owners
 	pollEvery = time.Second      // how often Run looks at the owners in use
 	scanEvery = 5 * time.Minute  // and at all the others
-
-	embedBatch    = 32
-	embedDeadline = 2 * time.Minute // for one batch
 )
 
 // index returns the owner's index, up to date.
@@ -40,6 +37,9 @@ func (r *Ranker) index(ctx context.Context, owner string) (*index, error) {
 		}
 		r.mu.Unlock()
 		r.sweep(now, ix)
+		if err := r.open(ctx, ix); err != nil {
+			return ix, err
+		}
 		if ok, err := ix.catchUp(ctx, r.store); err != nil {
 			return ix, err
 		} else if ok {
@@ -95,12 +95,20 @@ func (r *Ranker) sweep(now time.Time, busy *index) {
 	}
 }
 
-// Sync loads an owner's index and embeds all that lacks a vector. If it fails, searches
+// Sync loads an owner's index, embeds all that lacks a vector, and does as [Ranker.Save]. If it fails, searches
 // still work, on words and on the vectors that exist, and the next call goes on from there.
 func (r *Ranker) Sync(ctx context.Context, owner string) error {
+	return r.SyncWithin(ctx, owner, embedDeadline)
+}
+
+// SyncWithin is [Ranker.Sync] for a user who waits. It gives the embedder so long for each request, in place of two minutes.
+func (r *Ranker) SyncWithin(ctx context.Context, owner string, patience time.Duration) error {
 	ix, err := r.index(ctx, owner)
-	if err == nil && r.opts.Embedder != nil {
-		err = errors.Join(r.backfill(ctx, owner, 0), r.loadVectors(ctx, ix))
+	if err == nil {
+		if r.opts.Embedder != nil {
+			err = errors.Join(r.backfill(ctx, owner, min(ix.embeddedTo, ix.embedAfter.Load()), patience), r.loadVectors(ctx, ix))
+		}
+		r.saveOrWarn(ctx, ix)
 	}
 	if err != nil {
 		return fmt.Errorf("update the search index: %w", err)
@@ -109,7 +117,7 @@ func (r *Ranker) Sync(ctx context.Context, owner string) error {
 }
 
 // Run works in the background until ctx ends, and then returns nil. It loads the indexes of the owners
-// who spoke last, makes the vectors that any owner lacks, and keeps both up to date. Failures show in
+// who spoke last, makes the vectors that any owner lacks, and keeps both up to date and saved. Failures show in
 // [Ranker.Health] and the log, and are tried again.
 func (r *Ranker) Run(ctx context.Context) error {
 	ticker := time.NewTicker(pollEvery)
@@ -171,19 +179,23 @@ func (r *Ranker) tend(ctx context.Context, scan bool, tick int) error {
 		if r.opts.Embedder == nil || errors.Is(cmp.Or(errs...), errEmbedder) {
 			break
 		}
-		errs = append(errs, r.backfill(ctx, owner, 0))
+		errs = append(errs, r.backfill(ctx, owner, 0, embedDeadline))
 	}
 	return cmp.Or(errs...)
 }
 
 // refresh brings a loaded index and its vectors up to date. One that is mostly gone is built anew, beside the searches.
 func (r *Ranker) refresh(ctx context.Context, ix *index) error {
+	if err := r.open(ctx, ix); err != nil {
+		return err
+	}
 	ok, err := ix.catchUp(ctx, r.store)
 	if err != nil {
 		return err
 	}
 	if !ok || ix.wasteful() {
 		fresh := r.newIndex(ix.owner)
+		fresh.opened.Store(true)
 		if _, err := fresh.catchUp(ctx, r.store); err != nil {
 			return err
 		}
@@ -193,7 +205,11 @@ func (r *Ranker) refresh(ctx context.Context, ix *index) error {
 	if err := ix.vectors.settle(ctx); err != nil {
 		return err
 	}
-	if r.opts.Embedder == nil || r.store.Chat().Replying(ix.owner) {
+	if r.store.Chat().Replying(ix.owner) {
+		return nil
+	}
+	r.saveOrWarn(ctx, ix)
+	if r.opts.Embedder == nil {
 		return nil
 	}
 	after := ix.embedAfter.Swap(math.MaxInt64)
@@ -201,74 +217,10 @@ func (r *Ranker) refresh(ctx context.Context, ix *index) error {
 		return nil
 	}
 	if err = r.loadVectors(ctx, ix); err == nil {
-		err = errors.Join(r.backfill(ctx, ix.owner, after), r.loadVectors(ctx, ix))
+		err = errors.Join(r.backfill(ctx, ix.owner, after, embedDeadline), r.loadVectors(ctx, ix))
 	}
 	if err != nil && !errors.Is(err, errRefused) {
 		ix.needsVector(after + 1)
-	}
-	return err
-}
-
-var (
-	errEmbedder = errors.New("the embedder failed")
-	errRefused  = errors.New("the embedder refused some texts, which wait for their vectors")
-)
-
-// backfill makes the missing vectors of an owner's items after a Num. A text that the embedder refuses holds up no other.
-func (r *Ranker) backfill(ctx context.Context, owner string, after int64) error {
-	var refused error
-	for {
-		items, err := r.store.Index().Unembedded(ctx, owner, r.opts.EmbedModel, after, embedBatch)
-		if err != nil || len(items) == 0 {
-			return cmp.Or(err, refused)
-		}
-		after = items[len(items)-1].Num
-		if err = r.embedItems(ctx, owner, items); !errors.Is(err, errEmbedder) {
-			if err != nil {
-				return err
-			}
-			continue
-		}
-		// An embedder that takes a plain word is up, and the fault lies with a text.
-		if _, down := r.embedTexts(ctx, []string{"hello"}); down != nil {
-			return err
-		}
-		for i := range items {
-			if err := r.embedItems(ctx, owner, items[i:i+1]); errors.Is(err, errEmbedder) {
-				refused = fmt.Errorf("%w: %v", errRefused, err) //nolint:errorlint // the embedder itself is up
-			} else if err != nil {
-				return err
-			}
-		}
-	}
-}
-
-func (r *Ranker) embedTexts(ctx context.Context, texts []string) ([][]float32, error) {
-	vectors, err := within(ctx, embedDeadline, func(ctx context.Context) ([][]float32, error) { return r.embed(ctx, texts) })
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if r.embedder.note(err, r.opts.Now()); err != nil {
-		return nil, fmt.Errorf("%w: %w", errEmbedder, err)
-	}
-	return vectors, nil
-}
-
-func (r *Ranker) embedItems(ctx context.Context, owner string, items []memory.Unembedded) error {
-	texts := make([]string, len(items))
-	for i, it := range items {
-		if texts[i] = forEmbedding(it.Text); it.Speaker != "" && !it.IsMemory {
-			texts[i] = it.Speaker + ": " + texts[i]
-		}
-		texts[i] = cmp.Or(texts[i], "(attachment)") // services refuse an empty text
-		texts[i] = r.opts.PassagePrefix + texts[i]
-	}
-	vectors, err := r.embedTexts(ctx, texts)
-	if err != nil {
-		return err
-	}
-	if _, err = r.store.Index().PutVectors(ctx, owner, r.opts.EmbedModel, items, vectors); errors.Is(err, memory.ErrVectorWidth) {
-		r.embedder.note(err, r.opts.Now())
 	}
 	return err
 }

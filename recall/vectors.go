@@ -41,12 +41,21 @@ func (r *Ranker) loadVectors(ctx context.Context, ix *index) error {
 		if err != nil {
 			return err
 		}
-		// A change of text drops the old vector, so it must be seen before the new one goes in.
 		if len(page.Vectors) > 0 {
-			if _, err := ix.follow(ctx, r.store); err != nil {
+			// A change of text drops the old vector, so it must be seen before the new one goes in. The page may hold the old one.
+			voided := ix.voided
+			if ok, err := ix.follow(ctx, r.store); err != nil || !ok {
 				return err
+			} else if ix.voided != voided {
+				continue
+			}
+			if ix.vectorsAt == 0 {
+				if ix.firstVector, err = r.firstVector(ctx, ix.owner); err != nil {
+					return err
+				}
 			}
 		}
+		ix.unsaved.Add(int64(len(page.Vectors)))
 		for _, v := range page.Vectors {
 			if err := ix.vectors.put(ctx, v.Num, v.Values); err != nil {
 				return err

@@ -50,6 +50,7 @@ func (sh *shell) chat(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	if err := a.NeedStore(); err != nil {
 		sh.warnf(sh.pick("nothing is recalled or remembered: %v", "本次对话不会读取或保存记忆：%v"), err)
 	}
+	sh.saveIndex(ctx, a)
 	syncing, cancel := context.WithTimeout(ctx, chatSync)
 	if err := a.SyncRecall(syncing); err != nil && syncing.Err() == nil {
 		sh.warnDegraded(err.Error())

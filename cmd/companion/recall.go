@@ -78,6 +78,16 @@ func (sh *shell) recall(ctx context.Context, cmd *cli.Command, a *app.App) (err 
 	return nil
 }
 
+// saveIndex makes the search index ready, for this command and the next.
+func (sh *shell) saveIndex(ctx context.Context, a *app.App) {
+	if a.NeedStore() != nil {
+		return
+	}
+	if err := a.Ranker().Save(ctx, a.Scope().Owner); err != nil && ctx.Err() == nil {
+		sh.warnf("%v", err)
+	}
+}
+
 func (sh *shell) warnDegraded(why string) {
 	sh.warnf(sh.pick("recall is degraded: %s", "检索已降级：%s"), why)
 }

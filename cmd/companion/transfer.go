@@ -42,13 +42,17 @@ Everything is checked first, and a second import adds only what is new.`,
 	}
 }
 
+// indexAfter is how many messages an import must add for the search index to be made at once.
+const indexAfter = 1000
+
 func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	paths, err := sh.files(cmd)
 	if err != nil {
 		return err
 	}
 	// The check keeps a hash of every message. For millions, garbage must not double that.
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), importMemory)))
+	limit := debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), importMemory))
+	defer debug.SetMemoryLimit(limit)
 	bar := sh.progress(sh.pick("importing", "正在导入"), 1000)
 	opts := &importer.Options{
 		Zone: a.Now().Location(), Dates: importer.DateOrder(cmd.String("dates")), Encoding: cmd.String("encoding"),
@@ -88,6 +92,10 @@ func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) 
 	}
 	for _, warning := range report.Warnings {
 		sh.warnf("%s", warning)
+	}
+	if report.Added >= indexAfter && !opts.DryRun {
+		debug.SetMemoryLimit(limit)
+		sh.saveIndex(ctx, a)
 	}
 	return show(sh, report, nil, func(r importer.Report) { sh.printf("%s", sh.importSummary(r, opts.DryRun)) })
 }

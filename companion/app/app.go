@@ -175,13 +175,16 @@ func (a *App) Reviewer() (*review.Reviewer, error) {
 	return rt.reviewer, nil
 }
 
-// SyncRecall gives a vector to whatever of the owner's lacks one, for a command that does not stay
-// to do so in the background. An error means that recall is degraded, not that it cannot be used.
+// embedPatience is how long a command waits for each answer of the embedder.
+const embedPatience = 4 * time.Second
+
+// SyncRecall loads the owner's search index, gives a vector to whatever lacks one and saves the index, for a command that
+// does not stay to do so in the background. An error means that recall is degraded, not that it cannot be used.
 func (a *App) SyncRecall(ctx context.Context) error {
 	rt := a.current()
 	err := errors.Join(rt.problems["embed"], rt.problems["rerank"])
-	if rt.embedder != nil && rt.ranker != nil {
-		err = errors.Join(err, rt.ranker.Sync(ctx, rt.config.Owner))
+	if rt.ranker != nil {
+		err = errors.Join(err, rt.ranker.SyncWithin(ctx, rt.config.Owner, embedPatience))
 	}
 	return err
 }

@@ -1,9 +1,9 @@
 // Command bench makes the figures of docs/benchmarks.md, which explains each measure. Run it from the repository's
 // root.
 //
-//	go run ./internal/bench [FLAGS] words|heap|serve|scale|prompt   recall, beside its peers, on the data in -data
-//	go run ./internal/bench [FLAGS] review messages.jsonl           what review remembers, and at what cost
-//	go run ./internal/bench [FLAGS] replyer                         rewrites of fixed drafts
+//	go run ./internal/bench [FLAGS] words|heap|serve|scale|start|prompt   recall, beside its peers, on the data in -data
+//	go run ./internal/bench [FLAGS] review messages.jsonl                 what review remembers, and at what cost
+//	go run ./internal/bench [FLAGS] replyer                               rewrites of fixed drafts
 //
 // The last two call the model that COMPANION_MODEL_URL, COMPANION_MODEL and COMPANION_API_KEY name.
 package main
@@ -28,10 +28,10 @@ import (
 
 // A bench holds the flags, and what the measures share.
 type bench struct {
-	data, bin, embedURL, embedModel, language string
-	size, queries, rounds, skip, context      int
-	verbose                                   bool
-	timeout                                   time.Duration
+	data, bin, against, embedURL, embedModel, language string
+	size, queries, rounds, skip, context               int
+	verbose                                            bool
+	timeout                                            time.Duration
 
 	args          []string // after the measure's name
 	getenv        func(string) string
@@ -51,7 +51,8 @@ func run() (err error) {
 	b := bench{getenv: os.Getenv, out: os.Stdout}
 	flag.IntVar(&b.size, "n", 0, "messages to store (100000) or to review (100)")
 	flag.StringVar(&b.data, "data", "../shared/eval", "folder of <set>/<conversation>/")
-	flag.StringVar(&b.bin, "bin", "", "for serve and scale: the companion binary; if empty, it is built")
+	flag.StringVar(&b.bin, "bin", "", "for serve, scale and start: the companion binary; if empty, it is built")
+	flag.StringVar(&b.against, "against", "", "for start: another companion binary to compare with")
 	flag.IntVar(&b.queries, "queries", 200, "queries that are timed")
 	flag.IntVar(&b.rounds, "rounds", 3, "times that each query is asked; its best time counts")
 	flag.StringVar(&b.embedURL, "embed-url", "", "for prompt: an OpenAI-style base URL")
@@ -64,10 +65,10 @@ func run() (err error) {
 	flag.Parse()
 	measure := map[string]func(context.Context) error{
 		"words": b.onData(b.words), "heap": b.onData(b.heap), "serve": b.onData(b.serve), "scale": b.onData(b.scale),
-		"prompt": b.onData(b.prompt), "review": b.review, "replyer": b.replyer,
+		"start": b.onData(b.starts), "prompt": b.onData(b.prompt), "review": b.review, "replyer": b.replyer,
 	}[flag.Arg(0)]
 	if measure == nil || b.size < 0 || b.skip < 0 {
-		return errors.New("after the flags, name a measure: words, heap, serve, scale, prompt, review or replyer")
+		return errors.New("after the flags, name a measure: words, heap, serve, scale, start, prompt, review or replyer")
 	}
 	b.args = flag.Args()[1:]
 	if b.dir, err = os.MkdirTemp("", "bench"); err != nil {
