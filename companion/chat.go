@@ -1,6 +1,7 @@
 package companion
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -72,7 +73,6 @@ func (e *Engine) prepare(ctx context.Context, s setting) (prepared, error) {
 	if earlier != nil && earlier.state.Keep.Forgets == s.owner.Forgets {
 		p.brief, p.session = earlier, earlier.state.Keep.session()
 		s.trace.add(Stage{Name: "input", Status: OK, Reason: "a tool step: the snapshot is reused"})
-		s.trace.sent(earlier.state.Keep.Text, earlier.layout.Pinned, earlier.layout.Context())
 		s.trace.Session = p.session
 		return p, nil
 	}
@@ -82,7 +82,7 @@ func (e *Engine) prepare(ctx context.Context, s setting) (prepared, error) {
 	}
 	p.session, s.trace.Session = x.session(), x.session()
 	k, err := e.gather(ctx, p.setting, p.conversation, x)
-	if err != nil {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return p, err
 	}
 	p.conversation, p.brief = k.conversation, compose(k, x)
@@ -201,6 +201,6 @@ func (e *Engine) countHostCall(t *Turn, state turnState, answer *model.Response)
 	if earlier, ok, _ := e.counted.PeekOrAdd(t.Trace.ID, stages); ok {
 		return earlier
 	}
-	e.usage.Add(t.View.Scope.Owner, state.Keep.Time, usage.Reply, answer.Usage)
+	e.usage.Add(t.View.Scope.Owner, state.Keep.Time, usage.Reply.By(state.Keep.Caller), answer.Usage)
 	return stages
 }

@@ -36,7 +36,7 @@ func (e *Engine) commit(ctx context.Context, x exchange, seen *model.Response, t
 	began := e.opts.Now()
 	o := &outcome{exchange: x, ended: seen == nil || len(seen.Message.ToolCalls) == 0, trace: trace}
 	if seen != nil && o.ended && !plain.Blank(seen.Message.Content()) {
-		o.reply = &memory.Message{Role: memory.Assistant, Text: storedText(seen.Message), Time: x.Time.Add(max(began.Sub(trace.Time), 0))}
+		o.reply = &memory.Message{Role: memory.Assistant, Text: storedReply(seen.Message, trace), Time: x.Time.Add(max(began.Sub(trace.Time), 0))}
 	}
 	ctx = context.WithoutCancel(ctx) // the user has seen the reply, so it is kept even if the caller has gone
 	saved, err := e.saveInOrder(ctx, o)
@@ -95,7 +95,7 @@ func (e *Engine) saveInOrder(ctx context.Context, o *outcome) ([]memory.Message,
 	case e.behind(ctx, o.View.Scope, o.session()):
 		return nil, errBehind
 	}
-	return e.save(ctx, o)
+	return e.keep(ctx, o)
 }
 
 // save is the one write that a reply waits for.
@@ -191,7 +191,7 @@ func (e *Engine) saveUnsaved(ctx context.Context) error {
 	}()
 	return e.unsaved.Drain(ctx, func(queued *outcome) error {
 		o := *queued // other turns read the queued one
-		saved, err := e.save(ctx, &o)
+		saved, err := e.keep(ctx, &o)
 		if err == nil {
 			done = append(done, func() {
 				e.runHooks(context.WithoutCancel(ctx), &o, saved)

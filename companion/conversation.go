@@ -12,6 +12,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/memory"
@@ -49,7 +50,7 @@ func (e *Engine) read(s setting) (c conversation) {
 
 // place finds where the newest turn stands among the stored messages. Earlier is its first tool step's brief, or nil.
 func (e *Engine) place(ctx context.Context, s setting, c conversation, earlier *brief) (exchange, error) {
-	x := exchange{TurnInfo: s.info(), ID: s.trace.ID, Personal: !s.card.MemoryOnly,
+	x := exchange{TurnInfo: s.info(), ID: s.trace.ID, Caller: s.caller(), Personal: !s.card.MemoryOnly,
 		History: memory.History{Session: s.session, Resent: s.in.Request != nil}}
 	x.Text = c.said()
 	h := &x.History
@@ -83,11 +84,25 @@ func (e *Engine) place(ctx context.Context, s setting, c conversation, earlier *
 	}
 	if x.Placed != nil {
 		x.ID = x.Placed.Session + " " + x.Placed.Said[len(x.Placed.Said)-1].ID
-	} else if s.session != "" {
+		return x, nil
+	}
+	if e.store != nil { // it is away, and must not refuse later what is answered now
+		if err := e.store.Chat().Check(s.view, withSession(h.Said, s.session)...); err != nil {
+			return x, fmt.Errorf("%w: %w", ErrInvalid, err)
+		}
+	}
+	if s.session != "" {
 		// It is placed when it is saved. With an id, a save that is tried twice still stores it once.
 		h.Said[0].ID = cmp.Or(h.Said[0].ID, s.trace.ID)
 	}
 	return x, nil
+}
+
+func withSession(messages []memory.Message, session string) []memory.Message {
+	return lists.Map(messages, func(m memory.Message) memory.Message {
+		m.Session = session
+		return m
+	})
 }
 
 func (x *exchange) place(ctx context.Context, store *memory.Store) error {

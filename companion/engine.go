@@ -1,7 +1,6 @@
 package companion
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -17,6 +16,7 @@ import (
 	"github.com/companion-go/companion/companion/internal/writeback"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/client"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/usage"
@@ -128,7 +128,7 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 			o.Logger.Warn("a wording is ignored", "error", err)
 		}
 	}
-	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	o.Logger = redact.Logger(o.Logger)
 	if o.Now == nil {
 		o.Now = time.Now
 	}

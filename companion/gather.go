@@ -87,7 +87,6 @@ func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchan
 	if len(c.Said) == 0 {
 		detail = "written by the host: not remembered"
 	}
-	s.trace.sent(x.Text, k.pinned.Text)
 	s.trace.note("input", began, cmp.Or(stateErr, waitingErr, pageErr, lastErr, historyErr), detail)
 
 	q.Language = string(k.writer.Language)
@@ -144,7 +143,7 @@ func (e *Engine) plan(ctx context.Context, k knowledge) (plan planner.Result) {
 		return plan
 	}
 	plan = planner.Plan(ctx, e.opts.Aux, planner.Input{Message: k.said(), Recent: k.recent()})
-	e.usage.Add(k.view.Scope.Owner, k.now, usage.Planner, plan.Usage)
+	e.usage.Add(k.view.Scope.Owner, k.now, usage.Planner.By(k.caller()), plan.Usage)
 	var err error
 	if plan.Failure != "" {
 		err = errors.New(plan.Failure)
@@ -193,7 +192,6 @@ func (e *Engine) recallFor(ctx context.Context, k knowledge, x exchange) recall.
 	if err == nil && len(found.Degraded) > 0 {
 		err = errors.New(strings.Join(found.Degraded, "; "))
 	}
-	k.trace.sent(found.Text)
 	stage := k.trace.note("recall", began, err, fmt.Sprintf("hits: %d; core facts: %d", len(found.Known)+len(found.Hits), len(found.Background)))
 	for _, hit := range slices.Concat(found.Known, found.Hits) {
 		stage.Candidates = append(stage.Candidates, Candidate{Num: hit.Num, Memory: hit.Memory, Score: hit.Score, Why: hit.Why})
@@ -216,7 +214,7 @@ func (e *Engine) recall(ctx context.Context, v memory.View, q recall.Query) (fou
 	for i, source := range e.opts.Sources {
 		more, err := recallFrom(ctx, source, v, q)
 		if err != nil {
-			found.Degraded = append(found.Degraded, fmt.Sprintf("source %d: %v", i+1, err))
+			found.Degraded = append(found.Degraded, fmt.Sprintf("source %d: %s", i+1, reason(err)))
 		}
 		found.Hits, found.Text = slices.Concat(found.Hits, more.Hits), plain.Paragraphs(found.Text, more.Text)
 	}

@@ -85,7 +85,7 @@ func (e *Engine) ask(
 		p.trace.add(Stage{Name: "model", Status: Degraded, Reason: fmt.Sprintf(
 			"the provider took the prompt only without its oldest %d messages: set the context size", result.Cut)})
 	}
-	e.usage.Add(p.view.Scope.Owner, p.now, usage.Reply, result.Usage)
+	e.usage.Add(p.view.Scope.Owner, p.now, usage.Reply.By(p.caller()), result.Usage)
 	p.trace.note("model", began, nil, string(result.Finish)).Usage = result.Usage
 	return result.Response, nil
 }
@@ -99,7 +99,7 @@ func (e *Engine) passOn(ctx context.Context, s setting, emit func(model.Delta) e
 	if err != nil {
 		return nil, err
 	}
-	e.usage.Add(s.view.Scope.Owner, s.now, usage.Side, answer.Usage)
+	e.usage.Add(s.view.Scope.Owner, s.now, usage.Side.By(s.caller()), answer.Usage)
 	return newReply(answer, s.session), nil
 }
 
@@ -124,7 +124,7 @@ func (e *Engine) rewrite(
 	spent := model.Usage{Input: both.Input - d.Input, Cached: both.Cached - d.Cached,
 		Output: both.Output - d.Output, Reasoning: both.Reasoning - d.Reasoning}
 	if spent != (model.Usage{}) || result.Outcome != replyer.Passed && result.Err == nil {
-		e.usage.Add(state.Keep.View.Scope.Owner, state.Keep.Time, usage.Replyer, spent)
+		e.usage.Add(state.Keep.View.Scope.Owner, state.Keep.Time, usage.Replyer.By(state.Keep.Caller), spent)
 	}
 	if err != nil {
 		return nil, Stage{}, err
@@ -139,7 +139,7 @@ func (e *Engine) rewrite(
 	case replyer.FellBack:
 		stage.Status = Degraded
 		if result.Err != nil {
-			stage.Reason += ": " + reason(result.Err, s.Message+draft.Message.Content(), e.opts.NoTraceText)
+			stage.Reason += ": " + reason(result.Err)
 		}
 	}
 	answer.Message.Text, answer.Message.Parts = result.Text, nil

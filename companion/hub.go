@@ -132,7 +132,7 @@ func (u *unshared) problem() string {
 	if u.failure == nil {
 		return ""
 	}
-	return fmt.Sprintf("messages waiting for the hub: %d (%v)", u.count, u.failure)
+	return fmt.Sprintf("messages waiting for the hub: %d (%s)", u.count, reason(u.failure))
 }
 
 // stillStored returns the messages as they are now, without those replaced or forgotten since they were queued.

@@ -109,7 +109,7 @@ func (e *Engine) resolve(ctx context.Context, in Input) (s setting, err error) {
 	}
 	s.view.Persona, s.trace.Persona = id, id
 	if s.card.OwnsMemory() {
-		s.view.Pools, s.view.Scope.Pool = nil, privatePool(s.view.Scope.Pool, id)
+		s.view.Scope.Pool, s.view.Pools = in.privatePools(s.view, id)
 	}
 	if s.session == "" && in.Request == nil {
 		s.session = sceneOf(s.view) + "/" + id
@@ -148,13 +148,19 @@ func (e *Engine) choosePersona(ctx context.Context, s setting, language string) 
 	return voice{found.Card, found.Renderer, found.Builtin}, nil
 }
 
-// privatePool names a persona's own pool. Callers in different pools never share one.
-func privatePool(pool, id string) string {
+// privatePools returns the pool of a turn in v with a persona that keeps its own memory, and those it may also read.
+// Naming the persona does not open the pool where the owner talks with it. A view that was not given
+// that one gets a pool below its own, so callers in different pools never share one.
+func (in Input) privatePools(v memory.View, id string) (pool string, more []string) {
 	own := memory.PersonaPool(id)
-	if pool == "" || pool == own {
-		return own
+	given := in.View == nil || in.View.EveryPool || in.View.PersonaPools
+	if v.Scope.Pool == own || v.Scope.Pool == "" && given {
+		return own, nil
 	}
-	return pool + "/" + own
+	if slices.Contains(v.Pools, own) {
+		more = []string{own}
+	}
+	return v.Scope.Pool + "/" + own, more
 }
 
 func sceneOf(v memory.View) string { return cmp.Or(v.Scene, memory.MainScene) }
@@ -246,7 +252,7 @@ func (in Input) view() (memory.View, error) {
 		return v, invalid("a speaker with an id needs a group; in private, give each person a scope of their own")
 	}
 	// Even the owner's own turn must not read the pools that other personas keep to themselves.
-	v.EveryPool = false
+	v.EveryPool, v.PersonaPools = false, false
 	if in.Group != nil {
 		return in.Group.narrow(v)
 	}

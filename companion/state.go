@@ -25,6 +25,7 @@ type turnState struct {
 type exchange struct {
 	TurnInfo
 	ID       string                     `json:"id,omitempty"`     // the same over all tool steps that lead to one reply
+	Caller   string                     `json:"caller,omitempty"` // whose usage it is; see [callerOf]
 	History  memory.History             `json:"history"`          // until it is placed
 	Placed   *memory.Exchange           `json:"placed,omitempty"` // nil if the store could not be asked yet
 	Used     []string                   `json:"used,omitempty"`   // the memories that were recalled

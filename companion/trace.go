@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/recall"
@@ -77,9 +77,7 @@ var errOff = errors.New("switched off")
 // A tracer collects the stages of one turn. One goroutine uses it.
 type tracer struct {
 	*Trace
-	now    func() time.Time
-	noText bool
-	words  string // of the user's, as sent to the provider, whose errors may quote them
+	now func() time.Time
 }
 
 func (e *Engine) newTrace() *tracer {
@@ -92,11 +90,8 @@ func (e *Engine) newTrace() *tracer {
 func (e *Engine) resumeTrace(trace *Trace) *tracer {
 	own := *trace
 	own.Stages = slices.Clone(own.Stages)
-	return &tracer{Trace: &own, now: e.opts.Now, noText: e.opts.NoTraceText}
+	return &tracer{Trace: &own, now: e.opts.Now}
 }
-
-// sent notes texts that no stage's reason may repeat.
-func (t *tracer) sent(texts ...string) { t.words += strings.Join(texts, "\n") + "\n" }
 
 // add appends a stage and returns it, to be filled in before the next is added.
 func (tr *Trace) add(s Stage) *Stage {
@@ -132,7 +127,7 @@ func (t *tracer) note(name string, began time.Time, err error, detail string) *S
 	case errors.Is(err, errOff):
 		s.Status = Skipped
 	case err != nil:
-		s.Status, s.Reason = Degraded, reason(err, t.words, t.noText)
+		s.Status, s.Reason = Degraded, reason(err)
 	}
 	return t.add(s)
 }
@@ -140,33 +135,17 @@ func (t *tracer) note(name string, began time.Time, err error, detail string) *S
 // fail ends a turn with err, and keeps its trace.
 func (e *Engine) fail(s setting, name string, err error) error {
 	if t := s.trace; !slices.ContainsFunc(t.Stages, func(s Stage) bool { return s.Status == Failed }) {
-		t.add(Stage{Name: name, Status: Failed, Reason: reason(err, t.words, t.noText)})
+		t.add(Stage{Name: name, Status: Failed, Reason: reason(err)})
 	}
 	s.trace.close(e.opts.Now())
 	e.storeTrace(s.view, s.owner.Forgets, s.trace, nil)
 	return err
 }
 
-// reason words err for a trace. A provider may quote the request back, and then its words are left out.
-func reason(err error, sent string, noText bool) string {
-	status, ok := errors.AsType[*model.StatusError](err)
-	switch {
-	case errors.Is(err, context.Canceled):
+// reason words err for a trace.
+func reason(err error) string {
+	if errors.Is(err, context.Canceled) {
 		return "cancelled"
-	case ok && (noText || echoes(status.Message, sent)):
-		return strings.TrimSpace(fmt.Sprintf("the provider answered %d %s", status.Status, status.Code))
 	}
-	return secret.Mask(err.Error())
-}
-
-// echoes reports whether message holds a run of sent, or a whole short line of it.
-func echoes(message, sent string) bool {
-	const run = 12 // bytes: four Chinese characters
-	for i := 0; i+run <= len(message); i++ {
-		if strings.Contains(sent, message[i:i+run]) {
-			return true
-		}
-	}
-	first, _, _ := strings.Cut(sent, "\n")
-	return len(first) > 3 && strings.Contains(message, first)
+	return secret.Mask(redact.Reason(err))
 }

@@ -42,7 +42,7 @@ func TestEveryTurnLeavesATrace(t *testing.T) {
 		statuses = append(statuses, trace.Status)
 	}
 	w.is.Equal(statuses, []companion.Status{companion.Failed, companion.Failed, companion.Degraded, companion.OK})
-	has(t, traces[1].Reason, "no such model")
+	has(t, traces[1].Reason, "the provider answered 404")
 	lacks(t, all, "银行卡") // a failed turn stored no message, so nothing could forget it
 
 	trace, err := w.Trace(t.Context(), lin.View(), good.Trace.ID)

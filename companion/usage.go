@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/memory"
 )
 
 // A Spend is what the model calls of one purpose took on one day.
@@ -19,10 +20,15 @@ type Spend struct {
 
 // Usage returns an owner's model calls from since's date on, by date and purpose. Failed calls report no usage, and are left out.
 func (e *Engine) Usage(ctx context.Context, owner string, since time.Time) ([]Spend, error) {
+	return e.UsageIn(ctx, memory.Scope{Owner: owner}.Everything(), since)
+}
+
+// UsageIn is [Engine.Usage] for one view. Unless that is the whole of its owner's, it gets only the calls of turns that had it as [Input.View].
+func (e *Engine) UsageIn(ctx context.Context, v memory.View, since time.Time) ([]Spend, error) {
 	if e.store == nil {
 		return nil, errNoStore
 	}
-	days, err := e.usage.Days(ctx, owner, since)
+	days, err := e.usage.Days(ctx, v.Scope.Owner, callerOf(v), since)
 	spends := []Spend{}
 	for _, day := range days {
 		for _, purpose := range slices.Sorted(maps.Keys(day.Purposes)) {
@@ -31,4 +37,19 @@ func (e *Engine) Usage(ctx context.Context, owner string, since time.Time) ([]Sp
 		}
 	}
 	return spends, err
+}
+
+// callerOf names a limited view in the ledger. The owner's own has no name.
+func callerOf(v memory.View) string {
+	if key := v.Key(); key == v.Scope.Everything().Key() || key == (memory.View{Scope: memory.Scope{Owner: v.Scope.Owner}, PersonaPools: true}).Key() {
+		return ""
+	}
+	return viewKey(v, "usage")[:12]
+}
+
+func (s setting) caller() string {
+	if s.in.View == nil {
+		return ""
+	}
+	return callerOf(*s.in.View)
 }

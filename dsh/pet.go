@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -22,6 +21,7 @@ import (
 	"github.com/companion-go/companion/internal/client"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -80,7 +80,7 @@ type Pet struct {
 func NewPet(engine func() *companion.Engine, store *memory.Store, owner string, opts *PetOptions) *Pet {
 	p := &Pet{engine: engine, store: store, owner: owner, opts: *cmp.Or(opts, &PetOptions{}), busy: semaphore.NewWeighted(1)}
 	o := &p.opts
-	o.Link, o.CardTokens, o.Logger = cmp.Or(o.Link, new(Link)), cmp.Or(o.CardTokens, 3000), cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	o.Link, o.CardTokens, o.Logger = cmp.Or(o.Link, new(Link)), cmp.Or(o.CardTokens, 3000), redact.Logger(o.Logger)
 	return p
 }
 
@@ -135,7 +135,7 @@ func (p *Pet) Chat(ctx context.Context, in companion.Input, emit func(model.Delt
 		return reply, err
 	}
 	err = cmp.Or(context.Cause(limited), err)
-	p.opts.Logger.WarnContext(ctx, "the pet got no answer", "why", logged(err))
+	p.opts.Logger.WarnContext(ctx, "the pet got no answer", "why", err)
 	line := excuse(err, language)
 	return &companion.Reply{Text: line, Response: textResponse(line)}, nil
 }
@@ -154,12 +154,4 @@ func (p *Pet) pick(english, chinese string) string {
 func (p *Pet) bubbleRule() string {
 	return p.pick("Here you speak as a desktop pet, in a small speech bubble. Answer in one to three short sentences of plain text, in the user's language.",
 		"你现在以桌宠的身份在一个小气泡里说话。请用对方的语言回答，一到三句短句，纯文本。")
-}
-
-// logged leaves out a provider's own words, which may quote the request.
-func logged(err error) string {
-	if refusal, ok := errors.AsType[*model.StatusError](err); ok {
-		return fmt.Sprintf("the model answered with status %d", refusal.Status)
-	}
-	return err.Error()
 }

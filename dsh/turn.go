@@ -59,7 +59,7 @@ func (s *Sidecar) view(in start, p *catalog.Persona) *memory.View {
 	case s.opts.Sharing != Global && in.Cwd != "":
 		pool = memory.WorkspacePool(WorkspaceID(in.Cwd))
 	}
-	return &memory.View{Scope: s.scope(pool), Pools: []string{"", memory.PersonaPool(p.ID)}}
+	return &memory.View{Scope: s.scope(pool), Pools: []string{"", memory.PersonaPool(p.ID)}, PersonaPools: true}
 }
 
 // prepare returns a turn's plan, or nil if DSH is to be left alone.

@@ -16,28 +16,32 @@ type Appended struct {
 // Append stores messages in v's pool. A message whose id and content are already
 // there is skipped, as is one that was forgotten, so a repeated call adds nothing.
 //
+// A message that v may not see is never compared with: the new one gets another id, with "~" in it.
+//
 // All are checked first: for a bad one, or an id in use with other content
 // ([ErrConflict]), the error is an [*ItemError] and nothing is stored. A long
 // list is then written in short transactions; if one fails, call again to resume.
 func (s *Store) Append(ctx context.Context, v View, messages ...Message) (Appended, error) {
+	given := messages
 	messages, err := s.normalize(v, messages)
 	if err == nil && len(messages) > batchSize {
-		_, err = s.appendBatches(ctx, v, messages, false)
+		_, err = s.appendBatches(ctx, v, given, messages, false)
 	}
 	if err != nil {
 		return Appended{}, wrap("append messages", err)
 	}
-	counts, err := s.appendBatches(ctx, v, messages, true)
+	counts, err := s.appendBatches(ctx, v, given, messages, true)
 	return counts, wrap("append messages", err)
 }
 
 // CheckMessages returns what [Store.Append] would, and stores nothing.
 func (a Admin) CheckMessages(ctx context.Context, v View, messages ...Message) (Appended, error) {
+	given := messages
 	messages, err := a.store.normalize(v, messages)
 	if err != nil {
 		return Appended{}, wrap("check messages", err)
 	}
-	counts, err := a.store.appendBatches(ctx, v, messages, false)
+	counts, err := a.store.appendBatches(ctx, v, given, messages, false)
 	return counts, wrap("check messages", err)
 }
 
@@ -88,7 +92,8 @@ func sameContent(old Message, dated bool, m Message) error {
 	return fmt.Errorf("message %q: %w (the %s differs)", m.ID, ErrConflict, field)
 }
 
-func (s *Store) appendBatches(ctx context.Context, v View, messages []Message, commit bool) (Appended, error) {
+// appendBatches stores messages, which are the given ones in normal form.
+func (s *Store) appendBatches(ctx context.Context, v View, given, messages []Message, commit bool) (Appended, error) {
 	run := s.read
 	if commit {
 		run = s.write
@@ -101,7 +106,8 @@ func (s *Store) appendBatches(ctx context.Context, v View, messages []Message, c
 			forgets := t.forgets() > 0
 			for i, m := range messages[start:min(start+batchSize, len(messages))] {
 				key := messageKey{m.Session, m.ID}
-				switch old := t.messageByID(m.Pool, m.Session, m.ID); {
+				id, old := t.idFor(m, given[start+i].ID == "")
+				switch m.ID = id; {
 				case seen[key]:
 					counts.Known++
 				case old != nil && (old.cut != 0 || old.State == Erased):

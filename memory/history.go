@@ -48,6 +48,7 @@ const (
 // Place finds where the newest words of h belong: which conversation they continue,
 // and whether they repeat or edit a stored turn. It stores nothing. Only Said is ever
 // saved, never Before, so resent history cannot bring back what was forgotten.
+// An id that is in use with other text gives [ErrConflict].
 //
 // The same words at the same point are a regenerate only while the reply is minutes old
 // and has no follow-up; otherwise they are new. Other words at that point are an edit
@@ -66,6 +67,9 @@ func (c Chat) Place(ctx context.Context, v View, h History) (x Exchange, err err
 			}
 			m.Role, m.Session, m.Review = User, h.Session, Waiting
 			if p.Said[i], err = m.normal(v, c.store.rules); err != nil {
+				return err
+			}
+			if err := t.claimID(&p.Said[i]); err != nil {
 				return err
 			}
 		}

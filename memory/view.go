@@ -43,6 +43,9 @@ type View struct {
 	Deny       Labels   `json:"deny,omitempty"`       // anything with one of these labels is hidden
 	Unreviewed bool     `json:"unreviewed,omitempty"` // with Deny, still show other scenes' messages that review has yet to label
 	Persona    string   `json:"persona,omitempty"`    // if set, other personas' lines, promises and stories are hidden
+	// PersonaPools lets a turn with a persona that keeps its own memory read and write that persona's
+	// pool, as EveryPool does. It opens the pool to nothing else.
+	PersonaPools bool `json:"persona_pools,omitempty"`
 }
 
 // Access is all that decides who may see a message or a memory. It is comparable
@@ -99,8 +102,12 @@ func (v View) Allows(a Access) bool {
 
 // Key returns a text that is equal only for views that allow the same, for use in cache keys.
 func (v View) Key() string {
-	return fmt.Sprintf("%q %q %q %t %q %q %d %t %q", v.Scope.Owner, v.Scope.Pool, v.Pools,
+	key := fmt.Sprintf("%q %q %q %t %q %q %d %t %q", v.Scope.Owner, v.Scope.Pool, v.Pools,
 		v.EveryPool, v.scene(), v.Scenes, v.Deny, v.Unreviewed, v.Persona)
+	if v.PersonaPools {
+		key += " personas"
+	}
+	return key
 }
 
 func (v View) scene() string { return cmp.Or(v.Scene, MainScene) }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/companion-go/companion/internal/jsonfile"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/plain"
@@ -50,6 +51,9 @@ func readJSON(data []byte, picture string, files map[string][]byte) (*File, erro
 	}
 	if data = bytes.TrimSpace(data); !bytes.HasPrefix(data, []byte("{")) {
 		return nil, invalid("not a character card or world book: expected a JSON object, PNG or CHARX, but it starts with %.3q", data)
+	}
+	if err := jsonfile.Count(data, maxValues); err != nil {
+		return nil, invalid("%v", err)
 	}
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(data, &fields); err != nil {

@@ -1,8 +1,6 @@
 package persona
 
 import (
-	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/companion-go/companion/internal/tokens"
@@ -14,7 +12,7 @@ const patternTokens = 4096
 // A key is a prepared key of an entry.
 type key struct {
 	text     string // folded, unless the entry is case-sensitive or the key is a template
-	pattern  *regexp.Regexp
+	pattern  *pattern
 	template bool
 }
 
@@ -29,47 +27,16 @@ func newPassage(text string) *passage {
 	return &passage{text: text, folded: fold(text), tail: tokens.Tail(text, patternTokens)}
 }
 
-// splitPattern reads a key that is written as a JavaScript regular expression.
-func splitPattern(key string) (pattern, flags string, ok bool) {
-	key = strings.TrimSpace(key)
-	end := strings.LastIndexByte(key, '/')
-	if end < 2 || key[0] != '/' || strings.Trim(key[end+1:], "gimsuy") != "" {
-		return "", "", false
-	}
-	return key[1:end], key[end+1:], true
-}
-
-var unicodeEscape = regexp.MustCompile(`\\\\|\\u([0-9a-fA-F]{4})|\\u\{([0-9a-fA-F]+)\}|\\p\{(?:Script|sc)=(\w+)\}`)
-
-func compilePattern(pattern, flags string) (*regexp.Regexp, error) {
-	pattern = unicodeEscape.ReplaceAllStringFunc(pattern, func(escape string) string {
-		switch m := unicodeEscape.FindStringSubmatch(escape); {
-		case m[3] != "":
-			return `\p{` + m[3] + `}`
-		case m[1]+m[2] != "":
-			return `\x{` + m[1] + m[2] + `}`
-		}
-		return escape
-	})
-	for _, flag := range "ims" {
-		if strings.ContainsRune(flags, flag) {
-			pattern = fmt.Sprintf("(?%c)%s", flag, pattern)
-		}
-	}
-	return regexp.Compile(pattern)
-}
-
-// prepareKeys drops blank keys. A pattern that Go cannot run stays, as a key that never matches.
-func prepareKeys(texts []string, caseSensitive bool) []key {
+// prepareKeys drops blank keys. A pattern that is not compiled stays, as a key that never matches.
+func (c *compiler) prepareKeys(texts []string, caseSensitive bool) []key {
 	var keys []key
 	for _, text := range texts {
 		text = strings.TrimSpace(text)
-		pattern, flags, isPattern := splitPattern(text)
+		source, flags, isPattern := splitPattern(text)
 		switch {
 		case text == "":
 		case isPattern:
-			compiled, _ := compilePattern(pattern, flags)
-			keys = append(keys, key{pattern: compiled})
+			keys = append(keys, key{pattern: c.compile(text, source, flags)})
 		case strings.Contains(text, "{{"):
 			keys = append(keys, key{text: text, template: true})
 		case caseSensitive:
@@ -82,10 +49,10 @@ func prepareKeys(texts []string, caseSensitive bool) []key {
 }
 
 // in reports whether the key, which belongs to e, occurs in any of the passages.
-func (k key) in(passages []*passage, e *Entry, x *expander) bool {
+func (k key) in(passages []*passage, e *Entry, s *scan) bool {
 	want := k.text
 	if k.template {
-		if want = x.expand(want); !e.CaseSensitive {
+		if want = s.x.expand(want); !e.CaseSensitive {
 			want = fold(want)
 		}
 	}
@@ -93,6 +60,13 @@ func (k key) in(passages []*passage, e *Entry, x *expander) bool {
 		text := p.folded
 		if e.CaseSensitive {
 			text = p.text
+		}
+		work := lookWork + len(text)/plainBytes
+		if k.pattern != nil {
+			work = lookWork + k.pattern.cost*len(p.tail)
+		}
+		if !s.spend(work) {
+			return false
 		}
 		if k.pattern != nil && k.pattern.MatchString(p.tail) || want != "" && contains(text, want, e.WholeWords) {
 			return true

@@ -25,6 +25,7 @@ type lore struct {
 	stable    []*loreEntry // those in the system text, in prompt order
 	left      []int        // the tokens that each budget has left after them; 0 is the shared one, 1 that of constants
 	dropped   int          // the constant entries that do not fit
+	patterns  compiler
 	index     keyIndex
 	unindexed []int32 // the entries to check whatever the index finds
 	reach     int     // how many messages back a key can still have an effect
@@ -82,7 +83,7 @@ func newLore(card *Card, shared []Book) *lore {
 			entry.Place = cmp.Or(entry.Place, AfterCharacter)
 			e := &loreEntry{
 				Entry: entry, serial: len(fixed) + len(l.entries), budget: budget, recursive: book.Recursive,
-				primary: prepareKeys(entry.Keys, entry.CaseSensitive), secondary: prepareKeys(entry.SecondaryKeys, entry.CaseSensitive),
+				primary: l.patterns.prepareKeys(entry.Keys, entry.CaseSensitive), secondary: l.patterns.prepareKeys(entry.SecondaryKeys, entry.CaseSensitive),
 				depth: min(max(valueOr(entry.ScanDepth, valueOr(book.ScanDepth, defaultScanDepth)), 0), maxScanMessages),
 			}
 			if e.Constant && budget == 0 && card.LoreBudget == 0 {

@@ -6,8 +6,15 @@ import (
 	"strings"
 )
 
+// The work of looking for keys is counted in steps: one instruction of a pattern on one byte.
+const (
+	maxScanWork = 64 << 20 // in one turn
+	lookWork    = 16       // to look at a passage at all
+	plainBytes  = 8        // that a plain key gets through in a step
+)
+
 // A scan decides which entries one turn gets. It keeps nothing between turns:
-// timers are replayed from the history, so a retry or an edit gives the right result.
+// timers are read from the history, so a retry or an edit gives the right result.
 type scan struct {
 	*lore
 	x        *expander
@@ -16,6 +23,19 @@ type scan struct {
 	found    []*passage // the text of entries that may trigger others
 	decided  map[int32]bool
 	groups   map[string]bool // the groups that have their winner
+	work     int
+	denied   bool // a key of the entry at hand was not looked for
+	skipped  int  // the entries that were left out for that
+}
+
+// spend reports whether the turn can afford more work.
+func (s *scan) spend(work int) bool {
+	if s.work+work > maxScanWork {
+		s.denied = true
+		return false
+	}
+	s.work += work
+	return true
 }
 
 // triggered returns the entries for this turn in prompt order, and how many did not fit.
@@ -37,7 +57,7 @@ func (l *lore) triggered(x *expander, history []Message) (chosen []*loreEntry, d
 		}
 	}
 	slices.SortFunc(chosen, byPromptOrder)
-	return chosen, dropped
+	return chosen, dropped + s.skipped
 }
 
 // recurse lets the text of entries trigger others, and reports whether there is any.
@@ -98,11 +118,15 @@ func (s *scan) round(round int) []*loreEntry {
 		if s.decided[i] || end < e.Delay || round == 0 && e.OnlyRecursion || round > 0 && (!e.recursive || e.ExcludeRecursion) {
 			continue
 		}
+		s.denied = false
 		sticky, cooling := s.timers(e)
-		if !sticky && (cooling || !s.matches(e, append(s.window(end, e.depth), s.found...))) {
+		fires := sticky || !cooling && s.matches(e, append(s.window(end, e.depth), s.found...))
+		if s.decided[i] = fires || cooling || s.denied; s.denied {
+			s.skipped++
+		}
+		if !fires || s.denied {
 			continue
 		}
-		s.decided[i] = true
 		if sticky || e.Probability == nil || s.chance(e)*100 < float64(*e.Probability) {
 			fired = append(fired, e)
 		}
@@ -115,15 +139,15 @@ func (s *scan) chance(e *loreEntry) float64 {
 }
 
 func (s *scan) matches(e *loreEntry, passages []*passage) bool {
-	if e.Constant {
-		return true
+	if !s.spend(lookWork+len(passages)) || e.Constant {
+		return !s.denied
 	}
-	if !slices.ContainsFunc(e.primary, func(k key) bool { return k.in(passages, &e.Entry, s.x) }) {
+	if !slices.ContainsFunc(e.primary, func(k key) bool { return k.in(passages, &e.Entry, s) }) {
 		return false
 	}
 	found := 0
 	for _, k := range e.secondary {
-		if k.in(passages, &e.Entry, s.x) {
+		if k.in(passages, &e.Entry, s) {
 			found++
 		}
 	}
@@ -141,16 +165,24 @@ func (s *scan) matches(e *loreEntry, passages []*passage) bool {
 	}
 }
 
-// timers replays the earlier turns to learn whether e is being held on or off.
+// timers learns whether e is being held on or off. A trigger has no effect after its timers have run out,
+// so it reads back only to the last stretch of that length in which nothing could trigger e.
 func (s *scan) timers(e *loreEntry) (sticky, cooling bool) {
 	if !e.timed() {
 		return false, false
 	}
-	now, onUntil, offUntil := len(s.history), -1, -1
-	for end := max(now-maxScanMessages, e.Delay, 1); end < now; end++ {
-		if end > offUntil && s.history[end-1].Role == User && s.matches(e, s.window(end, e.depth)) {
-			onUntil = end + max(e.Sticky, 0)
-			offUntil = onUntil + max(e.Cooldown, 0)
+	on, off := min(max(e.Sticky, 0), maxScanMessages), min(max(e.Cooldown, 0), maxScanMessages)
+	now, oldest := len(s.history), len(s.history)
+	var triggers []int // newest first
+	for end := now - 1; end >= max(oldest-on-off, now-maxScanMessages, e.Delay, 1) && !s.denied; end-- {
+		if s.history[end-1].Role == User && s.matches(e, s.window(end, e.depth)) {
+			triggers, oldest = append(triggers, end), end
+		}
+	}
+	onUntil, offUntil := -1, -1
+	for _, end := range slices.Backward(triggers) {
+		if end > offUntil {
+			onUntil, offUntil = end+on, end+on+off
 		}
 	}
 	return now <= onUntil, now <= offUntil

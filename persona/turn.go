@@ -16,7 +16,7 @@ type TurnPart struct {
 
 	Tone        string   // the tone that was drawn, if any; After includes it
 	Lore        []string // names the entries that were triggered and included
-	LoreDropped int      // counts the entries that were left out for the budget
+	LoreDropped int      // counts the entries that were left out for the budget, or because their keys took too much work
 }
 
 // Wrap returns the user's text with the part around it.

@@ -62,6 +62,12 @@ func (f *File) listUnsupported() {
 	if deep {
 		f.warn("text that is meant for a depth in the history is sent with the newest message instead")
 	}
+	if keys := r.lore.patterns.broken; keys.count > 0 {
+		f.warn("%d regular expression keys never match, such as %.80q: they are invalid, or use lookaround or backreferences", keys.count, keys.example)
+	}
+	if keys := r.lore.patterns.costly; keys.count > 0 {
+		f.warn("%d regular expression keys never match, such as %.80q: with their repeats spelt out they are too long", keys.count, keys.example)
+	}
 	if r.lore.dropped > 0 {
 		f.warn("%d constant world book entries do not fit the token budget and are left out; raise the book's token_budget", r.lore.dropped)
 	}
@@ -80,8 +86,7 @@ func (f *File) listUnsupported() {
 
 // checkBook reports whether any entry stands at a depth.
 func (f *File) checkBook(book Book, found findings) (deep bool) {
-	var broken, waiting int
-	example := ""
+	waiting := 0
 	for _, e := range book.Entries {
 		e, decorators := decorate(e)
 		if e.Disabled {
@@ -96,16 +101,6 @@ func (f *File) checkBook(book Book, found findings) (deep bool) {
 		if e.OnlyRecursion && !book.Recursive {
 			waiting++
 		}
-		for _, key := range slices.Concat(e.Keys, e.SecondaryKeys) {
-			if pattern, flags, ok := splitPattern(key); ok {
-				if _, err := compilePattern(pattern, flags); err != nil {
-					broken, example = broken+1, key
-				}
-			}
-		}
-	}
-	if broken > 0 {
-		f.warn("%d regular expression keys never match, such as %.80q: they are invalid, or use lookaround or backreferences", broken, example)
 	}
 	if waiting > 0 {
 		f.warn("%d entries wait for recursion, which this book has off; set recursive_scanning to true", waiting)

@@ -23,9 +23,10 @@ const (
 	maxNameRunes = 200
 	maxEntries   = 50_000 // of one book
 	maxKeyBytes  = 1 << 10
-	maxBookKeys  = 2 << 20 // bytes of all the keys of one book
-	maxPatterns  = 5_000   // regular expressions in one book
-	maxListItems = 1_000   // injections, tones and the like
+	maxBookKeys  = 2 << 20   // bytes of all the keys of one book
+	maxPatterns  = 5_000     // regular expressions in one book
+	maxValues    = 4_000_000 // in the JSON of one file
+	maxListItems = 1_000     // injections, tones and the like
 )
 
 func invalid(format string, args ...any) error {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"maps"
 	"math"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -41,7 +41,7 @@ func New(store *memory.Store, opts *Options) (*Ranker, error) {
 	o.Weights, o.Signals = maps.Clone(o.Weights), maps.Clone(o.Signals)
 	o.MinSimilarity, o.Deadline = cmp.Or(o.MinSimilarity, 0.55), cmp.Or(o.Deadline, 1500*time.Millisecond)
 	o.SaveAfter = cmp.Or(o.SaveAfter, defaultSaveAfter)
-	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	o.Logger = redact.Logger(o.Logger)
 	if o.Now == nil {
 		o.Now = time.Now
 	}
@@ -139,7 +139,7 @@ func (r *Ranker) find(ctx context.Context, v memory.View, q Query, forModel bool
 	s := newSearch(ix, newPlan(v, q, forModel), r.weights)
 	degrade := func(signal string, err error) {
 		if err != nil {
-			result.Degraded = append(result.Degraded, signal+": "+err.Error())
+			result.Degraded = append(result.Degraded, signal+": "+redact.Reason(err))
 		}
 	}
 
@@ -215,7 +215,7 @@ func (r *Ranker) rerank(ctx context.Context, s *search, hits []Hit) error {
 	}
 	scores, err := guarded(ctx, r, &r.reranker, r.deadline(s), func(ctx context.Context) ([]float64, error) {
 		scores, err := r.opts.Reranker.Rerank(ctx, forEmbedding(s.meaning()), texts)
-		if err == nil && (len(scores) != len(texts) || slices.ContainsFunc(scores, func(x float64) bool { return math.IsNaN(x - x) })) {
+		if err = redact.Mark(err); err == nil && (len(scores) != len(texts) || slices.ContainsFunc(scores, func(x float64) bool { return math.IsNaN(x - x) })) {
 			err = fmt.Errorf("got %d scores for %d texts, or one that is not a number", len(scores), len(texts))
 		}
 		return scores, err

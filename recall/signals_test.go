@@ -147,7 +147,7 @@ func TestWordsGoOnWhenTheEmbedderFails(t *testing.T) {
 			w.Equal(time.Since(began), took)
 		}
 		e.set("*", false)
-		degraded("status 500", 0)
+		degraded("the service failed; its own words are left out", 0)
 		e.set("", true)
 		degraded("no answer within 1.5s", 1500*time.Millisecond)
 		degraded("no answer within 1.5s", 0) // the next reply does not wait again
@@ -168,7 +168,7 @@ func TestRunBackfillsAndRecovers(t *testing.T) {
 		done := make(chan error)
 		go func() { done <- w.ranker.Run(ctx) }()
 		time.Sleep(10 * time.Minute)
-		w.Equal(w.ranker.Health(), recall.Health{Embedder: "status 500", Waiting: 1, Items: 1})
+		w.Equal(w.ranker.Health(), recall.Health{Embedder: "the service failed; its own words are left out", Waiting: 1, Items: 1})
 		w.True(e.set("", false) < 60) // it backs off
 
 		time.Sleep(2 * time.Minute)

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -228,10 +229,10 @@ func (r *Ranker) refresh(ctx context.Context, ix *index) error {
 // Health reports the state of the embedder and the reranker. It reads nothing from the store.
 func (r *Ranker) Health() (h Health) {
 	if err := r.embedder.failure(); err != nil {
-		h.Embedder = err.Error()
+		h.Embedder = redact.Reason(err)
 	}
 	if err := r.reranker.failure(); err != nil {
-		h.Reranker = err.Error()
+		h.Reranker = redact.Reason(err)
 	}
 	for _, ix := range r.loaded() {
 		ix.mu.RLock()

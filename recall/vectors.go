@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/internal/vector"
@@ -26,7 +27,7 @@ func (r *Ranker) embed(ctx context.Context, texts []string) ([][]float32, error)
 	if err == nil && len(vectors) != len(texts) {
 		return nil, fmt.Errorf("got %d vectors for %d texts", len(vectors), len(texts))
 	}
-	return vectors, err
+	return vectors, redact.Mark(err)
 }
 
 // loadVectors brings the index's vectors up to date with the store.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/companion-go/companion/companion/app"
 	"github.com/companion-go/companion/companion/token"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
@@ -26,7 +28,7 @@ func (sh *shell) tokenCommand() *cli.Command {
 					&cli.StringFlag{Name: "pool", Usage: "read and write the pool `NAME` instead of the default one"},
 					&cli.StringSliceFlag{Name: "read-pool", Usage: "also read the pool `NAME`"},
 					&cli.StringFlag{Name: "scene", Usage: "speak in the scene `NAME`"},
-					&cli.StringSliceFlag{Name: "read-scene", Usage: "read no other scene than its own and `NAME`"},
+					&cli.StringSliceFlag{Name: "read-scene", Usage: "read only the scene `NAME`, and that of --scene"},
 					&cli.StringSliceFlag{Name: "deny", Usage: "hide what has the `LABEL` sensitive or work"},
 					&cli.BoolFlag{Name: "unreviewed", Usage: "with --deny, still see other scenes' messages that review has yet to label"},
 					&cli.BoolFlag{Name: "many-users", Usage: `let each request name its user, in the field "user" or a header`},
@@ -62,9 +64,23 @@ func (sh *shell) tokenCreate(ctx context.Context, cmd *cli.Command, a *app.App) 
 func (sh *shell) tokenList(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	grants, err := token.New(a.Store).List(ctx, a.Scope().Owner)
 	return showAll(sh, grants, err, "", func(g token.Grant) {
-		sh.printf("%s\t%s\t%s\t%s", g.ID, plain.OneLine(g.Name), g.Created.In(a.Now().Location()).Format(time.DateOnly),
-			grantFlags(g))
+		sh.printf("%s\t%s\t%s\t%s\t%s", g.ID, plain.OneLine(g.Name), g.Created.In(a.Now().Location()).Format(time.DateOnly),
+			grantFlags(g), sh.tokenReads(g.Reads))
 	})
+}
+
+func (sh *shell) tokenReads(r token.Reads) string {
+	all := sh.pick("all", "全部")
+	pools, scenes := lists.Map(r.Pools, func(pool string) string { return cmp.Or(pool, sh.pick("default", "默认")) }), r.Scenes
+	if r.EveryPool {
+		pools = []string{all}
+	} else if r.PersonaPools {
+		pools = append(pools, memory.PersonaPool("*"))
+	}
+	if r.EveryScene {
+		scenes = []string{all}
+	}
+	return fmt.Sprintf(sh.pick("reads pools: %s; scenes: %s", "可读记忆池：%s；场景：%s"), strings.Join(pools, ", "), strings.Join(scenes, ", "))
 }
 
 // grantFlags describes a grant by the flags that would make it.

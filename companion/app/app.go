@@ -16,6 +16,7 @@ import (
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/dsh"
 	"github.com/companion-go/companion/internal/ops"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/memory/postgres"
 	"github.com/companion-go/companion/recall"
@@ -54,7 +55,7 @@ type App struct {
 // and a model that is set wrongly is no error until it is needed. Close the App after use.
 func Open(ctx context.Context, config *Config, opts *Options) (*App, error) {
 	a := &App{opened: config, opts: *cmp.Or(opts, &Options{})}
-	a.opts.Logger = cmp.Or(a.opts.Logger, slog.New(slog.DiscardHandler))
+	a.opts.Logger = redact.Logger(a.opts.Logger)
 	s := a.openStore(ctx)
 	a.Store, a.Personas = s.store, s.personas
 	err := a.replaceRuntime(config, s, true)

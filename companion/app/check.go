@@ -85,7 +85,7 @@ func (rt *runtime) findStore(ctx context.Context) Finding {
 	}
 	switch {
 	case err == nil && c.Store != "":
-		return Finding{Part: "store", OK: true, Detail: redact(c.Store)}
+		return Finding{Part: "store", OK: true, Detail: withoutSecrets(c.Store)}
 	case err == nil:
 		return Finding{Part: "store", OK: true, Detail: c.storePath()}
 	case errors.Is(err, memory.ErrDamaged):
@@ -129,7 +129,7 @@ func (c *Config) findEndpoint(ctx context.Context, group string, e Endpoint, pro
 	if err != nil {
 		return Finding{Part: group, Detail: err.Error(), Fix: c.fixFor(group, err)}
 	}
-	return Finding{Part: group, OK: true, Warning: warning != "", Detail: e.Name + " @ " + redact(address), Fix: warning}
+	return Finding{Part: group, OK: true, Warning: warning != "", Detail: e.Name + " @ " + withoutSecrets(address), Fix: warning}
 }
 
 func (c *Config) isOwnAddress(address string) bool {

@@ -154,13 +154,13 @@ func (c *Config) Get(key string) (Setting, error) {
 func (c *Config) describe(f settings.Field) Setting {
 	value := f.Get()
 	if text, ok := value.(string); ok && strings.Contains(text, "://") && !settings.HoldsObject(f.Key) {
-		value = redact(text)
+		value = withoutSecrets(text)
 	}
 	return Setting{Key: f.Key, Value: value, Source: cmp.Or(c.sources[f.Key], "default"), Variable: f.Env}
 }
 
-// redact masks the parts of a URL that can hold a secret.
-func redact(address string) string {
+// withoutSecrets masks the parts of a URL that can hold a secret.
+func withoutSecrets(address string) string {
 	u, err := url.Parse(address)
 	if err != nil {
 		return "xxxxx"

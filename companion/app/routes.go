@@ -14,6 +14,7 @@ import (
 	"github.com/companion-go/companion/companion/server"
 	"github.com/companion-go/companion/companion/token"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -90,7 +91,7 @@ func openAPIRoute(srv *server.Server) httpx.Route {
 func withoutFolder(check server.Check, dir string) server.Check {
 	return func(ctx context.Context) error {
 		if err := check(ctx); err != nil {
-			return errors.New(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""))
+			return errors.New(strings.ReplaceAll(redact.Reason(err), dir+string(filepath.Separator), ""))
 		}
 		return nil
 	}

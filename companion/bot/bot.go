@@ -16,6 +16,7 @@ import (
 	"github.com/companion-go/companion/companion/internal/daemon"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 	"github.com/companion-go/companion/recall"
@@ -85,7 +86,7 @@ func Open(ctx context.Context, path string, m model.Model, opts *Options) (*Bot,
 // shared returns o with the settings that its parts have in common filled in.
 func (o Options) shared() Options {
 	e := &o.Engine
-	e.Logger = cmp.Or(e.Logger, slog.New(slog.DiscardHandler))
+	e.Logger = redact.Logger(e.Logger)
 	e.Tools = append(o.Tools[:len(o.Tools):len(o.Tools)], e.Tools...)
 	e.ReviewedOnly = e.ReviewedOnly || o.Review.Confirm == review.ConfirmAll
 	for _, now := range []*func() time.Time{&o.Store.Now, &o.Recall.Now, &o.Review.Now, &o.Care.Now} {

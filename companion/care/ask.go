@@ -13,6 +13,7 @@ import (
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/standing"
@@ -151,10 +152,7 @@ func (s *Scheduler) call(ctx context.Context, u user, req *model.Request) (*mode
 
 // reason words err for a record that no forget reaches, so it leaves out the given texts and all that a provider says.
 func reason(err error, texts ...string) string {
-	if status, ok := errors.AsType[*model.StatusError](err); ok {
-		return strings.TrimSpace(fmt.Sprintf("the provider answered %d %s", status.Status, status.Code))
-	}
-	why := err.Error()
+	why := redact.Reason(err)
 	for _, text := range texts {
 		why = strings.ReplaceAll(why, text, memory.Cut)
 	}

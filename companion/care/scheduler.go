@@ -10,6 +10,7 @@ import (
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/record"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/talk"
@@ -68,7 +69,7 @@ func New(store *memory.Store, m model.Model, opts *Options) *Scheduler {
 	s := &Scheduler{store: store, opts: *cmp.Or(opts, &Options{}), usage: usage.New(store),
 		library: standing.New(store), local: standing.Local(m)}
 	o := &s.opts
-	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	o.Logger = redact.Logger(o.Logger)
 	if o.Now == nil {
 		o.Now = time.Now
 	}

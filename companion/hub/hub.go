@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/web"
 	"github.com/companion-go/companion/memory"
 )
@@ -107,7 +108,7 @@ func (c *Client) post(ctx context.Context, route, owner string, request map[stri
 	defer cancel()
 	resp, err := web.Call(ctx, web.Client(nil), http.MethodPost, c.base+route, c.token, request)
 	if err != nil {
-		return "", fmt.Errorf("hub: %w", err)
+		return "", fmt.Errorf("hub: %w", redact.Mark(err))
 	}
 	defer resp.Body.Close()
 	var answer struct {
@@ -116,11 +117,11 @@ func (c *Client) post(ctx context.Context, route, owner string, request map[stri
 	switch resp.StatusCode {
 	case http.StatusOK:
 		if err := json.NewDecoder(io.LimitReader(resp.Body, maxAnswer)).Decode(&answer); err != nil {
-			return "", fmt.Errorf("hub %s: the answer cannot be read: %w", route, err)
+			return "", fmt.Errorf("hub %s: the answer cannot be read: %w", route, redact.Mark(err))
 		}
 		return answer.Text, nil
 	case http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge:
-		return "", fmt.Errorf("hub %s: %s: %w", route, resp.Status, memory.ErrInvalid)
+		return "", fmt.Errorf("hub %s: it answered %d: %w", route, resp.StatusCode, memory.ErrInvalid)
 	}
-	return "", fmt.Errorf("hub %s: %s", route, resp.Status)
+	return "", fmt.Errorf("hub %s: it answered %d", route, resp.StatusCode)
 }

@@ -1,25 +1,27 @@
 package model
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
+
+	"github.com/companion-go/companion/internal/redact"
 )
 
 // The ways in which a call fails without a [StatusError]. Match them with [errors.Is].
 var (
 	// ErrCut means that the answer stopped before its end.
-	ErrCut = errors.New("the model's answer was cut off")
+	ErrCut = redact.Kind("the model's answer was cut off")
 	// ErrTimeout means that the first token, or the next one, did not come in time.
-	ErrTimeout = errors.New("the model timed out")
+	ErrTimeout = redact.Kind("the model timed out")
 	// ErrUnreachable means that no connection to the provider could be made.
-	ErrUnreachable = errors.New("cannot reach the model")
+	ErrUnreachable = redact.Kind("cannot reach the model")
 	// ErrUnreadable means that something came which is no answer, such as a web page.
-	ErrUnreadable = errors.New("cannot read the model's answer")
+	ErrUnreadable = redact.Kind("cannot read the model's answer")
 	// ErrBlank means that JSON was asked for and only white space came.
-	ErrBlank = errors.New("the model's answer was blank")
+	ErrBlank = redact.Kind("the model's answer was blank")
 )
 
 // A StatusError is a provider's refusal, sent as an HTTP status or as an event in a stream.
@@ -38,6 +40,13 @@ func (e *StatusError) Error() string {
 		return text
 	}
 	return text + ": " + e.Message
+}
+
+var plainCode = regexp.MustCompile(`^[a-z]{1,20}(_[a-z]{1,20}){1,4}$`)
+
+// Summary is the error without the provider's explanation, which may quote the request. It is fit for a log.
+func (e *StatusError) Summary() string {
+	return strings.TrimSpace(fmt.Sprintf("the provider answered %d %s", e.Status, plainCode.FindString(e.Code)))
 }
 
 // Temporary reports whether the same call may succeed a little later.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/wait"
 	"github.com/companion-go/companion/memory"
 )
@@ -142,7 +143,7 @@ func (s *session) work(ctx context.Context, job memory.Job) error {
 	job.Dropped += len(s.report.Dropped) - len(before.Dropped)
 	outcome, wait := s.outcomeOf(ctx, err)
 	if job.Reason = ""; outcome != memory.JobFinished && ctx.Err() == nil {
-		job.Reason = err.Error()
+		job.Reason = redact.Reason(err)
 	}
 	// The outcome is written even at shutdown, so that the next start need not wait out the lease.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)

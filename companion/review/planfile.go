@@ -13,6 +13,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/companion-go/companion/internal/jsonfile"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
@@ -35,10 +36,10 @@ func ReadPlan(r io.Reader, zone *time.Location) (memory.Plan, error) {
 	case !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0:
 		return memory.Plan{}, errors.New("the plan is not UTF-8 text: save it as UTF-8")
 	}
+	if err := jsonfile.Count(data, 200*memory.MaxOps); err != nil {
+		return memory.Plan{}, fmt.Errorf("the plan is over a limit: %w", err)
+	}
 	if !json.Valid(data) {
-		if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > 100*memory.MaxOps { // the lenient parser recurses
-			return memory.Plan{}, errors.New("the plan is not valid JSON")
-		}
 		if data, err = hujson.Standardize(append(data, '\n')); err != nil {
 			return memory.Plan{}, fmt.Errorf("the plan is not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
 		}

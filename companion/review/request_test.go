@@ -222,7 +222,7 @@ func TestReadPlanNamesTheFault(t *testing.T) {
 		`{}`:                                `{"ops":[...]}`,
 		`[]`:                                `{"ops":[...]}`,
 		"{\"ops\":[\"\xb2\xbb\"]}":          "UTF-8",
-		strings.Repeat("[", 1<<20):          "not valid JSON",
+		strings.Repeat("[", 1<<20):          "nested more than",
 	} {
 		if _, err := review.ReadPlan(strings.NewReader(text), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)

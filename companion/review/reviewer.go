@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/tokens"
@@ -138,7 +139,7 @@ func New(store *memory.Store, m model.Model, opts *Options) *Reviewer {
 	o.Context = max(cmp.Or(o.Context, 16384), 3000)
 	o.Workers = max(cmp.Or(o.Workers, 2), 1)
 	o.FreezeAfter = cmp.Or(o.FreezeAfter, 180*24*time.Hour)
-	r.log = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	r.log = redact.Logger(o.Logger)
 	var err error
 	if o.Confirm, err = ParsePolicy(string(o.Confirm)); tokens.Count(o.Instructions) > o.Context/8 {
 		err = fmt.Errorf("the instructions take more than %d tokens", o.Context/8)

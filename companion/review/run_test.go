@@ -128,7 +128,7 @@ func TestWrongModelNameFailsVisiblyAndRetryCompletes(t *testing.T) {
 	w.restart()
 	w.Equal(len(w.jobs()), 10)
 	for _, job := range w.jobs() {
-		w.True(job.State == memory.JobFailed && job.Left == 1 && strings.Contains(job.Reason, "Model Not Exist"))
+		w.True(job.State == memory.JobFailed && job.Left == 1 && strings.Contains(job.Reason, "the provider answered 4"))
 	}
 	w.model.Respond(echo)
 	n, err := w.store.ReviewQueue().RetryJobs(t.Context(), scope.Everything())
@@ -187,7 +187,7 @@ func TestAMessageThatKeepsFailingIsSetAside(t *testing.T) {
 	w.pass(time.Minute)
 	w.Equal(len(w.memories()), 11)
 	job := w.jobs()[0]
-	w.True(job.State == memory.JobFailed && job.SetAside == 1 && strings.Contains(job.Reason, "Content Exists Risk"))
+	w.True(job.State == memory.JobFailed && job.SetAside == 1 && strings.Contains(job.Reason, "the provider answered 4"))
 	w.model.Respond(echo)
 	_, err := w.store.ReviewQueue().RetryJobs(t.Context(), scope.Everything(), job.ID)
 	w.NoErr(err)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/companion-go/companion/companion"
@@ -16,6 +17,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 )
@@ -53,10 +55,10 @@ var knownErrors = []struct {
 	{care.ErrNarrowView, http.StatusForbidden, "forbidden", false},
 	{companion.ErrNoModel, http.StatusServiceUnavailable, "no_model", false},
 	{companion.ErrTooLong, http.StatusBadRequest, "context_length_exceeded", false},
+	{memory.ErrConflict, http.StatusConflict, "conflict", false},
 	{companion.ErrInvalid, http.StatusBadRequest, "invalid_request", false},
 	{companion.ErrBlank, http.StatusBadGateway, "upstream_blank", false},
 	{catalog.ErrNotFound, http.StatusNotFound, "model_not_found", false},
-	{memory.ErrConflict, http.StatusConflict, "conflict", false},
 	{memory.ErrStale, http.StatusConflict, "conflict", false},
 	{memory.ErrInvalid, http.StatusBadRequest, "invalid_request", false},
 	{memory.ErrNoScope, http.StatusBadRequest, "invalid_request", false},
@@ -93,6 +95,25 @@ func errorOf(err error, forOwner bool) *httpx.Error {
 		}
 	}
 	return httpx.Refuse(http.StatusInternalServerError, "internal_error", "%v", err)
+}
+
+// errorFor returns err as the caller of c gets it. A service's own words, and the details of a fault
+// in this program, may hold anything of the owner's, so they go to the owner's own token alone.
+func errorFor(c *httpx.Call, e *httpx.Error, cause error) *httpx.Error {
+	if c.View.Key() == c.View.Scope.Everything().Key() {
+		return e
+	}
+	limited := *e
+	if status, ok := errors.AsType[*model.StatusError](cause); ok {
+		if limited.Message = status.Summary(); e.Code == status.Code && !strings.HasSuffix(limited.Message, " "+e.Code) {
+			limited.Code = "upstream_error"
+		}
+	} else if e.Code == "internal_error" {
+		limited.Message = "the server failed; its log says why"
+	} else if reason := redact.Reason(cause); reason != cause.Error() {
+		limited.Message = reason
+	}
+	return &limited
 }
 
 // upstreamError keeps the provider's status, by which clients decide whether to retry,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/redact"
 )
 
 // A Check returns why a part is degraded, or nil. Anyone who can reach /health reads
@@ -57,7 +58,7 @@ func (s *Server) health(c *httpx.Call, _ httpx.None) (health, error) {
 		select {
 		case done := <-results:
 			if states[done.name] = "ok"; done.err != nil {
-				states[done.name] = done.err.Error()
+				states[done.name] = redact.Reason(done.err)
 			}
 		case <-ctx.Done():
 		}

@@ -149,6 +149,6 @@ func (s *Server) usage(c *httpx.Call, _ httpx.None) (out usageList, err error) {
 	if err != nil {
 		return out, httpx.Invalid("since must be a date such as 2026-01-31")
 	}
-	out.Usage, err = s.backend().Engine.Usage(c, c.View.Scope.Owner, since)
+	out.Usage, err = s.backend().Engine.UsageIn(c, c.View, since)
 	return out, err
 }

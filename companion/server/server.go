@@ -17,6 +17,7 @@ import (
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
 )
@@ -78,7 +79,7 @@ func New(backend func() Backend, auth Authenticator, opts *Options) *Server {
 	o := &s.options
 	o.MaxBody = cmp.Or(o.MaxBody, defaultMaxBody)
 	o.Zone = cmp.Or(o.Zone, time.Local)
-	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	o.Logger = redact.Logger(o.Logger)
 	o.NoModel = cmp.Or(o.NoModel, "no chat model is set: give companion.New a model")
 	if o.Now == nil {
 		o.Now = time.Now
@@ -105,7 +106,7 @@ func (s *Server) mount(route httpx.Route) {
 		route.Fail = func(c *httpx.Call, err error) {
 			if c.Err() == nil {
 				s.log(c, route.Errors(err), err)
-				WriteError(c.Writer, route.Errors(err))
+				WriteError(c.Writer, errorFor(c, route.Errors(err), err))
 			}
 		}
 	}
@@ -135,11 +136,14 @@ func (s *Server) HandleFunc(pattern string, maxBody int64, h func(http.ResponseW
 	s.mount(httpx.File(pattern, "", "", func(c *httpx.Call) error { return h(c.Writer, c.Request) }).MaxBody(maxBody))
 }
 
-// log records that cause was answered as e. It leaves out a provider's message, which may quote the request.
+// log records that cause was answered as e.
 func (s *Server) log(c *httpx.Call, e *httpx.Error, cause error) {
-	attrs := []any{"route", c.Request.Pattern, "status", e.Status, "code", e.Code}
-	if _, upstream := errors.AsType[*model.StatusError](cause); e.Status >= http.StatusInternalServerError && !upstream {
-		attrs = append(attrs, "error", e.Message)
+	attrs := []any{"route", c.Request.Pattern, "status", e.Status}
+	if _, upstream := errors.AsType[*model.StatusError](cause); !upstream {
+		attrs = append(attrs, "code", e.Code)
+	}
+	if e.Status >= http.StatusInternalServerError {
+		attrs = append(attrs, "error", cause)
 	}
 	s.options.Logger.WarnContext(c, "request failed", attrs...)
 }

@@ -76,7 +76,7 @@ func (s *Server) stream(c *httpx.Call, f *flight, p protocol) error {
 			p.delta(out, d)
 		}
 		if seen = len(state.deltas); state.err != nil {
-			failure := *errorOf(state.err, false)
+			failure := *errorFor(c, errorOf(state.err, false), state.err)
 			s.log(c, &failure, state.err)
 			// An event has no status line, and some clients read the status from the message to decide on a retry.
 			failure.Message = fmt.Sprintf("%d %s", failure.Status, failure.Message)

@@ -44,7 +44,7 @@ func (a *authenticator) Authenticate(r *http.Request) (memory.View, error) {
 	if err := a.throttle(g); err != nil {
 		return memory.View{}, err
 	}
-	if g.Users == "" {
+	if g.View = g.view(); g.Users == "" {
 		return g.View, nil
 	}
 	user, err := server.User(r)

@@ -5,12 +5,14 @@
 package token
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +41,40 @@ type Grant struct {
 	// The keyring sets these.
 	ID      string    `json:"id"`
 	Created time.Time `json:"created"`
+	Reads   Reads     `json:"reads,omitzero"`
+}
+
+// Reads spells out all that a token reads, with what its view only implies. [memory.View.Deny] takes away from it.
+type Reads struct {
+	Pools        []string `json:"pools,omitempty"` // "" is the default pool
+	EveryPool    bool     `json:"every_pool,omitempty"`
+	PersonaPools bool     `json:"persona_pools,omitempty"` // each private persona's pool too, in talk with that persona
+	Scenes       []string `json:"scenes,omitempty"`
+	EveryScene   bool     `json:"every_scene,omitempty"`
+}
+
+// view returns what a request with the token gets. Each user of an otherwise unlimited
+// token for many is the owner of their scope, so their talks with private personas are theirs.
+func (g Grant) view() memory.View {
+	v := g.View
+	if g.Users != "" && v.Key() == home(v.Scope.Owner).Key() {
+		v.PersonaPools = true
+	}
+	return v
+}
+
+func readsOf(v memory.View) Reads {
+	with := func(own string, more []string) []string {
+		return slices.Compact(slices.Sorted(slices.Values(append([]string{own}, more...))))
+	}
+	r := Reads{EveryPool: v.EveryPool, PersonaPools: v.PersonaPools, EveryScene: len(v.Scenes) == 0}
+	if !r.EveryPool {
+		r.Pools = with(v.Scope.Pool, v.Pools)
+	}
+	if !r.EveryScene {
+		r.Scenes = with(cmp.Or(v.Scene, memory.MainScene), v.Scenes)
+	}
+	return r
 }
 
 // PetView returns the view for a desktop pet or another surface that bystanders may see. It has
@@ -141,5 +177,6 @@ func hash(token string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(t
 func grantOf(r record.Item[Grant]) Grant {
 	g := r.Value
 	g.ID, g.Created, g.View.Scope.Owner = r.Key[:min(idLength, len(r.Key))], r.Updated, r.Scope.Owner
+	g.Reads = readsOf(g.view())
 	return g
 }

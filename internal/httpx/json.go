@@ -10,12 +10,16 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/companion-go/companion/internal/jsonfile"
 	"github.com/companion-go/companion/internal/plain"
 )
 
 const (
 	readTimeout  = 2 * time.Minute  // for a whole body
 	writeTimeout = 30 * time.Second // for one event, one piece of a download, or one whole JSON answer
+
+	maxValues      = 500_000   // in a JSON body
+	maxOwnerValues = 4_000_000 // a card with the largest world book has some millions
 )
 
 // read decodes the body, if the route takes one.
@@ -25,13 +29,21 @@ func (c *Call) read(into any) (err error) {
 	if strict := c.route.strict; isFile || isNone && !strict || strict && c.Request.ContentLength == 0 {
 		return nil
 	}
-	c.Raw, err = ReadJSON(c.Writer, c.Request, into, c.route.strict)
+	values := maxValues
+	if c.route.Audience == Owner {
+		values = maxOwnerValues
+	}
+	c.Raw, err = readJSON(c.Writer, c.Request, into, c.route.strict, values)
 	return err
 }
 
 // ReadJSON decodes the body of r into v, and returns its text. With strict, an unknown field is an error.
 // The error is an [*Error] or an [*http.MaxBytesError].
 func ReadJSON(w http.ResponseWriter, r *http.Request, v any, strict bool) ([]byte, error) {
+	return readJSON(w, r, v, strict, maxValues)
+}
+
+func readJSON(w http.ResponseWriter, r *http.Request, v any, strict bool, values int) ([]byte, error) {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(readTimeout)) // not every ResponseWriter has deadlines
 	data, err := io.ReadAll(plain.Reader(r.Body))
@@ -43,6 +55,9 @@ func ReadJSON(w http.ResponseWriter, r *http.Request, v any, strict bool) ([]byt
 	_ = control.SetReadDeadline(time.Time{})
 	if !utf8.Valid(data) {
 		return nil, Invalid("the body is not UTF-8; text in another encoding, such as GBK, must be converted first")
+	}
+	if err := jsonfile.Count(data, values); err != nil {
+		return nil, Invalid("the body is over a limit: %v", err)
 	}
 	if strict && json.Valid(data) {
 		decoder := json.NewDecoder(bytes.NewReader(data))

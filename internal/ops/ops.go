@@ -85,7 +85,7 @@ type TokenRequest struct {
 	Pet        bool          `json:"pet,omitempty" jsonschema:"It sees the owner's chats, but nothing sensitive, no work and no groups."`
 	Pool       string        `json:"pool,omitempty"`
 	Pools      []string      `json:"pools,omitempty" jsonschema:"Further pools that it reads."`
-	Scene      string        `json:"scene,omitempty"`
+	Scene      string        `json:"scene,omitempty" jsonschema:"Where it speaks. By default main, or the first of scenes if those leave main out."`
 	Scenes     []string      `json:"scenes,omitempty" jsonschema:"If not empty, it reads only these and its own."`
 	Deny       memory.Labels `json:"deny,omitempty"`
 	Unreviewed bool          `json:"unreviewed,omitempty" jsonschema:"With deny, it still sees what review has yet to label."`
@@ -107,6 +107,9 @@ func IssueToken(ctx context.Context, store *memory.Store, owner string, r TokenR
 	}
 	v.Pools, v.Scenes = append(v.Pools, r.Pools...), append(v.Scenes, r.Scenes...)
 	v.Scene, v.Deny, v.Unreviewed = cmp.Or(r.Scene, v.Scene), v.Deny|r.Deny, v.Unreviewed || r.Unreviewed
+	if v.Scene == "" && len(v.Scenes) > 0 && !slices.Contains(v.Scenes, memory.MainScene) {
+		v.Scene = v.Scenes[0] // a view reads where it speaks, which would otherwise be the main scene
+	}
 	grant := token.Grant{Name: r.Name, View: v, Users: r.Users, PerMinute: r.PerMinute}
 	out.Token, out.Grant, err = token.New(store).Create(ctx, grant)
 	return out, err

@@ -13,6 +13,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/tokens"
 )
 
@@ -82,7 +83,7 @@ func Plan(ctx context.Context, m model.Model, in Input) Result {
 	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return Result{Failure: "no plan within " + timeout.Round(time.Millisecond).String()}
 	case err != nil:
-		return Result{Failure: err.Error()}
+		return Result{Failure: redact.Reason(err)}
 	}
 	result := parse(response.Message.Content())
 	result.Usage = response.Usage

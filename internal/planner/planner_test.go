@@ -51,7 +51,7 @@ func TestFailuresLeaveNoPlan(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second)
 		defer cancel()
 		is.Equal(planner.Plan(ctx, m, in).Failure, "no plan within 2s") // the reply keeps half of the time
-		is.True(strings.Contains(planner.Plan(ctx, m, in).Failure, "down"))
+		is.True(strings.Contains(planner.Plan(ctx, m, in).Failure, "the provider answered"))
 		is.True(planner.Plan(ctx, nil, in).Failure != "")
 	})
 }

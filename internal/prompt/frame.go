@@ -1,9 +1,12 @@
 package prompt
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
@@ -15,8 +18,6 @@ import (
 // Tag names the frame around the notes of a turn. No other text can open or close it.
 // It stands in square brackets: shown angle brackets, a small model answers with the notes themselves.
 const Tag = "companion-notes"
-
-var forgedTag = regexp.MustCompile(`(?i)[\[［【<]([\s/]*` + Tag + `)`)
 
 // frame wraps the notes of a turn, or returns nothing if there are none.
 func frame(l lang.Lang, notes []string) string {
@@ -30,12 +31,55 @@ func frame(l lang.Lang, notes []string) string {
 	) + "\n\n" + Defuse(body) + "\n[/" + Tag + "]"
 }
 
-// Defuse makes text unable to open or close the notes.
+// Defuse makes text unable to open or close the notes. It goes by how the tag would look to a reader:
+// any bracket, then its letters in any width, case or style, whatever stands between them that is no letter.
 func Defuse(text string) string {
-	if !strings.ContainsAny(text, "[［【<") {
+	var out strings.Builder
+	done := 0
+	for i, r := range text {
+		if after := i + utf8.RuneLen(r); r != '(' && opens(r) && spellsTag(text[after:]) {
+			out.WriteString(text[done:i] + "(")
+			done = after
+		}
+	}
+	if done == 0 {
 		return text
 	}
-	return forgedTag.ReplaceAllString(text, "($1")
+	return out.String() + text[done:]
+}
+
+func opens(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r == '[' || r == '<' || r == '{' || r == '('
+	}
+	return unicode.In(r, unicode.Ps, unicode.Pi) || r == '＜' || r == '﹤'
+}
+
+var tagLetters = strings.ReplaceAll(Tag, "-", "")
+
+// spellsTag reports whether text starts with the tag's letters, before any other bracket.
+// A letter of a kindred alphabet may stand for any of them, but not for all.
+func spellsTag(text string) bool {
+	want, some := tagLetters, false
+	for _, written := range text {
+		if opens(written) {
+			return false
+		}
+		for _, r := range norm.NFKD.String(string(written)) {
+			switch {
+			case !unicode.IsLetter(r) || unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r):
+				continue
+			case unicode.ToLower(r) == rune(want[0]):
+				some = true
+			case r < utf8.RuneSelf || !unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic):
+				return false
+			}
+			if want = want[1:]; want == "" {
+				return some
+			}
+		}
+	}
+	return false
 }
 
 func defuseMessage(m model.Message) model.Message {

@@ -14,6 +14,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -48,7 +49,7 @@ type Kit struct {
 
 // Fill returns k with its defaults.
 func (k Kit) Fill() Kit {
-	k.Logger = cmp.Or(k.Logger, slog.New(slog.DiscardHandler))
+	k.Logger = redact.Logger(k.Logger)
 	if k.Now == nil {
 		k.Now = time.Now
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -36,6 +37,22 @@ const (
 	Vision  Purpose = "vision"
 	Side    Purpose = "side" // passed through for a client
 )
+
+// By returns p as one caller's, so that [Ledger.Days] can tell that caller's share. A caller's name has no space.
+func (p Purpose) By(caller string) Purpose {
+	return Purpose(strings.TrimSpace(string(p) + " " + caller))
+}
+
+// share returns one caller's totals by plain purpose, or everyone's if caller is empty.
+func share(totals map[Purpose]Total, caller string) map[Purpose]Total {
+	own := map[Purpose]Total{}
+	for key, t := range totals {
+		if p, by, _ := strings.Cut(string(key), " "); caller == "" || by == caller {
+			own[Purpose(p)] = own[Purpose(p)].Add(t)
+		}
+	}
+	return own
+}
 
 // A Total sums some calls.
 type Total struct {
@@ -161,18 +178,19 @@ func (l *Ledger) Day(ctx context.Context, owner string, at time.Time) (Day, erro
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return Day{key.date, sum(stored.Value, l.waiting[key])}, nil
+	return Day{key.date, share(sum(stored.Value, l.waiting[key]), "")}, nil
 }
 
 // Days returns each day with usage from since's date on, oldest first, with what this ledger has not written yet.
-func (l *Ledger) Days(ctx context.Context, owner string, since time.Time) ([]Day, error) {
+// If caller is not empty, it counts only the calls that were made [Purpose.By] that one.
+func (l *Ledger) Days(ctx context.Context, owner, caller string, since time.Time) ([]Day, error) {
 	if err := l.writing.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer l.writing.Release(1)
 	byDate := map[string]map[Purpose]Total{}
 	count := func(date string, totals map[Purpose]Total) {
-		if date >= since.Format(time.DateOnly) {
+		if totals = share(totals, caller); len(totals) > 0 && date >= since.Format(time.DateOnly) {
 			byDate[date] = sum(byDate[date], totals)
 		}
 	}

@@ -45,7 +45,7 @@ func TestLedgersAddUpAndLoseNothing(t *testing.T) {
 	is.Equal(day.Date, "2026-05-02") // the owner's date, not UTC's
 	is.Equal(day.Purposes[usage.Review], usage.Total{Calls: 20, Usage: model.Usage{Input: 200, Cached: 80, Output: 20}})
 	is.Equal([]int{day.Tokens(usage.Review), day.Tokens()}, []int{220, 225})
-	days, err := l.Days(ctx, "小林", night)
+	days, err := l.Days(ctx, "小林", "", night)
 	is.NoErr(err)
 	is.Equal(days, []usage.Day{day})
 }

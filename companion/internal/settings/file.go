@@ -17,6 +17,7 @@ import (
 	"github.com/natefinch/atomic"
 	"github.com/tailscale/hujson"
 
+	"github.com/companion-go/companion/internal/jsonfile"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
 )
@@ -43,6 +44,9 @@ func Read(path string, l lang.Lang) (_ *File, err error) {
 	if len(bytes.TrimSpace(file.text)) == 0 {
 		file.text = []byte("{\n}")
 	}
+	if err := file.count(file.text, l); err != nil {
+		return nil, err
+	}
 	// A closing line comment needs its line break.
 	file.root, err = hujson.Parse(append(file.text, '\n'))
 	if err != nil {
@@ -53,6 +57,14 @@ func Read(path string, l lang.Lang) (_ *File, err error) {
 		return nil, fmt.Errorf(l.Pick("%s must hold one object, in braces", "%s 的内容必须是一个用花括号括起来的对象"), file.Path)
 	}
 	return file, nil
+}
+
+// count keeps from the parser, which recurses, what no settings look like.
+func (file *File) count(text []byte, l lang.Lang) error {
+	if err := jsonfile.Count(text, maxValues); err != nil {
+		return fmt.Errorf(l.Pick("%s is over a limit: %w", "%s 超出了限制：%w"), file.Path, err)
+	}
+	return nil
 }
 
 func (file *File) object() *hujson.Object { return file.root.Value.(*hujson.Object) }
@@ -70,7 +82,7 @@ func (file *File) Entries() []Entry {
 				line, counted = line+bytes.Count(file.text[counted:at], []byte("\n")), at
 			}
 			e := Entry{Key: prefix + memberName(m), Line: line}
-			if group, ok := m.Value.Value.(*hujson.Object); ok && !HoldsObject(e.Key) {
+			if group, ok := m.Value.Value.(*hujson.Object); ok && !HoldsObject(e.Key) && len(e.Key) < maxKey {
 				walk(e.Key+".", group)
 				continue
 			}
@@ -122,6 +134,9 @@ func (file *File) Write(scratch Fields, values map[string]string, l lang.Lang) e
 			addMember(file.object(), f.Key, value.Value)
 		}
 	}
+	if err := file.count(file.root.Pack(), l); err != nil {
+		return err
+	}
 	file.root.Format()
 	return WritePrivate(file.Path, append(bytes.TrimSpace(file.root.Pack()), '\n'))
 }
@@ -169,7 +184,11 @@ func addMember(object *hujson.Object, key string, value hujson.ValueTrimmed) {
 	})
 }
 
-const maxSettingsFile = 1 << 20
+const (
+	maxSettingsFile = 1 << 20
+	maxValues       = 50_000
+	maxKey          = 200 // bytes; no group of settings has so long a name
+)
 
 // ReadText returns a small text file as UTF-8.
 func ReadText(path string) ([]byte, error) {

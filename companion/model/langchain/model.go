@@ -16,6 +16,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/model/internal/call"
+	"github.com/companion-go/companion/internal/redact"
 )
 
 // Options configures a [Model]. A nil *Options means all defaults.
@@ -142,8 +143,10 @@ func typed(err error) error {
 	} else if llms.IsProviderUnavailableError(err) {
 		status = http.StatusServiceUnavailable
 	}
-	if _, ok := errors.AsType[*model.StatusError](err); ok || status == 0 {
+	if _, ok := errors.AsType[*model.StatusError](err); ok {
 		return err
+	} else if status == 0 {
+		return redact.Mark(err)
 	}
 	return &model.StatusError{Status: status, Message: err.Error()}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/model/internal/call"
+	"github.com/companion-go/companion/internal/redact"
 )
 
 // Options configures a [Client], [Embedder] or [Reranker]. A nil *Options means all defaults.
@@ -117,7 +118,7 @@ func (e *endpoint) decode(data []byte, v any) error {
 		return err
 	}
 	if err := json.Unmarshal(data, v); err != nil {
-		return fmt.Errorf("%w: %w", model.ErrUnreadable, err)
+		return fmt.Errorf("%w: %w", model.ErrUnreadable, redact.Mark(err))
 	}
 	return nil
 }

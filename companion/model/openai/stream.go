@@ -17,6 +17,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/model/internal/call"
+	"github.com/companion-go/companion/internal/redact"
 )
 
 // read takes an answer from body, whose first character says more than its Content-Type does.
@@ -38,7 +39,7 @@ func (c *Client) read(body io.Reader, answer *call.Answer) error {
 		err = c.readEvents(in, answer)
 	}
 	if err == nil && broken(answer.Finish) {
-		return fmt.Errorf("%w: the provider ended it with %q", model.ErrCut, answer.Finish)
+		return redact.Mark(fmt.Errorf("%w: the provider ended it with %q", model.ErrCut, answer.Finish))
 	}
 	return err
 }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/redact"
 )
 
 const maxMessage = 500 // characters of a provider's explanation
@@ -113,9 +114,9 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		op, _ := errors.AsType[*net.OpError](err)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || op != nil && (op.Op == "read" || op.Op == "write") {
-			return nil, fmt.Errorf("%w: %s closed the connection: %w", model.ErrCut, req.URL.Host, err)
+			return nil, fmt.Errorf("%w: %s closed the connection: %w", model.ErrCut, req.URL.Host, redact.Mark(err))
 		}
-		return nil, fmt.Errorf("%w at %s: %w", model.ErrUnreachable, req.URL.Host, err)
+		return nil, fmt.Errorf("%w at %s: %w", model.ErrUnreachable, req.URL.Host, redact.Mark(err))
 	}
 	if resp.StatusCode/100 == 2 {
 		return resp, nil
