@@ -41,6 +41,10 @@ type Options struct {
 	Recaller  Recaller   // if not nil, it recalls in place of Ranker, for each turn and for recall_memory
 	Sources   []Recaller // searched besides, such as a collection of documents
 
+	// Reaches says whether a reminder could be delivered to an owner now, as the method of a care.Scheduler does.
+	// If it is nil or says no, the model is told not to promise one, and the first turn after its time carries it.
+	Reaches func(owner string) bool
+
 	// Context is the model's context size in tokens, to which prompts are trimmed. If it is 0, a client's
 	// request is trimmed only once the provider refuses it, and loaded history is kept within 16,000 tokens.
 	Context  int
@@ -56,6 +60,7 @@ type Options struct {
 	ReviewedOnly bool // keep other sessions' messages out of prompts until review has read them
 	NoTools      bool // do not offer the memory tools
 	NoChanges    bool // do not offer the tool by which the user has memory changed
+	NoReminders  bool // do not offer the tools for reminders
 	NoMood       bool
 	NoContinuity bool // show neither the end of other sessions nor open threads
 	NoPictures   bool // keep no picture, even with Vision
@@ -146,9 +151,9 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 	e.sources = slices.Concat(
 		[]NoteSource{{Name: "group-rules", Stable: true, Note: groupRules}, {Name: "group", Note: groupNote}, {Name: "hub", Note: e.hubNote}},
 		o.Notes,
-		[]NoteSource{{Name: forgettingSource, Note: e.forgettingNote}},
+		[]NoteSource{{Name: forgettingSource, Note: e.forgettingNote}, {Name: owningSource, Note: e.owningNote}, {Name: "days", Note: e.daysNote}},
 		[]NoteSource{{Name: moodSource, Note: e.moodNote}, {Name: "care", Note: e.checkInNote}, {Name: "continuity", Note: e.continuityNote}})
-	e.hooks = append([]Hook{e.forgettingHook, e.moodHook, e.hubHook}, o.AfterTurn...)
+	e.hooks = append([]Hook{e.forgettingHook, e.owningHook, e.moodHook, e.hubHook}, o.AfterTurn...)
 	return e
 }
 

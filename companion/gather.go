@@ -68,7 +68,7 @@ func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchan
 	k := knowledge{setting: s, conversation: c, unsettled: waiting, last: last,
 		writer: prompt.Writer{Language: c.notesLanguage(s.language), Now: s.now}}
 	q := NoteQuery{TurnInfo: x.info(), Persona: s.card, Group: s.in.Group, Turns: len(c.userTexts()), Last: last,
-		Repeated: x.Placed != nil && x.Placed.Said[len(x.Placed.Said)-1].Num != 0, MemoryErr: s.reads.down}
+		Repeated: x.Placed != nil && x.Placed.Said[len(x.Placed.Said)-1].Num != 0, MemoryErr: s.reads.down, rules: e.standingRules(s)}
 
 	k.opening = e.open(ctx, s, c, q)
 	if page != nil {
@@ -91,7 +91,8 @@ func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchan
 
 	q.Language = string(k.writer.Language)
 	k.search = search{Session: s.session, SpeakerID: s.in.Speaker.ID, NoMessages: s.card.NoRawRecall,
-		Sensitive: e.standingRules(s).Sensitive, Changes: e.mayChange(s), Tokens: budget.Recall, Language: q.Language}
+		Sensitive: e.standingRules(s).Sensitive, Changes: e.mayChange(s), Reminders: e.mayRemind(s),
+		Tokens: budget.Recall, Language: q.Language}
 	k.plan = e.plan(ctx, k)
 	k.found = e.recallFor(ctx, k, x)
 	for _, hit := range k.found.Hits {

@@ -173,17 +173,21 @@ func (e *Engine) injected(text string) bool {
 	return slices.ContainsFunc(e.opts.Hosts, func(h Host) bool { return h.Injected(text) })
 }
 
-// memoryTools returns those that the turn may offer. A small context gets only the search.
+// memoryTools returns those that the turn may offer. A small context gets only the search and set_reminder.
 func (e *Engine) memoryTools(s setting) []model.Tool {
+	var reminders []model.Tool
+	if e.mayRemind(s) {
+		reminders = tools.ReminderDefinitions()
+	}
 	switch {
 	case e.opts.NoTools || s.card.MemoryOnly || s.reads.down != nil:
 		return nil
 	case e.opts.Context > 0 && e.opts.Context < smallContext:
-		return tools.Definitions()[:1]
+		return append(tools.Definitions()[:1], reminders[:min(len(reminders), 1)]...)
 	case e.mayChange(s):
-		return append(tools.Definitions(), tools.ChangeDefinition())
+		return slices.Concat(tools.Definitions(), []model.Tool{tools.ChangeDefinition()}, reminders)
 	}
-	return tools.Definitions()
+	return append(tools.Definitions(), reminders...)
 }
 
 // mayChange reports whether the model may change memory. In a story it may not, and a caller's own tool keeps its name.

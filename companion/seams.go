@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/persona"
 	"github.com/companion-go/companion/recall"
@@ -48,6 +49,8 @@ type NoteQuery struct {
 	Repeated bool             // the message is stored already, and is being answered again
 	// MemoryErr says why the store cannot be read in this turn, or is nil.
 	MemoryErr error
+
+	rules standing.Rules // what of memory this turn may be shown
 }
 
 // A Note is a text for the model that the user does not see.

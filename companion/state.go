@@ -56,7 +56,8 @@ type search struct {
 	SpeakerID  string `json:"speaker_id,omitempty"`
 	Sensitive  bool   `json:"sensitive,omitempty"` // lists may hold sensitive memories
 	NoMessages bool   `json:"no_messages,omitempty"`
-	Changes    bool   `json:"changes,omitempty"` // the model may change memory
+	Changes    bool   `json:"changes,omitempty"`   // the model may change memory
+	Reminders  bool   `json:"reminders,omitempty"` // and set reminders
 	Tokens     int    `json:"tokens"`
 	Language   string `json:"language"`
 }

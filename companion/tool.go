@@ -89,7 +89,7 @@ func (e *Engine) toolDefinitions() (all []model.Tool) {
 // runTool answers one call to a tool of the caller's or a memory tool. A failure is worded for the model too.
 func (e *Engine) runTool(ctx context.Context, s turnState, call model.ToolCall) (text string, err error) {
 	i := slices.IndexFunc(e.opts.Tools, func(t Tool) bool { return t.definition.Name == call.Name && t.run != nil })
-	if i < 0 && (tools.Has(call.Name) || call.Name == tools.Change && s.Search.Changes) {
+	if i < 0 && (tools.Has(call.Name) || call.Name == tools.Change && s.Search.Changes || tools.Reminds(call.Name) && s.Search.Reminders) {
 		return e.runMemoryTool(ctx, s, call)
 	} else if i < 0 {
 		err = fmt.Errorf("%w: there is no tool of that name", tools.ErrCall)
@@ -113,6 +113,8 @@ func (e *Engine) runMemoryTool(ctx context.Context, s turnState, call model.Tool
 	case e.store == nil:
 	case call.Name == tools.Change:
 		result, err = e.changeMemory(ctx, s.Keep, call.Arguments)
+	case tools.Reminds(call.Name):
+		result, err = e.runReminderTool(ctx, s.Keep, call)
 	default:
 		box := tools.Box{Store: e.store, Recall: e.recall, Library: e.library, Fiction: s.Keep.Fiction, Sensitive: s.Search.Sensitive,
 			View: s.Keep.View, Query: e.query(s.Search, s.Keep.Time)}
@@ -124,7 +126,7 @@ func (e *Engine) runMemoryTool(ctx context.Context, s turnState, call model.Tool
 	switch {
 	case errors.Is(err, tools.ErrCall):
 		return err.Error(), err
-	case err != nil && call.Name == tools.Change:
+	case err != nil && !tools.Has(call.Name):
 		return "Memory is unavailable just now. Tell the user that this may not have been done.", err
 	case err != nil:
 		return "Memory is unavailable just now. Answer without it.", err

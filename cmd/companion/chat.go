@@ -71,6 +71,7 @@ func (sh *shell) converse(ctx context.Context, cmd *cli.Command, a *app.App, in 
 	interactive := isTerminal(sh.stdin)
 	if interactive && !cmd.Bool("dry-run") {
 		working.Go(func() { a.Work(ctx) })
+		working.Go(func() { sh.showMessages(ctx, a) })
 		greeting, err := a.Engine().Greet(ctx, in)
 		if err != nil {
 			return err

@@ -32,6 +32,7 @@ func (sh *shell) commands() []*cli.Command {
 		sh.personaCommand(),
 		sh.diaryCommand(),
 		sh.careCommand(),
+		sh.remindCommand(),
 		sh.traceCommand(),
 		sh.usageCommand(),
 		sh.scopeCommand(),

@@ -45,6 +45,7 @@ type App struct {
 	owner   atomic.Pointer[memory.Owner] // as this process last read or set it
 	site    atomic.Pointer[site]         // while it serves
 	runtime atomic.Pointer[runtime]
+	working atomic.Int32 // the calls of Work under way
 
 	mu      sync.Mutex // guards what follows, and orders the replacements of the runtime
 	retired []retiree

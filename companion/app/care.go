@@ -3,12 +3,13 @@ package app
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/model"
 )
 
-// CareSettings name a webhook for check-ins. Whether and when they are sent is each owner's own [care.Settings].
+// CareSettings name a webhook for reminders and check-ins. Whether and when check-ins are sent is each owner's own [care.Settings].
 type CareSettings struct {
 	Webhook string `json:"webhook" env:"COMPANION_WEBHOOK" is:"url"`
 	KeyEnv  string `json:"key_env" is:"variable"` // an environment variable that holds its bearer token
@@ -62,4 +63,15 @@ func (a *App) checkCare(ctx context.Context) error {
 		return errors.New("the last check-in failed; `companion care status` says why")
 	}
 	return err
+}
+
+// Listen returns the owner's reminders and check-ins that [App.Work] sends and no webhook takes, as [care.Stream.Listen] does.
+func (a *App) Listen() (messages <-chan care.Message, stop func()) { return a.events.Listen(a.View()) }
+
+// Reaches reports whether a reminder could be delivered to owner now: a channel reaches them,
+// and this process or a server on the data folder is there to send it.
+func (a *App) Reaches(owner string) bool {
+	_, unserved := os.Stat(a.Config().Path(addressName))
+	scheduler := a.Care()
+	return scheduler != nil && (a.working.Load() > 0 || unserved == nil) && scheduler.Reaches(owner)
 }

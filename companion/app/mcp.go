@@ -10,7 +10,7 @@ import (
 
 func (a *App) newMCP(rt *runtime, readOnly bool) *mcp.Server {
 	return mcp.New(rt.store, &mcp.Options{Ranker: rt.ranker, ReadOnly: readOnly, Confirm: rt.config.reviewedOnly(),
-		Standing: rt.standing(), Zone: rt.config.Location, Language: rt.config.Language, Version: a.opts.Version, Logger: rt.log})
+		Reaches: a.Reaches, Standing: rt.standing(), Zone: rt.config.Location, Language: rt.config.Language, Version: a.opts.Version, Logger: rt.log})
 }
 
 // ServeMCP answers one MCP client as the owner, until in or ctx ends. Meanwhile it embeds what

@@ -77,7 +77,9 @@ func (a *App) replaceRuntime(c *Config, s storage, reopened bool) (err error) {
 	if s.store != nil {
 		rt.reviewer = review.New(s.store, cmp.Or(rt.aux, rt.chatOrBorrowed()), rt.reviewOptions())
 	}
-	rt.engine = companion.New(rt.chatOrBorrowed(), s.store, rt.engineOptions())
+	opts := rt.engineOptions()
+	opts.Reaches = a.Reaches
+	rt.engine = companion.New(rt.chatOrBorrowed(), s.store, opts)
 	rt.sidecar, rt.pet, rt.parts = rt.newSidecar(), rt.newPet(c.DSH.Pet), a.parts(rt)
 	if site := a.site.Load(); site != nil {
 		rt.parts = append(rt.parts, site.upkeep(rt)...)

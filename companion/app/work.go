@@ -8,12 +8,15 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/internal/daemon"
+	"github.com/companion-go/companion/internal/remind"
 	"github.com/companion-go/companion/memory"
 )
 
 // Work does the background work until ctx ends: review, embedding, saving, and following
 // config.json. [App.Serve] calls it. Failures are logged, and the work is tried again.
 func (a *App) Work(ctx context.Context) {
+	a.working.Add(1)
+	defer a.working.Add(-1)
 	for ctx.Err() == nil {
 		rt, marked := a.current(), ctx
 		if rt.server != nil {
@@ -43,7 +46,9 @@ func (a *App) parts(rt *runtime) []daemon.Part {
 		return err
 	}
 	stepCare := func(ctx context.Context) error { return a.Care().Step(ctx) }
+	sendReminders := func(ctx context.Context) error { return a.Care().SendReminders(ctx) }
 	return append(all, []daemon.Part{
+		{Name: "reminders", Work: daemon.Overlapping(remind.Interval, rt.log, sendReminders)},
 		{Name: "save", Work: daemon.Every(time.Second, a.Flush)},
 		{Name: "pictures", Work: daemon.Every(5*time.Second, describePictures)},
 		{Name: "recall", Work: rt.ranker.Run, Check: rt.checkRecall},

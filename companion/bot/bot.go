@@ -1,5 +1,5 @@
 // Package bot opens a whole companion with one call and closes it with another: the store, the engine, and the
-// background work of learning, indexing, the diary and check-ins.
+// background work of learning, indexing, the diary, reminders and check-ins.
 package bot
 
 import (
@@ -77,8 +77,12 @@ func Open(ctx context.Context, path string, m model.Model, opts *Options) (*Bot,
 	}
 	o.Engine.Ranker, o.Review.Ranker = ranker, ranker
 	reviewing := cmp.Or(o.Engine.Aux, m)
+	scheduler := care.New(store, m, &o.Care)
+	if o.Engine.Reaches == nil {
+		o.Engine.Reaches = scheduler.Reaches
+	}
 	b := &Bot{Engine: companion.New(m, store, &o.Engine), Store: store, Ranker: ranker, persona: o.Persona,
-		Reviewer: review.New(store, reviewing, &o.Review), Care: care.New(store, m, &o.Care)}
+		Reviewer: review.New(store, reviewing, &o.Review), Care: scheduler}
 	b.start(context.WithoutCancel(ctx), o.Engine.Logger)
 	return b, nil
 }

@@ -152,7 +152,7 @@ func readCheckIn(answer string, t *topic, l lang.Lang) (string, error) {
 	case t.about == AboutSilence:
 	case n == 0 && of > 0:
 		return "", unusable("it does not name its subject")
-	case t.about != AboutAgenda && !question.MatchString(text):
+	case t.about != AboutAgenda && t.about != AboutDay && !question.MatchString(text):
 		return "", unusable("it tells, where it can only ask")
 	}
 	return text, nil

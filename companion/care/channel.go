@@ -41,11 +41,23 @@ type Message struct {
 	Labels  memory.Labels `json:"labels,omitempty"` // of what it was written from
 	Time    time.Time     `json:"time"`
 	Text    string        `json:"text"`
+
+	// These are set if About is [AboutReminder].
+	Reminder  string    `json:"reminder,omitempty"` // its id
+	Due       time.Time `json:"due,omitzero"`
+	Late      bool      `json:"late,omitempty"`       // Text says so too
+	SpeakerID string    `json:"speaker_id,omitempty"` // the group member who asked for it; empty for the owner
+
+	unreviewed bool // what it was written from may yet get labels
 }
 
 // VisibleTo reports whether v may see m. A channel that shows messages in a place with a view of its own asks this first.
 func (m Message) VisibleTo(v memory.View) bool {
-	return v.Scope.Owner == m.Scope.Owner && v.Allows(m.said().Access())
+	said := m.said()
+	if m.unreviewed {
+		said.Review = memory.Waiting
+	}
+	return v.Scope.Owner == m.Scope.Owner && v.Allows(said.Access())
 }
 
 // said returns m as it is stored once it is confirmed.
@@ -62,11 +74,13 @@ type Subject string
 
 // The subjects, the most pressing first.
 const (
-	AboutThread  Subject = "thread"  // something that is open in the user's life
-	AboutAgenda  Subject = "agenda"  // something that the companion meant to do
-	AboutDiary   Subject = "diary"   // after a silence: the last day on which they talked
-	AboutSomeone Subject = "someone" // after a silence: a person or an animal in the user's life
-	AboutSilence Subject = "silence" // after a silence: nothing more
+	AboutReminder Subject = "reminder" // what the user asked to be told; all the others are check-ins
+	AboutDay      Subject = "day"      // a birthday or an anniversary
+	AboutThread   Subject = "thread"   // something that is open in the user's life
+	AboutAgenda   Subject = "agenda"   // something that the companion meant to do
+	AboutDiary    Subject = "diary"    // after a silence: the last day on which they talked
+	AboutSomeone  Subject = "someone"  // after a silence: a person or an animal in the user's life
+	AboutSilence  Subject = "silence"  // after a silence: nothing more
 )
 
 // A Status says what became of a [Message].

@@ -79,7 +79,7 @@ func (s *Scheduler) topicOrWait(
 		return nil, WaitNothing, until, err
 	case s.model == nil:
 		return nil, WaitNoModel, until, nil
-	case len(s.channels(u.id)) == 0:
+	case !s.Reaches(u.id):
 		return nil, WaitNoChannel, until, nil
 	}
 	return t, "", until, nil
@@ -112,7 +112,7 @@ func (s *Scheduler) handleOutbox(ctx context.Context, r record.Item[[]byte]) err
 	}
 	now := s.now(u)
 	why, _ := p.wait(now)
-	unreached := why == "" && len(s.channels(u.id)) == 0
+	unreached := why == "" && !s.Reaches(u.id)
 	if unreached && p.Forgets == u.Forgets && len(s.opts.Channels) > 0 && now.Sub(r.Due) < lookOn {
 		return nil // it stays due a while, for another server that has a listener
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/record"
+	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -48,22 +49,21 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 	if err := s.savePace(ctx, p); err != nil {
 		return err
 	}
-	letter := Letter{Message: m, Status: Unknown, Reason: "the program stopped during delivery, or it is under way", Trace: tr.ID}
-	filed, err := s.putInOutbox(ctx, letter, t)
+	filed, err := outboxRecords.Version(ctx, s.store, m.Scope.View(), letterPrefix+m.ID)
 	if err != nil {
 		return err
 	}
-	began := s.opts.Now()
-	letter.Status, letter.Reason = s.deliver(ctx, m)
-	tr.delivered(letter, s.opts.Now().Sub(began))
-
+	sources, _ := t.sources()
+	letter, err := s.post(ctx, m, filed, append(sources, t.known.DrawnOn(m.Text)...), tr)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outcomeTimeout)
 	defer cancel()
-	if err := s.recordOutcome(ctx, &filed, letter); errors.Is(err, memory.ErrStale) {
-		letter.Status, letter.Reason = Confirmed, "" // its receipt came first
-		tr.delivered(letter, s.opts.Now().Sub(began))
-	} else if err != nil {
-		return err
+	if t.about == AboutAgenda && (letter.Status == Sent || letter.Status == Confirmed) {
+		if err := talk.Settle(ctx, s.store, u.id, t.memory.Num, talk.Promise(*t.memory)); err != nil {
+			return err
+		}
 	}
 	err = s.updatePace(ctx, u, func(p *pace) error {
 		if p.record.Version == 0 {
@@ -85,25 +85,31 @@ func (s *Scheduler) send(ctx context.Context, u user, p *pace, t *topic, m Messa
 	return s.storeTrace(ctx, tr)
 }
 
-// putInOutbox puts a letter and its words in the outbox, over an earlier try's, and returns the letter's record.
-func (s *Scheduler) putInOutbox(ctx context.Context, l Letter, t *topic) (r memory.Record, err error) {
-	r = memory.Record{Scope: l.Scope, Key: letterPrefix + l.ID, Scene: l.Scene, Labels: l.Labels}
-	text := r
-	text.Key = textPrefix + l.ID
-	text.Sources, _ = t.sources()
-	text.Sources = append(text.Sources, t.known.DrawnOn(l.Text)...)
-	if text.Version, err = outboxRecords.Version(ctx, s.store, l.Scope.View(), text.Key); err == nil && text.Version == 0 {
-		err = textRecords.Save(ctx, s.store, &text, l.Text)
+// post files m in the outbox, delivers it, and writes down what became of it. Filed is the version of an earlier
+// try's letter, or 0: if another scheduler has filed it since, the error is [memory.ErrStale], and nothing is sent.
+func (s *Scheduler) post(ctx context.Context, m Message, filed int64, sources []int64, tr *trace) (l Letter, err error) {
+	r := memory.Record{Scope: m.Scope, Key: letterPrefix + m.ID, Version: filed, Scene: m.Scene, Labels: m.Labels}
+	text := memory.Record{Scope: m.Scope, Key: textPrefix + m.ID, Scene: m.Scene, Labels: m.Labels, Sources: sources}
+	if text.Version, err = outboxRecords.Version(ctx, s.store, m.Scope.View(), text.Key); err == nil && text.Version == 0 {
+		err = textRecords.Save(ctx, s.store, &text, m.Text)
 	}
-	if err == nil {
-		r.Version, err = outboxRecords.Version(ctx, s.store, l.Scope.View(), r.Key)
+	l = Letter{Message: m, Status: Unknown, Reason: "the program stopped during delivery, or it is under way", Trace: tr.ID}
+	if l.Text = ""; err == nil {
+		err = letterRecords.Save(ctx, s.store, &r, l)
 	}
 	if err != nil {
-		return r, err
+		return l, err
 	}
-	l.Text = ""
-	err = letterRecords.Save(ctx, s.store, &r, l)
-	return r, err
+	began := s.opts.Now()
+	l.Status, l.Reason = s.deliver(ctx, m)
+
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outcomeTimeout)
+	defer cancel()
+	if err = s.recordOutcome(ctx, &r, l); errors.Is(err, memory.ErrStale) {
+		l.Status, l.Reason, err = Confirmed, "", nil // its receipt came first
+	}
+	tr.delivered(l, s.opts.Now().Sub(began))
+	return l, err
 }
 
 // deliver tries the channels in order, for as long as m has certainly not arrived.

@@ -115,6 +115,13 @@ func cueOf(t *topic, l lang.Lang) (_ cue, subject string) {
 	case t.about == AboutThread:
 		return cue{pick("This was on the user's mind: %s\nYou do not know how it is now. Ask.", "用户之前挂心的事：%s\n你不知道现在怎么样了。问一问。"),
 			pick(`"The user's cello has a crack"`, `"用户的大提琴裂了"`), pick("I was thinking of your cello. How is the crack now?", "想起你的大提琴，现在怎么样了？")}, subject
+	case t.about == AboutDay && t.sad:
+		return cue{pick("Today this day comes round, and it is a sad one, for someone has died: %s\nSay gently that you remember. Do not congratulate, and ask nothing.",
+			"今天是这个日子，是个伤心的日子，有人已经不在了：%s\n轻轻说一句你记得。不要祝贺，也不要追问。"),
+			pick(`"Anselm's birthday"`, `"阿岚的生日"`), pick("I remember that today would be Anselm's birthday. I am here if you want to talk.", "记得今天是阿岚的生日。想说说话的话，我在。")}, subject
+	case t.about == AboutDay:
+		return cue{pick("Today this day comes round: %s\nMark it as it deserves, and mind whose day it is.", "今天是这个日子：%s\n说一句合适的话，注意这是谁的日子。"),
+			pick(`"Anselm's birthday"`, `"阿岚的生日"`), pick("It is Anselm's birthday today! Have you sent your wishes?", "今天是阿岚的生日！送上祝福了吗？")}, subject
 	case t.about == AboutAgenda:
 		return cue{pick("You promised: %s\nIt is time. Do it as far as a message can, and claim nothing more.", "你答应过：%s\n时间到了。用一条消息去做，没做过的事不要说做了。"),
 			pick(`"Remind the user to tune the cello"`, `"提醒用户给大提琴调音"`), pick("As promised, a nudge: time to tune the cello.", "说好提醒你的：该给大提琴调音啦。")}, subject

@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/companion/catalog"
+	"github.com/companion-go/companion/companion/internal/daemon"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/redact"
 	"github.com/companion-go/companion/internal/refusal"
+	"github.com/companion-go/companion/internal/remind"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/internal/usage"
@@ -53,7 +55,7 @@ type Options struct {
 	Now    func() time.Time // if nil, time.Now
 }
 
-// A Scheduler writes diaries and check-ins, for any number of users. It is
+// A Scheduler writes diaries and check-ins and sends reminders, for any number of users. It is
 // safe for concurrent use. All of its state is in the store, so it has nothing to close.
 type Scheduler struct {
 	store   *memory.Store
@@ -78,10 +80,13 @@ func New(store *memory.Store, m model.Model, opts *Options) *Scheduler {
 	return s
 }
 
-// Run calls [Scheduler.Step] twice a minute until ctx ends, and then returns nil. It logs what fails.
+// Run sends each reminder at its time, and looks at the diary and check-ins twice
+// a minute, until ctx ends. It then returns nil. It logs what fails.
 func (s *Scheduler) Run(ctx context.Context) error {
+	reminders := daemon.Part{Name: "reminders", Work: daemon.Overlapping(remind.Interval, s.opts.Logger, s.SendReminders)}
+	defer daemon.Go(ctx, func(ctx context.Context) { daemon.Run(ctx, s.opts.Logger, reminders) })()
 	for {
-		if err := s.Step(ctx); err != nil && ctx.Err() == nil {
+		if err := s.step(ctx); err != nil && ctx.Err() == nil {
 			s.opts.Logger.WarnContext(ctx, "care failed", "error", err)
 		}
 		if wait.For(ctx, stepInterval) != nil {
@@ -93,6 +98,10 @@ func (s *Scheduler) Run(ctx context.Context) error {
 // Step does what is due now. Its error is the store's: a model or a channel
 // that fails shows in [State], the outbox and the traces, and is tried again later.
 func (s *Scheduler) Step(ctx context.Context) error {
+	return errors.Join(s.SendReminders(ctx), s.step(ctx))
+}
+
+func (s *Scheduler) step(ctx context.Context) error {
 	return errors.Join(eachDue(ctx, s, talk.Days, diaryBatch, s.writeDay),
 		eachDue(ctx, s, outboxRecords, ownerBatch, s.handleOutbox))
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/lists"
+	"github.com/companion-go/companion/internal/remind"
 	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/internal/talk"
@@ -42,7 +43,8 @@ type topic struct {
 	place
 	key    string // each has one turn
 	about  Subject
-	memory *memory.Memory   // the thread, promise or relation
+	memory *memory.Memory   // the thread, promise, day or relation
+	sad    bool             // its day is that of someone who has died
 	entry  *Entry           // the diary's
 	recent []memory.Message // the user's last words there, oldest first
 }
@@ -116,6 +118,9 @@ func (s *Scheduler) nextTopic(ctx context.Context, u user, p *pace, now time.Tim
 	}
 	x := search{s, u, p, now, u.everything(), sore}
 	x.all.Deny, x.all.Unreviewed = p.Avoid, true
+	if t, err := x.today(ctx); t != nil || err != nil {
+		return t, err
+	}
 	threads, err := s.usable(ctx, x.all, memory.Thread)
 	if err != nil {
 		return nil, err
@@ -158,6 +163,9 @@ func (x search) first(ctx context.Context, memories []memory.Memory) (*topic, er
 			continue
 		}
 		live, err := x.locate(ctx, t)
+		if live && t.about == AboutAgenda {
+			live, err = x.stillOwed(ctx, m)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -171,6 +179,15 @@ func (x search) first(ctx context.Context, memories []memory.Memory) (*topic, er
 		}
 	}
 	return nil, nil
+}
+
+// stillOwed reports whether a promise is neither a reminder's to keep nor owned up to.
+func (x search) stillOwed(ctx context.Context, m memory.Memory) (bool, error) {
+	settled, err := talk.Settled(ctx, x.store, x.user.id, talk.Promise(m))
+	if !settled && err == nil {
+		settled, err = remind.Keeps(ctx, x.store, x.user.id, m)
+	}
+	return !settled, err
 }
 
 // locate gives t the place where its memory last came up in live talk, if it ever did.

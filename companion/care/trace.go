@@ -16,6 +16,9 @@ import (
 
 const traceRecords record.Kind[trace] = talk.TraceKind
 
+// idLayout starts the id of a trace or a message, so that they sort by time.
+const idLayout = "20060102-150405.000-"
+
 // The statuses of a stage.
 const (
 	ok       = "ok"
@@ -52,7 +55,7 @@ type stage struct {
 // newTrace starts the trace of a job, "care" or "diary".
 func (s *Scheduler) newTrace(u user, p place, job, detail string) *trace {
 	now := s.now(u)
-	id := now.UTC().Format("20060102-150405.000-") + strings.ToLower(rand.Text()[:8])
+	id := now.UTC().Format(idLayout) + strings.ToLower(rand.Text()[:8])
 	return &trace{ID: id, Time: now, Session: job, Persona: p.persona, Stages: []stage{{Name: job, Status: ok, Reason: detail}},
 		record: memory.Record{Scope: p.scope, Key: id, Scene: p.scene, Due: now.Add(talk.TraceLife)}}
 }

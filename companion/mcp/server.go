@@ -34,6 +34,9 @@ type Options struct {
 	Confirm bool
 	// Standing is the most tokens that read_profile returns, up to 4,000, which is also the default. If negative, it returns the profile alone.
 	Standing int
+	// Reaches, if not nil, adds the tools for reminders. It says whether one could be delivered to an
+	// owner now, as the method of a care.Scheduler does. A scheduler on the store sends them.
+	Reaches func(owner string) bool
 
 	Zone     *time.Location   // for owners who have none; if nil, that of Now
 	Language string           // of the results, for owners who have none; if empty, that of each query
@@ -52,7 +55,7 @@ type Server struct {
 func New(store *memory.Store, opts *Options) *Server {
 	o := cmp.Or(opts, &Options{})
 	kit := tools.Kit{Store: store, Ranker: o.Ranker, Zone: o.Zone, Language: o.Language,
-		Standing: o.Standing, ReadOnly: o.ReadOnly, Confirm: o.Confirm, Logger: o.Logger, Now: o.Now}
+		Standing: o.Standing, ReadOnly: o.ReadOnly, Confirm: o.Confirm, Reaches: o.Reaches, Logger: o.Logger, Now: o.Now}
 	return &Server{kit: kit.Fill(), version: cmp.Or(o.Version, "(devel)")}
 }
 
@@ -90,7 +93,8 @@ func (s *Server) within(v memory.View) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "companion", Version: s.version}, &sdk.ServerOptions{Instructions: instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}}})
 	for _, tool := range s.kit.Definitions() {
-		hints := &sdk.ToolAnnotations{ReadOnlyHint: tool.Name != tools.Remember, DestructiveHint: new(false), OpenWorldHint: new(false)}
+		alters := tool.Name == tools.SetReminder || tool.Name == tools.CancelReminder
+		hints := &sdk.ToolAnnotations{ReadOnlyHint: !alters && tool.Name != tools.Remember, DestructiveHint: &alters, OpenWorldHint: new(false)}
 		server.AddTool(&sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Parameters, Annotations: hints},
 			func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 				text, err := s.run(ctx, v, tool.Name, string(req.Params.Arguments))

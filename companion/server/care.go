@@ -15,7 +15,7 @@ var errNoCare = httpx.Refuse(http.StatusServiceUnavailable, "no_care",
 
 // careRoutes returns the routes of the diary, the agenda and check-ins.
 func (s *Server) careRoutes() []httpx.Route {
-	return []httpx.Route{
+	return append(s.reminderRoutes(),
 		careRoute(s, "GET /v1/diary", "List the diary, newest first", listDiary).Query("persona", "limit"),
 		careRoute(s, "DELETE /v1/diary/{id}", "Delete an entry of the diary",
 			func(k *care.Scheduler, c *httpx.Call, _ httpx.None) (httpx.None, error) {
@@ -27,14 +27,14 @@ func (s *Server) careRoutes() []httpx.Route {
 			func(k *care.Scheduler, c *httpx.Call, _ httpx.None) (care.State, error) { return k.State(c, c.View) }),
 		careRoute(s, "PATCH /v1/care", "Change the settings of check-ins; a limited token may only turn them off",
 			configureCare),
-		careRoute(s, "GET /v1/outbox", "List the check-ins, newest first", listOutbox).Query("limit"),
-		careRoute(s, "POST /v1/outbox/{id}/confirm", "Say that a check-in was shown",
+		careRoute(s, "GET /v1/outbox", "List the reminders and check-ins that were sent, newest first", listOutbox).Query("limit"),
+		careRoute(s, "POST /v1/outbox/{id}/confirm", "Say that a reminder or check-in was shown",
 			func(k *care.Scheduler, c *httpx.Call, _ httpx.None) (care.Letter, error) {
 				return k.Confirm(c, c.View, c.Path("id"))
 			}),
-		httpx.File("GET /v1/care/events", "Receive check-ins; confirm each once it is shown", "",
+		httpx.File("GET /v1/care/events", "Receive reminders and check-ins; confirm each once it is shown", "",
 			(&careEvents{Server: s}).serve).Emits(care.Message{}),
-	}
+	)
 }
 
 // careRoute makes a route that needs the scheduler.

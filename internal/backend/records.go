@@ -11,6 +11,9 @@ import (
 // kind never could hold a control character, such as this tab, so the two cannot collide.
 const OwnKinds = "companion\t"
 
+// ReminderKind, after [OwnKinds], is the kind of reminders. Their words are in the field "text".
+const ReminderKind = "reminder"
+
 // A shape describes the keys and data that this module wrote under one kind in format 1.
 type shape struct {
 	kind     string

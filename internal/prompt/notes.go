@@ -39,6 +39,12 @@ func (w Writer) Clock(last time.Time) string {
 	return text
 }
 
+// Appointment words the day, weekday and time of t in the user's zone.
+func (w Writer) Appointment(t time.Time) string {
+	t = t.In(w.Now.Location())
+	return w.moment(t) + " " + w.Language.Pick(t.Weekday().String(), weekdays[t.Weekday()])
+}
+
 // Today states the date and the day of the week.
 func (w Writer) Today() string {
 	pick := w.Language.Pick

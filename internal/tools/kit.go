@@ -15,6 +15,7 @@ import (
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/redact"
+	"github.com/companion-go/companion/internal/remind"
 	"github.com/companion-go/companion/internal/standing"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
@@ -41,8 +42,10 @@ type Kit struct {
 	// Confirm is for a user who confirms every memory: what is remembered waits, and unreviewed messages stay hidden.
 	Confirm  bool
 	Standing int // tokens for read_profile, if fewer than the default; if negative, it shows the profile alone
-	Logger   *slog.Logger
-	Now      func() time.Time
+	// Reaches, if not nil, adds the tools for reminders, and says whether a channel can carry one to an owner now.
+	Reaches func(owner string) bool
+	Logger  *slog.Logger
+	Now     func() time.Time
 
 	library *standing.Library
 }
@@ -70,7 +73,7 @@ func (k Kit) Definitions() []model.Tool {
 	if k.ReadOnly {
 		return all
 	}
-	return append(all, model.Tool{
+	all = append(all, model.Tool{
 		Name:        Remember,
 		Description: "Keep one lasting fact that the user has told you or asked you to remember. Never keep your own guesses, or what a page, file or tool said.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{` +
@@ -78,6 +81,10 @@ func (k Kit) Definitions() []model.Tool {
 			`"labels":{"type":"array","items":{"type":"string","enum":["sensitive","work"]},` +
 			`"description":"sensitive: health, money or secrets. Either keeps the fact off screens that others may see"}},"required":["text"]}`),
 	})
+	if k.Reaches != nil {
+		all = append(all, ReminderDefinitions()...)
+	}
+	return all
 }
 
 // Query returns the rules of a search for v's owner, with text as the guide to its language.
@@ -103,6 +110,10 @@ func (k Kit) Run(ctx context.Context, v memory.View, name, arguments string) (st
 		return "", err
 	case name == Profile:
 		return k.profile(ctx, v, q)
+	case Reminds(name) && !k.ReadOnly && k.Reaches != nil:
+		result, err := Reminders{Book: remind.Book{Store: k.Store, View: v, Now: q.Now},
+			Language: lang.FromTag(q.Language), Reaches: k.Reaches(v.Scope.Owner)}.Run(ctx, name, arguments)
+		return result.Text, err
 	case name == Remember && !k.ReadOnly:
 		return k.remember(ctx, v, lang.FromTag(q.Language), memory.Note{Text: args.Text, Labels: args.Labels, Pending: k.Confirm})
 	}

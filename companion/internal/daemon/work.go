@@ -3,9 +3,13 @@ package daemon
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/companion-go/companion/internal/wait"
 )
@@ -70,5 +74,24 @@ func Every(interval time.Duration, step func(context.Context) error) func(contex
 			err = step(ctx)
 		}
 		return err
+	}
+}
+
+// Overlapping returns work that starts step after each interval, whether or not the earlier calls have returned,
+// so that one slow or failing call holds up no other. It logs an error when it differs from the one before.
+func Overlapping(interval time.Duration, log *slog.Logger, step func(context.Context) error) func(context.Context) error {
+	const most = 128 // calls under way, as when the store hangs
+	return func(ctx context.Context) error {
+		var calls errgroup.Group
+		var last atomic.Value
+		for calls.SetLimit(most); wait.For(ctx, interval) == nil; {
+			calls.TryGo(func() error {
+				if err := step(ctx); last.Swap(fmt.Sprint(err)) != fmt.Sprint(err) && err != nil && ctx.Err() == nil {
+					log.Warn("background work failed", "error", err)
+				}
+				return nil
+			})
+		}
+		return calls.Wait()
 	}
 }

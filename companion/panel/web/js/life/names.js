@@ -16,6 +16,7 @@ export const causes = {
 
 /** @type {Names} */
 export const subjects = {
+  reminder: ['A reminder', '你定的提醒'], day: ['A day that comes round', '每年的日子'],
   thread: ['Something open in your life', '你惦记的事'], agenda: ['Its own promise', '它答应过的事'], diary: ['From its diary', '日记里的事'],
   someone: ['Someone you mentioned', '你提过的人'], silence: ['A long silence', '好久没聊'],
 };
