@@ -10,7 +10,7 @@ import (
 	"github.com/companion-go/companion/internal/httpx"
 )
 
-// watchLease is how long a page counts as looked at. A visible one asks for news every few seconds.
+// watchLease is how long a page counts as looked at. A visible one asks for news every second.
 const watchLease = 12 * time.Second
 
 // An inbox hands messages to the pages of DSH that are open.

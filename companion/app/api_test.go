@@ -189,8 +189,12 @@ func walkOthers(_ *testing.T, s site) {
 	s.ok("DELETE"+panel+"/memory/"+entry, "")
 	s.refused(http.StatusServiceUnavailable, "UNAVAILABLE", "GET"+panel+"/skills", "")
 	for path := range strings.FieldsSeq(`/ /health /metrics /openapi.json /api/session /v1/models /v1/models/companion /v1/traces
-		/v1/usage /v1/mood /v1/continuity /v1/diary /v1/agenda /v1/care /v1/outbox /v1/traces/` + trace) {
+		/v1/usage /v1/mood /v1/continuity /v1/diary /v1/agenda /v1/care /v1/outbox /v1/days /v1/traces/` + trace) {
 		s.ok("GET "+path, "")
 	}
+	reminder := "/v1/reminders/" + s.ok("POST /v1/reminders", `{"text":"交房租","at":"+48h","repeat":"monthly"}`).text("id")
+	s.ok("PATCH "+reminder, `{"at":"+72h"}`)
+	s.ok("GET /v1/reminders", "")
+	s.ok("DELETE "+reminder, "")
 	s.ok("GET "+s.ok("POST /api/links", "").text("path"), "")
 }

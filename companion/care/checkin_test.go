@@ -90,7 +90,7 @@ func TestTheDailyCapHoldsWhenEachMessageIsAnswered(t *testing.T) {
 	w.on()
 	for i := range 5 {
 		op := thread(w.at(3, 9, i))
-		op.Subject = memory.AboutCompanion
+		op.Subject, op.Planned.To = memory.AboutCompanion, w.at(5, 0, 0) // a promise that has lapsed would be owned up to in a turn
 		w.learn(w.say(fmt.Sprint("明早提醒我第", i, "件事")), op)
 	}
 	w.jump(w.at(3, 8, 30))

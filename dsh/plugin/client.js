@@ -211,7 +211,7 @@ window.__ModuleLoader__.load({
       useEffect(() => {
         const refresh = () => document.hidden || post('news', {}).then((news) => news && setList((old) => [...old, news]));
         refresh();
-        const timer = setInterval(refresh, 4000);
+        const timer = setInterval(refresh, 1000); // a reminder is due within five seconds
         return () => clearInterval(timer);
       }, []);
       const newest = list.at(-1)?.id;
