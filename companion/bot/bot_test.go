@@ -15,6 +15,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/bot"
+	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/model/modeltest"
 	"github.com/companion-go/companion/memory"
@@ -42,6 +43,30 @@ func Example() {
 	// Output:
 	// amy rolls a die of 6
 	// A four! <nil>
+}
+
+func Example_reminder() {
+	ctx := context.Background()
+	dir, _ := os.MkdirTemp("", "bot")
+	defer os.RemoveAll(dir)
+	arrived := make(chan care.Message, 1)
+	send := care.ChannelFunc(func(_ context.Context, m care.Message) (confirmed bool, err error) {
+		arrived <- m // a real bot would write to m.Scope.Owner
+		return true, nil
+	})
+	m := modeltest.New(modeltest.Call("set_reminder", `{"text":"turn off the stove","at":"+1s"}`), modeltest.Say("I will."),
+		modeltest.Say(`{"message":"Time to turn off the stove!"}`))
+	b, err := bot.Open(ctx, filepath.Join(dir, "bot.db"), m, &bot.Options{Care: care.Options{Channels: []care.Channel{send}}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer b.Close()
+	fmt.Println(b.Say(ctx, "amy", "Tell me in a second to turn off the stove.")) // or call b.Care.AddReminder
+	reminder := <-arrived
+	fmt.Println(reminder.About, "for", reminder.Scope.Owner+":", reminder.Text)
+	// Output:
+	// I will. <nil>
+	// reminder for amy: Time to turn off the stove!
 }
 
 func TestABotLearnsInTheBackgroundAndNeedsNoFlush(t *testing.T) {

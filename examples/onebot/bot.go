@@ -49,13 +49,14 @@ type segment struct {
 }
 
 // serve answers the events of one connection until it ends.
-func serve(ctx context.Context, engine *companion.Engine, owner int64, url, token string) error {
+func serve(ctx context.Context, engine *companion.Engine, out *outlet, owner int64, url, token string) error {
 	conn, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + token}}})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = conn.CloseNow() }()
 	conn.SetReadLimit(maxFrame)
+	out.conn.Store(conn)
 
 	// A chat always takes the same lane, so its messages stay in order.
 	var queues [lanes]chan event
@@ -76,10 +77,13 @@ func serve(ctx context.Context, engine *companion.Engine, owner int64, url, toke
 	for {
 		_, frame, err := conn.Read(ctx)
 		if err != nil {
+			out.conn.Store(nil)
 			return err
 		}
 		var e event
 		switch err := json.Unmarshal(frame, &e); {
+		case e.PostType == "":
+			out.answered(frame)
 		case e.PostType != "message" || e.UserID == e.SelfID:
 		case err != nil:
 			log.Print("a message cannot be read: set the message format to array")
@@ -117,13 +121,7 @@ func handle(ctx context.Context, engine *companion.Engine, conn *websocket.Conn,
 	if err != nil {
 		return err
 	}
-	text := segment{Type: "text"} // as a segment, nothing in the reply is taken for a CQ code
-	text.Data.Text = reply.Text
-	action, params := "send_private_msg", map[string]any{"user_id": e.UserID, "message": []segment{text}}
-	if e.GroupID != 0 {
-		action, params = "send_group_msg", map[string]any{"group_id": e.GroupID, "message": []segment{text}}
-	}
-	return wsjson.Write(ctx, conn, map[string]any{"action": action, "params": params})
+	return wsjson.Write(ctx, conn, sendAction(e.UserID, e.GroupID, text(reply.Text)))
 }
 
 // input turns an event into an input, and says whether it is addressed to the bot.

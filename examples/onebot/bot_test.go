@@ -8,11 +8,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/matryer/is"
+	"github.com/tidwall/gjson"
 
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/internal/modeltest"
 	"github.com/companion-go/companion/memory"
 )
@@ -35,7 +38,8 @@ func TestAgainstALocalPeer(t *testing.T) {
 	}))
 	defer peer.Close()
 	var bot sync.WaitGroup
-	bot.Go(func() { _ = serve(ctx, companion.New(m, store, nil), owner, peer.URL, "sesame") })
+	out := &outlet{}
+	bot.Go(func() { _ = serve(ctx, companion.New(m, store, nil), out, owner, peer.URL, "sesame") })
 	conn := <-accepted
 	defer bot.Wait()
 	defer func() { _ = conn.CloseNow() }()
@@ -79,4 +83,27 @@ func TestAgainstALocalPeer(t *testing.T) {
 	send(42, 1003, `{"type":"at","data":{"qq":"9000"}},`+text("谁要辞职"))
 	receive()
 	is.True(!strings.Contains(modeltest.Prompt(m.Last()), "我下周辞职"))
+
+	for group, want := range map[int]string{
+		0:  `"params":{"message":[` + text("提醒：关火") + `],"user_id":1002}}`,
+		42: `"params":{"group_id":42,"message":[{"type":"at","data":{"qq":"1002"}},` + text(" 提醒：关火") + `]}}`,
+	} {
+		m.Push(modeltest.Call("set_reminder", `{"text":"关火","at":"2099-01-01T07:00:00Z"}`), modeltest.Say("好"))
+		send(group, 1002, `{"type":"at","data":{"qq":"9000"}},`+text("到时叫我关火"))
+		receive()
+		then := time.Date(2099, 1, 1, 7, 0, 0, 0, time.UTC)
+		scheduler := care.New(store, nil, &care.Options{Channels: []care.Channel{out}, Now: func() time.Time { return then }})
+		for _, status := range []string{"failed", "ok"} { // a refusal is tried again
+			sent := make(chan error)
+			go func() { sent <- scheduler.SendReminders(ctx) }()
+			action := receive()
+			is.True(strings.HasSuffix(action, want))
+			is.NoErr(conn.Write(ctx, websocket.MessageText, fmt.Appendf(nil, `{"status":%q,"echo":%s}`, status, gjson.Get(action, "echo").Raw)))
+			is.NoErr(<-sent)
+			then = then.Add(5 * time.Second)
+		}
+	}
+	letters, err := care.New(store, nil, nil).Outbox(ctx, memory.Scope{Owner: "qq:1002"}.View(), 0)
+	is.NoErr(err)
+	is.Equal(letters[0].Status, care.Confirmed)
 }

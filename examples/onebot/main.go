@@ -1,5 +1,6 @@
 // Command onebot is a QQ bot. It connects to the forward WebSocket of a OneBot v11 implementation, which must
 // report messages as arrays. It answers private messages, and in a group when it is @-mentioned.
+// A reminder goes to the chat in which it was asked for.
 //
 //	go run ./examples/onebot -ws ws://127.0.0.1:3001 -owner YOUR_QQ_NUMBER -url http://127.0.0.1:11434/v1 -model NAME
 //
@@ -43,12 +44,14 @@ func run() error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	b, err := bot.Open(ctx, *path, m, &bot.Options{Engine: companion.Options{Language: "zh"}, Care: care.Options{NoDiary: true}})
+	out := &outlet{}
+	b, err := bot.Open(ctx, *path, m, &bot.Options{Engine: companion.Options{Language: "zh"},
+		Care: care.Options{NoDiary: true, Channels: []care.Channel{out}}})
 	if err != nil {
 		return err
 	}
 	for ctx.Err() == nil {
-		log.Print("disconnected: ", serve(ctx, b.Engine, *owner, *ws, os.Getenv("ONEBOT_TOKEN")))
+		log.Print("disconnected: ", serve(ctx, b.Engine, out, *owner, *ws, os.Getenv("ONEBOT_TOKEN")))
 		select {
 		case <-ctx.Done():
 		case <-time.After(5 * time.Second):

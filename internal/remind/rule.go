@@ -62,6 +62,8 @@ func (r rule) check() error {
 	switch {
 	case r.Interval > maxInterval || r.Count < 0:
 		return invalid("INTERVAL is at most %d, and COUNT is positive", maxInterval)
+	case slices.ContainsFunc(r.Byweekday, func(d rrule.Weekday) bool { return d.N() > 5 || d.N() < -5 }): // the library would panic
+		return invalid("BYDAY counts at most five weeks")
 	case r.lunar && (r.Freq > rrule.MONTHLY || r.Interval > 1 || len(r.Byweekday)+len(r.Bysetpos)+len(r.Byhour)+len(r.Byminute) > 0):
 		return invalid("a lunar repeat is YEARLY or MONTHLY, and takes BYMONTH, BYMONTHDAY, COUNT and UNTIL")
 	case r.Freq == rrule.SECONDLY, r.Freq == rrule.MINUTELY && r.step() < leastStep, len(r.Byminute) > int(time.Hour/leastStep):
