@@ -28,16 +28,16 @@ type item struct {
 	hash       uint64 // of its text
 	prev, next slot   // its neighbours in the session
 	session    int32  // 0 for a memory
-	speaker    int32
-	sensitive  bool // it has that label
-	question   bool // the user only asks
+	sensitive  bool   // it has that label
+	question   bool   // the user only asks
 }
 
 // A brief holds what is read for every posting, kept small so that many fit the cache.
 type brief struct {
-	access int32
-	length uint16 // in terms
-	flags  flags
+	access  int32
+	speaker int32
+	length  uint16 // in terms
+	flags   flags
 }
 
 type flags uint16
@@ -231,9 +231,9 @@ func (ix *index) putMessage(m *memory.Message, cut *cutter) {
 		return
 	}
 	if !known {
-		s = ix.add(item{num: m.Num, time: m.Time.Unix(), hash: hashOf(text), speaker: ix.speakerID(m.SpeakerID, m.Speaker),
-			session: ix.sessions.id(sessionKey{m.Pool, m.Session})}, cut)
-		ix.speakers[ix.items[s].speaker].messages++
+		s = ix.add(item{num: m.Num, time: m.Time.Unix(), hash: hashOf(text), session: ix.sessions.id(sessionKey{m.Pool, m.Session})}, cut)
+		ix.briefs[s].speaker = ix.speakerID(m.SpeakerID, m.Speaker)
+		ix.speakers[ix.briefs[s].speaker].messages++
 		ix.link(s)
 	}
 	ix.items[s].sensitive, ix.items[s].question = m.Labels&memory.Sensitive != 0, cut.question && m.Role != memory.Assistant
@@ -289,7 +289,7 @@ func (ix *index) remove(num int64) {
 		delete(ix.embedded, num)
 		return
 	}
-	ix.speakers[it.speaker].messages--
+	ix.speakers[ix.briefs[s].speaker].messages--
 	if it.prev != none {
 		ix.items[it.prev].next = it.next
 	}

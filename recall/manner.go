@@ -2,6 +2,7 @@ package recall
 
 import (
 	"math"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -29,24 +30,40 @@ func openingOf(terms []string) (o opening) {
 
 // news returns the share of a message's opening that the turns before it do not hold. Who brings a thing up tells more than who echoes it.
 func (s *search) news(at slot) float32 {
-	s.stamp++
-	for step, prev := 0, s.items[at].prev; step < reach && prev != none; step, prev = step+1, s.items[prev].prev {
-		if s.usable(prev) {
-			for _, hash := range &s.openings[prev] {
-				s.heard[hash] = s.stamp
+	// Each turn that is heard gets the next stamp. Candidates come in runs, in which only one more has to be heard.
+	if prev := s.items[at].prev; prev != none && prev == s.lastNews {
+		s.hear(prev)
+	} else {
+		var before [reach]slot
+		for step := range before {
+			if before[step] = prev; prev != none {
+				prev = s.items[prev].prev
 			}
 		}
+		for _, turn := range slices.Backward(before[:]) {
+			s.hear(turn)
+		}
 	}
+	s.lastNews = at
 	var fresh, all float32
 	for _, hash := range &s.openings[at] {
 		if hash == 0 {
 			break
 		}
-		if all++; s.heard[hash] != s.stamp {
+		if all++; s.heard[hash]+reach <= s.stamp {
 			fresh++
 		}
 	}
 	return fresh / (all + 1)
+}
+
+func (s *search) hear(turn slot) {
+	if s.stamp++; turn == none || !s.usable(turn) {
+		return
+	}
+	for _, hash := range &s.openings[turn] {
+		s.heard[hash] = s.stamp
+	}
 }
 
 // answers reports whether a message follows a question by someone else.
@@ -56,7 +73,7 @@ func (s *search) answers(at slot) bool {
 }
 
 func (s *search) sameVoice(a, b slot) bool {
-	return s.items[a].speaker == s.items[b].speaker && (s.briefs[a].flags^s.briefs[b].flags)&byAssistant == 0
+	return s.briefs[a].speaker == s.briefs[b].speaker && (s.briefs[a].flags^s.briefs[b].flags)&byAssistant == 0
 }
 
 // mannerFactor prefers what tends to hold a fact, whatever the query.
@@ -81,10 +98,18 @@ func (s *search) mannerFactor(c *candidate) float32 {
 		f *= 1 + answersBoost
 	}
 	f *= 1 - echoWeight*(1-s.news(c.slot))
-	if length := float32(s.briefs[c.slot].length + 1); length < fullLength {
-		f *= pow(length/fullLength, lengthPower)
+	if length := int(s.briefs[c.slot].length); length < len(shortFactors) {
+		f *= shortFactors[length]
 	}
 	return f
 }
+
+// shortFactors holds, by its length, what a short message's score is multiplied by.
+var shortFactors = func() (all [fullLength - 1]float32) {
+	for length := range all {
+		all[length] = pow(float32(length+1)/fullLength, lengthPower)
+	}
+	return all
+}()
 
 func pow(x, y float32) float32 { return float32(math.Pow(float64(x), float64(y))) }

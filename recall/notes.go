@@ -143,7 +143,7 @@ func (ix *index) putMemory(m *memory.Memory, cut *cutter) {
 	ix.embedded[m.Num] = embedded
 	ix.items[s].time, ix.items[s].sensitive = m.Mentioned.Unix(), m.Labels&memory.Sensitive != 0
 	for _, e := range m.Evidence {
-		ix.items[s].speaker = ix.speakerID(m.SpeakerID, e.Speaker)
+		ix.briefs[s].speaker = ix.speakerID(m.SpeakerID, e.Speaker)
 	}
 	ix.briefs[s].access = ix.accesses.id(m.Access())
 	var boundary *memory.Memory

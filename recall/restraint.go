@@ -87,7 +87,7 @@ func (s *search) asking(at slot) slot {
 	if prev := s.repliesTo(at); prev != none {
 		at = prev
 	}
-	if it := &s.items[at]; !it.question || s.speakers[it.speaker].id != s.SpeakerID {
+	if !s.items[at].question || s.speakers[s.briefs[at].speaker].id != s.SpeakerID {
 		return none
 	}
 	return at

@@ -33,6 +33,8 @@ type search struct {
 	cutter      cutter
 	termWeights map[string]float32 // for cutting passages
 
+	lastNews slot // the last item that [search.news] was asked about
+
 	*scratch
 	found []candidate
 }
@@ -63,14 +65,17 @@ type scratch struct {
 	places  []int32 // one more than the index in found
 	touched []slot
 
-	heard [openingHashes]uint64 // the stamp of the last call that met each hash
+	unsorted, sorted []candidate // room for found
+	around           []surrounding
+
+	heard [openingHashes]uint64 // the stamp of the last turn that held each hash
 	stamp uint64
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 func newSearch(ix *index, p *plan, w weights) *search {
-	s := &search{index: ix, plan: p, weights: w, barred: dead}
+	s := &search{index: ix, plan: p, weights: w, barred: dead, lastNews: none}
 	if p.NoMemories {
 		s.barred |= isMemory
 	}
@@ -176,6 +181,7 @@ func (s *search) rank(out outside, limit int) []candidate {
 	if n := len(s.items); len(s.sums) < n {
 		s.sums, s.places = make([]float32, n+n/8), make([]int32, n+n/8)
 	}
+	s.found = s.unsorted[:0]
 	s.findSpeakers()
 	s.weigh()
 	hops := s.walk()
@@ -203,10 +209,7 @@ func (s *search) rank(out outside, limit int) []candidate {
 			}
 		}
 	}
-	slices.SortFunc(s.found, func(a, b candidate) int { return int(a.slot - b.slot) })
-	for i, c := range s.found {
-		s.places[c.slot] = int32(i + 1)
-	}
+	s.sortFound()
 	around := s.surroundings()
 	proofs := s.proofs()
 	s.match(around, proofs)
@@ -220,8 +223,26 @@ func (s *search) rank(out outside, limit int) []candidate {
 	for _, c := range s.found {
 		s.places[c.slot] = 0
 	}
-	scratches.Put(s.scratch)
+	defer scratches.Put(s.scratch)
+	return slices.Clone(s.choose(out, limit))
+}
 
+// sortFound puts the candidates in order of slot.
+func (s *search) sortFound() {
+	slots := s.touched[:0]
+	for i := range s.found {
+		slots = append(slots, s.found[i].slot)
+	}
+	slices.Sort(slots)
+	s.sorted = s.sorted[:0]
+	for i, at := range slots {
+		s.sorted, s.places[at] = append(s.sorted, s.found[s.places[at]-1]), int32(i+1)
+	}
+	s.unsorted, s.found = s.found, s.sorted
+}
+
+// choose returns the best of the scored candidates.
+func (s *search) choose(out outside, limit int) []candidate {
 	found := slices.DeleteFunc(s.found, func(c candidate) bool {
 		return !(c.score > 0) || s.forModel && !c.relevant || !s.wanted(c.slot)
 	})
@@ -250,7 +271,7 @@ func distinct[T any](s *search, all []T, slotOf func(*T) slot, before func(a, b 
 	kept, places := all[:0], make(map[uint64]int, len(all))
 	for i := range all {
 		it := &s.items[slotOf(&all[i])]
-		key := it.hash + uint64(it.speaker)
+		key := it.hash + uint64(s.briefs[slotOf(&all[i])].speaker)
 		if at, ok := places[key]; !ok || it.session == 0 {
 			places[key], kept = len(kept), append(kept, all[i])
 		} else if before(&all[i], &kept[at]) {
@@ -258,42 +279,6 @@ func distinct[T any](s *search, all []T, slotOf func(*T) slot, before func(a, b 
 		}
 	}
 	return kept
-}
-
-// best returns the first n of all in the order that before gives. It reorders all.
-func best[T any](all []T, n int, before func(a, b *T) bool) []T {
-	// Quickselect leaves the n best in front.
-	for low, high := 0, len(all)-1; n < len(all) && low < high; {
-		pivot, i, j := all[(low+high)/2], low, high
-		for i <= j {
-			for before(&all[i], &pivot) {
-				i++
-			}
-			for before(&pivot, &all[j]) {
-				j--
-			}
-			if i <= j {
-				all[i], all[j] = all[j], all[i]
-				i, j = i+1, j-1
-			}
-		}
-		if n <= j {
-			high = j
-		} else {
-			low = i
-			if n < i {
-				break
-			}
-		}
-	}
-	all = all[:min(n, len(all))]
-	slices.SortFunc(all, func(a, b T) int {
-		if before(&a, &b) {
-			return -1
-		}
-		return 1
-	})
-	return all
 }
 
 // fuse puts the signals on one scale, on which the best match by words is 1, and sets each score.

@@ -119,7 +119,7 @@ func (s *snapshot) takeItems(ix *index) []slot {
 			continue
 		}
 		it, b := ix.items[at], ix.briefs[at]
-		it.session, it.speaker, b.access = sessions(it.session), names(it.speaker), accesses(b.access)
+		it.session, b.speaker, b.access = sessions(it.session), names(b.speaker), accesses(b.access)
 		if it.prev != none {
 			it.prev = moved[it.prev]
 		}
@@ -223,7 +223,7 @@ func (ix *index) restore(s *snapshot) {
 		if it.session == 0 {
 			continue
 		}
-		ix.speakers[it.speaker].messages++
+		ix.speakers[ix.briefs[at].speaker].messages++
 		for turn := at; it.prev == none && turn != none; turn = ix.items[turn].next {
 			ix.turns[it.session] = append(ix.turns[it.session], turn)
 		}

@@ -15,8 +15,9 @@ const regularShare = 0.15
 func (s *search) findSpeakers() {
 	s.regulars, s.favour = map[string]bool{}, make([]float32, len(s.speakers))
 	said := map[string]bool{}
+	var initials [256]bool // spares most speakers the lookups
 	for _, t := range s.said.tokens {
-		said[t.term] = true
+		said[t.term], initials[t.term[0]] = true, true
 	}
 	var named []int
 	regulars := 0
@@ -25,7 +26,7 @@ func (s *search) findSpeakers() {
 		if regular {
 			regulars++
 		}
-		if who.messages == 0 || !s.isNamed(who, said) {
+		if who.messages == 0 || len(who.terms) == 0 || !initials[who.terms[0][0]] || !s.isNamed(who, said) {
 			continue
 		}
 		if !regular {
@@ -49,9 +50,6 @@ func (s *search) findSpeakers() {
 
 // isNamed reports whether the query names who: a Chinese name in full, a Western one by its first word or a short form.
 func (s *search) isNamed(who speaker, said map[string]bool) bool {
-	if len(who.terms) == 0 {
-		return false
-	}
 	first := who.terms[0]
 	if first[0] >= 0x80 {
 		return !slices.ContainsFunc(who.terms, func(term string) bool { return !said[term] })
@@ -65,7 +63,7 @@ func (s *search) isNamed(who speaker, said map[string]bool) bool {
 }
 
 func (s *search) speakerFactor(at slot) float32 {
-	f, who := s.briefs[at].flags, s.items[at].speaker
+	f, who := s.briefs[at].flags, s.briefs[at].speaker
 	boost := s.favour[who]
 	if f&isMemory == 0 && boost == 0 && s.self && f&byAssistant == 0 && s.speakers[who].id == s.SpeakerID ||
 		f&isMemory != 0 && s.self && s.notes[at].speakerID == s.SpeakerID {

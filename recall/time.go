@@ -95,21 +95,21 @@ func (s *search) gatherByTime(n int) {
 		}
 		weight *= datedWeight
 	}
-	type entry struct {
-		slot  slot
-		score float32
-	}
-	var within []entry
-	consider := func(at slot, part float32) {
+	list := shortlist{n: n}
+	// worth is the score of an item that lies in a span of this weight.
+	worth := func(at slot, part float32) float32 {
 		b := s.briefs[at]
 		score := part * float32(b.length) / float32(b.length+8)
 		if b.flags&isMemory != 0 {
-			score *= 2
+			return 2 * score
 		} else if b.flags&byAssistant != 0 {
-			score /= 2
+			return score / 2
 		}
-		if score > 0 && s.usable(at) && s.wanted(at) {
-			within = append(within, entry{at, score})
+		return score
+	}
+	consider := func(at slot, part float32) {
+		if score := worth(at, part); score > 0 && score >= list.least && s.usable(at) && s.wanted(at) {
+			list.add(scored{at, score, s.items[at].num})
 		}
 	}
 	for at, n := range s.notes {
@@ -123,18 +123,14 @@ func (s *search) gatherByTime(n int) {
 		consider(at, part)
 	}
 	for block, p := range s.periods {
-		if s.named(p.first, p.last) == 0 {
-			continue
-		}
-		for at := block * blockSlots; at < min((block+1)*blockSlots, len(s.items)); at++ {
-			if it := &s.items[at]; it.session != 0 {
-				consider(slot(at), s.named(it.time, it.time))
+		most := s.named(p.first, p.last)
+		for at := slot(block * blockSlots); most > 0 && at < slot(min((block+1)*blockSlots, len(s.items))); at++ {
+			if it := &s.items[at]; worth(at, most) >= list.least && it.session != 0 {
+				consider(at, s.named(it.time, it.time))
 			}
 		}
 	}
-	for _, e := range best(within, n, func(a, b *entry) bool {
-		return a.score > b.score || a.score == b.score && s.items[a.slot].num > s.items[b.slot].num
-	}) {
+	for _, e := range list.cut() {
 		s.candidate(e.slot).dated = e.score * weight
 	}
 }

@@ -50,7 +50,7 @@ const (
 	episodeBoost  float32 = 0.45 // said together with the best other hits
 	episodeDays   float32 = 2    // said so long from them gets half
 	lengthPower   float32 = 0.3  // of a short message's length
-	fullLength    float32 = 32   // in terms, from which a message is not short
+	fullLength            = 32   // in terms, from which a message is not short
 	namesBoost    float32 = 0.17 // it holds a name
 	memoryBoost   float32 = 0.6  // a memory, which has no neighbours to gain from
 	ownWeight     float32 = 0.7  // of a memory's own score, if its proofs score less

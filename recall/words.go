@@ -1,11 +1,14 @@
 package recall
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // A search by words has two steps. The first adds up plain BM25 scores, and keeps the best items as
 // seeds. The second scores the seeds and the turns around them in full.
 
-// seeds is how many items the first step keeps.
+// seeds is how many items the first step keeps. Half as many are faster, and lose 0.002 of recall@10.
 const seeds = 64
 
 // postingBudget bounds the first step: once it has enough items, it leaves common terms to the second.
@@ -23,73 +26,80 @@ func (s *search) strength(p posting) float32 {
 // gather makes candidates of the n items that match best.
 func (s *search) gather(n int) {
 	s.norm = [2]float32{saturation * (1 - lengthNorm), saturation * lengthNorm * float32(len(s.items)) / float32(max(s.length, 1))}
-	touched, sums := s.touched[:0], s.sums
-	spent, usable := 0, 0
+	s.touched = s.touched[:0]
+	spent, usable, checked := 0, 0, 0
 	for _, t := range s.terms {
-		if spent+len(t.list) > postingBudget && usable >= n {
-			continue
+		if spent+len(t.list) > postingBudget {
+			for ; usable < n && checked < len(s.touched); checked++ {
+				if at := s.touched[checked]; s.usable(at) && (s.briefs[at].flags&isMemory == 0 || s.wanted(at)) {
+					usable++
+				}
+			}
+			if usable >= n {
+				continue
+			}
 		}
 		spent += len(t.list)
-		for _, p := range t.list {
-			at := p.slot()
-			if sums[at] == 0 {
-				touched = append(touched, at)
-				if !s.usable(at) || s.briefs[at].flags&isMemory != 0 && !s.wanted(at) { // a message is asked below, if it gets so far
-					sums[at] = -1e30
-					continue
-				}
-				usable++
-			}
-			sums[at] += t.weight * s.strength(p)
-		}
+		s.addUp(t.list, t.weight)
 	}
-	type seed struct {
-		slot  slot
-		score float32
+	list := shortlist{n: n, kept: make([]scored, 0, 3*n)}
+	if s.forModel {
+		list.thin = func(kept []scored) []scored { return s.thinSeeds(kept, n) }
 	}
-	before := func(a, b *seed) bool {
-		return a.score > b.score || a.score == b.score && s.items[a.slot].num > s.items[b.slot].num
-	}
-	cut := func(kept []seed) []seed {
-		if s.forModel {
-			kept = distinct(s, kept, func(e *seed) slot { return e.slot }, before)
-		}
-		if s.forModel && s.direct && len(kept) > n { // a question that is asked often must not take every seed
-			askings := 0
-			kept = slices.DeleteFunc(best(kept, len(kept), before), func(e seed) bool {
-				if s.asking(e.slot) == none {
-					return false
-				}
-				askings++
-				return askings > n/2
-			})
-		}
-		return best(kept, n, before)
-	}
-	// Whenever the list fills up it is cut back to the best, whose last then bars most of the rest.
-	kept, least := make([]seed, 0, 4*n), float32(0)
-	most := s.mostFactor()
-	for _, at := range touched {
+	sums, most := s.sums, s.mostFactor()
+	for _, at := range s.touched {
 		score := sums[at]
-		if sums[at] = 0; score <= 0 || score*most*s.mostByDate(at) < least {
+		if sums[at] = 0; score <= 0 || score*most*s.mostByDate(at) < list.least {
 			continue
 		}
-		if score *= s.speakerFactor(at) * s.timeFactor(at); s.briefs[at].flags&isMemory != 0 {
+		if !s.usable(at) {
+			continue
+		}
+		if score *= s.speakerFactor(at); s.briefs[at].flags&isMemory != 0 {
 			score *= 1 + memoryBoost
 		}
-		if score < least || !s.wanted(at) {
+		if score*s.mostByDate(at)*(1.001+whenBoost*s.weights.time) < list.least { // spares a read of the item
 			continue
 		}
-		if kept = append(kept, seed{at, score}); len(kept) == cap(kept) {
-			if kept = cut(kept); len(kept) == n {
-				least = kept[n-1].score
-			}
+		if score *= s.timeFactor(at); score >= list.least && s.wanted(at) {
+			list.add(scored{at, score, s.items[at].num})
 		}
 	}
-	for _, seed := range cut(kept) {
+	for _, seed := range list.cut() {
 		s.candidate(seed.slot)
 	}
-	s.touched = touched
+}
+
+// addUp adds a term's matches to the sums.
+func (s *search) addUp(list []posting, weight float32) {
+	n := len(s.touched)
+	touched, sums, briefs := slices.Grow(s.touched, len(list))[:n+len(list)], s.sums, s.briefs
+	weight, base, slope := weight*(saturation+1), s.norm[0], s.norm[1]
+	for _, p := range list {
+		at, count := p.slot(), float32(p.count())
+		sum := sums[at]
+		if touched[n] = at; math.Float32bits(sum) == 0 { // so written, it needs no branch
+			n++
+		}
+		sums[at] = sum + weight*count/(count+base+slope*float32(briefs[at].length))
+	}
+	s.touched = touched[:n]
+}
+
+// thinSeeds drops repeats, and keeps a question that is asked often from taking all n seeds.
+func (s *search) thinSeeds(kept []scored, n int) []scored {
+	kept = distinct(s, kept, func(e *scored) slot { return e.slot }, (*scored).before)
+	if !s.direct || len(kept) <= n {
+		return kept
+	}
+	askings := 0
+	return slices.DeleteFunc(best(kept, len(kept), (*scored).before), func(e scored) bool {
+		if s.asking(e.slot) == none {
+			return false
+		}
+		askings++
+		return askings > n/2
+	})
 }
 
 // mostFactor bounds what gather multiplies a score by, dates apart.
@@ -135,11 +145,13 @@ type surrounding [2 * reach]struct {
 }
 
 func (s *search) surroundings() []surrounding {
-	around := make([]surrounding, len(s.found))
+	s.around = append(s.around[:0], make([]surrounding, len(s.found))...)
+	around := s.around
 	if s.weights.neighbours == 0 {
 		return around
 	}
-	for i, c := range s.found {
+	for i := range s.found {
+		c := &s.found[i]
 		it := &s.items[c.slot]
 		for side, weight := range [2]float32{nextWeight, previousWeight} {
 			other := it
@@ -190,8 +202,12 @@ func (s *search) match(around []surrounding, proofs [][]int32) {
 	}
 	var ids interned[int32]
 	sessionOf := make([]int32, len(s.found))
-	for i, c := range s.found {
-		sessionOf[i] = ids.id(s.items[c.slot].session)
+	for i, last := 0, int32(-1); i < len(s.found); i++ {
+		if session := s.items[s.found[i].slot].session; session == last {
+			sessionOf[i] = sessionOf[i-1]
+		} else {
+			sessionOf[i], last = ids.id(session), session
+		}
 	}
 	sessions, sessionBest := make([]float32, len(ids.values)), make([]float32, len(ids.values))
 
