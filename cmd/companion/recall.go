@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -86,6 +87,17 @@ func (sh *shell) saveIndex(ctx context.Context, a *app.App) {
 	if err := a.Ranker().Save(ctx, a.Scope().Owner); err != nil && ctx.Err() == nil {
 		sh.warnf("%v", err)
 	}
+}
+
+// keepIndex loads the saved search index, which a forget deletes, and returns a function that saves what is left of it.
+// It does not wait for one to be built.
+func (sh *shell) keepIndex(ctx context.Context, a *app.App) (save func()) {
+	loading, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	if a.Ranker().Save(loading, a.Scope().Owner) != nil {
+		return func() {}
+	}
+	return func() { sh.saveIndex(ctx, a) }
 }
 
 func (sh *shell) warnDegraded(why string) {

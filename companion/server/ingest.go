@@ -10,9 +10,13 @@ import (
 	"github.com/companion-go/companion/companion/importer"
 	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/recall"
 )
 
-const maxIngest = 10_000
+const (
+	maxIngest = 10_000
+	bulk      = 100 // so many messages are indexed before the answer, so that no turn has to wait for it
+)
 
 type ingestRequest struct {
 	Messages []json.RawMessage `json:"messages" jsonschema:"Lines as for companion import, of which only text is required."`
@@ -47,6 +51,9 @@ func (s *Server) ingest(c *httpx.Call, body ingestRequest) (counts memory.Append
 	counts, err = store.Append(c, c.View, messages...)
 	if item, ok := errors.AsType[*memory.ItemError](err); ok {
 		return counts, fmt.Errorf("messages[%d]: %w", item.Index, item.Err)
+	}
+	if ranker := s.backend().Ranker; ranker != nil && counts.Added >= bulk {
+		_, _ = ranker.Search(c, c.View, recall.Query{}) // the messages are stored, and the next search reports a failure
 	}
 	return counts, err
 }
