@@ -44,7 +44,9 @@ func (e *Engine) Continuity(ctx context.Context, in Input) (Continuity, error) {
 	s.session = in.Session // with none named, the default session is an earlier one too
 	messages, threads, err := e.unfinished(ctx, NoteQuery{TurnInfo: s.info(), Persona: s.card, Group: in.Group, MemoryErr: s.reads.down})
 	for _, m := range messages {
-		m.Text = secret.Mask(m.Text)
+		if m.Text = secret.Mask(m.Text); s.caller() != "" {
+			m.Parent = "" // it may be hidden from the view, and its id a hash of its words
+		}
 		c.Recent = append(c.Recent, m)
 	}
 	for _, m := range threads {

@@ -29,8 +29,12 @@ func (t *tx) claimID(m *Message) error {
 		return nil
 	}
 	id, old := t.idFor(*m, false)
-	// Of forgotten words that the view could not see, not even the hash is compared.
-	if m.ID = id; old != nil && t.view.Allows(old.Access()) && old.digest != 0 && old.digest != t.digest(m.Role, m.Text) {
+	if m.ID = id; old == nil {
+		return nil
+	}
+	// With forgotten words that the view could not see, not even the hash is compared.
+	hiddenAndGone := !t.view.Allows(old.Access()) && (old.cut != 0 || old.State == Erased)
+	if hiddenAndGone || old.digest != 0 && old.digest != t.digest(m.Role, m.Text) {
 		return fmt.Errorf("message %q: %w", id, ErrConflict)
 	}
 	return nil

@@ -28,6 +28,10 @@ type scan struct {
 	skipped  int  // the entries that were left out for that
 }
 
+func (l *lore) newScan(x *expander, history []Message) *scan {
+	return &scan{lore: l, x: x, history: history, messages: make([]*passage, len(history)), decided: map[int32]bool{}, groups: map[string]bool{}}
+}
+
 // spend reports whether the turn can afford more work.
 func (s *scan) spend(work int) bool {
 	if s.work+work > maxScanWork {
@@ -44,7 +48,7 @@ func (l *lore) triggered(x *expander, history []Message) (chosen []*loreEntry, d
 	if len(l.entries) == 0 {
 		return nil, dropped
 	}
-	s := &scan{lore: l, x: x, history: history, messages: make([]*passage, len(history)), decided: map[int32]bool{}, groups: map[string]bool{}}
+	s := l.newScan(x, history)
 	left := slices.Clone(l.left)
 	for round := 0; round <= maxRecursion; round++ {
 		kept, over := afford(s.settleGroups(s.round(round)), left, func(e *loreEntry) string { return x.expand(e.Content) })

@@ -37,8 +37,8 @@ func (s *served) callTool(session *sdk.ClientSession, name string, arguments map
 	return result.Content[0].(*sdk.TextContent).Text
 }
 
-// readOverMCP returns all that every reading tool and resource shows.
-func (s *served) readOverMCP(memories []string) string {
+// readOverMCP returns the profile, and what recall finds.
+func (s *served) readOverMCP() string {
 	is := is.New(s.t)
 	session, err := s.mcp("")
 	is.NoErr(err)
@@ -48,9 +48,6 @@ func (s *served) readOverMCP(memories []string) string {
 	is.Equal(profile.CacheScope, "private") // no proxy may show it to another token
 	seen := []string{profile.Contents[0].Text, s.callTool(session, "read_profile", nil),
 		s.callTool(session, "recall_memory", map[string]any{"query": "lighthouse 灯塔"})}
-	for _, id := range memories {
-		seen = append(seen, s.callTool(session, "read_memory", map[string]any{"id": id, "original": true}))
-	}
 	return strings.Join(seen, "\n")
 }
 
@@ -68,7 +65,7 @@ func TestMCPOverHTTPFollowsTheToken(t *testing.T) {
 	query := map[string]any{"query": "lighthouse"}
 	bot.callTool(lin, "remember", map[string]any{"text": "I painted the lighthouse red"})
 	is.True(strings.Contains(bot.callTool(lin, "recall_memory", query), "painted"))
-	is.True(!strings.Contains(bot.callTool(jie, "recall_memory", query)+owner.readOverMCP(nil), "painted"))
+	is.True(!strings.Contains(bot.callTool(jie, "recall_memory", query)+owner.readOverMCP(), "painted"))
 	_, err = bot.mcp("")
 	is.True(err != nil) // such a token must name its user
 

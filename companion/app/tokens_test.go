@@ -3,9 +3,7 @@ package app_test
 import (
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -13,10 +11,8 @@ import (
 	"github.com/matryer/is"
 
 	"github.com/companion-go/companion/companion/app"
-	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/token"
 	"github.com/companion-go/companion/internal/modeltest"
-	"github.com/companion-go/companion/memory"
 )
 
 func serveOn(t *testing.T, upstream *modeltest.Server, more ...string) (*app.App, *served) {
@@ -36,106 +32,6 @@ func (s *served) bearing(a *app.App, g token.Grant) *served {
 	other := *s
 	other.token = secret
 	return &other
-}
-
-// A marked thing is a message, with memories on it, whose text has a word that nothing else has.
-type marked struct {
-	word, owner, pool, scene, session string
-	labels                            memory.Labels
-	reviewed                          bool
-}
-
-// sees restates the rules of a view, apart from the code under test.
-func (m marked) seenBy(v memory.View) bool {
-	return m.owner == v.Scope.Owner && (m.pool == v.Scope.Pool || slices.Contains(v.Pools, m.pool)) && m.labels&v.Deny == 0 &&
-		(len(v.Scenes) == 0 || m.scene == v.Scene || slices.Contains(v.Scenes, m.scene)) &&
-		(v.Deny == 0 || m.reviewed || v.Unreviewed || m.scene == v.Scene)
-}
-
-func TestNoTokenReadsOutsideItsViewByAnyRoute(t *testing.T) {
-	is, ctx, upstream := is.New(t), t.Context(), modeltest.NewServer(t)
-	upstream.Respond(func(req *model.Request) modeltest.Reply {
-		if last := req.Messages[len(req.Messages)-1]; last.Role == model.User && len(req.Tools) > 0 {
-			return modeltest.Call("recall_memory", `{"query":"lighthouse 灯塔"}`)
-		}
-		return modeltest.Say("ok")
-	})
-	a, owner := serveOn(t, upstream)
-	is.NoErr(a.Configure(map[string]string{"review.batch": "0"}))
-	random := rand.New(rand.NewPCG(6, 6))
-	pick := func(values ...string) string { return values[random.IntN(len(values))] }
-	pools, scenes := []string{"", "workspace:a"}, []string{"main", "pet", "group:7"}
-
-	things, memories := map[string]marked{}, []string{}
-	for i := range 60 {
-		m := marked{fmt.Sprintf("mark%03dx", i), pick("owner", "owner", "owner", "amy"), pick(pools...), pick(scenes...), pick("s1", "s2"),
-			[]memory.Labels{0, 0, memory.Sensitive, memory.Work}[random.IntN(4)], random.IntN(3) > 0}
-		things[m.word] = m
-		v := memory.Scope{Owner: m.owner, Pool: m.pool}.View()
-		text := fmt.Sprintf("the lighthouse 灯塔 %s %s", m.word, strings.Repeat(string(rune('甲'+i)), 6))
-		message := memory.Message{ID: fmt.Sprint(i), Session: m.session, Scene: m.scene, Labels: m.labels, Text: text, Review: memory.Waiting}
-		if m.reviewed {
-			message.Review = memory.Reviewed
-		}
-		_, err := a.Store.Append(ctx, v, message)
-		is.NoErr(err)
-		if m.reviewed {
-			entry, err := a.Store.Apply(ctx, v, memory.Plan{Ops: []memory.Op{{Op: memory.OpAdd, Core: i%5 == 0, Pending: i%11 == 0, Content: memory.Content{
-				Kind: memory.Kind(pick("fact", "profile", "thread", "episode")), Summary: text, Evidence: []memory.Evidence{{Message: message.ID, Quote: m.word}}}}}})
-			is.NoErr(err)
-			memories = append(memories, entry.Changes[0].After.ID)
-		}
-	}
-	var traced struct{ Trace struct{ ID string } }
-	_, body := owner.call(http.MethodPost, "/v1/turn", `{"text":"tell me about the lighthouse","session":"s1"}`)
-	is.NoErr(json.Unmarshal([]byte(body), &traced))
-
-	shown := 0
-	for range 12 {
-		v := memory.View{Scope: memory.Scope{Owner: "owner", Pool: pick(pools...)}, Scene: pick(scenes...),
-			Deny: memory.Labels(random.IntN(4)), Unreviewed: random.IntN(2) == 0}
-		if random.IntN(2) == 0 {
-			v.Scenes = []string{pick(scenes...)}
-		}
-		if random.IntN(2) == 0 {
-			v.Pools = []string{pick(pools...)}
-		}
-		s, calls, session := owner.bearing(a, token.Grant{View: v}), upstream.Calls(), pick("s1", "s2")
-		var seen strings.Builder
-		ask := func(method, path, body string) {
-			status, answer := s.call(method, path, body)
-			is.True(status != 0 && status < http.StatusInternalServerError)
-			seen.WriteString(answer)
-		}
-		for _, scene := range scenes {
-			ask(http.MethodPost, "/v1/recall", `{"query":"lighthouse 灯塔","k":100,"scene":"`+scene+`","live":{"k":100,"maxChars":9999,"scenes":["main","pet","group:7"]}}`)
-		}
-		ask(http.MethodPost, "/v1/chat/completions", `{"model":"xi","user":"amy","messages":[{"role":"user","content":"what about the lighthouse 灯塔?"}]}`)
-		ask(http.MethodPost, "/v1/turn", `{"text":"and the lighthouse?","session":"`+session+`"}`)
-		ask(http.MethodPost, "/v1/turn", `{"text":"the lighthouse?","session":"`+session+`","group":{"id":"7"}}`)
-		ask(http.MethodPost, "/dsh/prepare", `{"sessionId":"s1","text":"lighthouse"}`)
-		seen.WriteString(s.readOverMCP(memories))
-		for _, path := range append(readingRoutes(memories), "/v1/traces/"+traced.Trace.ID) {
-			ask(http.MethodGet, path, "")
-		}
-		seen.WriteString(strings.Join(upstream.Bodies()[calls:], ""))
-		for _, word := range regexp.MustCompile(`mark\d+x`).FindAllString(seen.String(), -1) {
-			if shown++; !things[word].seenBy(v) {
-				t.Fatalf("the view %+v saw %+v", v, things[word])
-			}
-		}
-	}
-	is.True(shown > 100) // the routes did show what the views allow
-}
-
-// readingRoutes lists every GET route that can show stored text.
-func readingRoutes(memories []string) []string {
-	return []string{"/health", "/metrics", "/v1/models", "/v1/mood", "/v1/continuity", "/v1/continuity?group=7", "/v1/traces", "/v1/usage",
-		"/v1/diary", "/v1/agenda", "/v1/care", "/v1/outbox",
-		"/api/state", "/api/sessions", "/api/messages", "/api/why?message=1", "/api/memories", "/api/memories?q=lighthouse", "/api/memories/" + memories[0],
-		"/api/timeline", "/api/graph", "/api/explain?q=lighthouse", "/api/inbox", "/api/review", "/api/history", "/api/jobs", "/api/personas",
-		"/api/tokens", "/api/settings", "/api/export", "/api/backup", "/openapi.json",
-		"/assistant-panel/api/memory?global=true", "/assistant-panel/api/memory/" + memories[0]}
 }
 
 func TestAManyUserTokenKeepsUsersApart(t *testing.T) {

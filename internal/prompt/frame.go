@@ -62,7 +62,7 @@ var tagLetters = strings.ReplaceAll(Tag, "-", "")
 func spellsTag(text string) bool {
 	want, some := tagLetters, false
 	for _, written := range text {
-		if opens(written) {
+		if opens(written) || written == ']' {
 			return false
 		}
 		for _, r := range norm.NFKD.String(string(written)) {
