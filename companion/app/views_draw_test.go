@@ -52,7 +52,7 @@ func (d *drawer) text(names ...string) string {
 	return values[n/len(all)%len(values)]
 }
 
-// draw returns a value for the field name. Of an object's optional fields it fills one in sparse, and those for the user's words.
+// draw returns a value for the field name. Of an object's optional fields it fills one in sparse, and those that say what and when.
 func (d *drawer) draw(ref *openapi3.SchemaRef, name string, sparse int) any {
 	if ref == nil || ref.Value == nil {
 		return map[string]any{}
@@ -73,7 +73,7 @@ func (d *drawer) draw(ref *openapi3.SchemaRef, name string, sparse int) any {
 	case s.Type.Includes("object"):
 		object := map[string]any{}
 		for _, field := range slices.Sorted(maps.Keys(s.Properties)) {
-			if slices.Contains(s.Required, field) || slices.Contains([]string{"text", "content", "query"}, field) || d.chance(sparse) {
+			if slices.Contains(s.Required, field) || slices.Contains([]string{"text", "content", "query", "at"}, field) || d.chance(sparse) {
 				object[field] = d.draw(s.Properties[field], nameOf(name, field), sparse+1)
 			}
 		}

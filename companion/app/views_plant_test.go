@@ -74,6 +74,13 @@ var planters = map[string]func(w *viewWorld, s *secret, said memory.Message, tex
 		w.is.NoErr(err)
 		w.offer("diary", entries[len(entries)-1].ID)
 	},
+	"reminder": func(w *viewWorld, s *secret, _ memory.Message, text string) {
+		s.reviewed = true // it has its labels from the start
+		r, err := w.app.Care().AddReminder(w.t.Context(), s.view(), care.ReminderRequest{Text: text, At: "+72h", Labels: s.labels})
+		w.is.NoErr(err)
+		w.offer("reminder", r.ID)
+		w.offer("id", r.ID)
+	},
 	"check-in": func(w *viewWorld, s *secret, said memory.Message, text string) {
 		s.persona = w.personaOf(s.pool)
 		m := care.Message{ID: "letter-" + said.ID, Scope: s.view().Scope, Scene: s.scene, Persona: s.persona, Labels: s.labels, Time: w.app.Now()}

@@ -113,6 +113,7 @@ func newViewWorld(t *testing.T, store string) *viewWorld {
 	for name, values := range map[string][]string{
 		"text": {topic, "what about " + topic + "?"}, "query": {topic}, "content": {topic}, "input": {topic}, "quote": {topic},
 		"session": {"s1", "s2", "care", "new"}, "scene": viewScenes, "pool": w.pools, "group": {"7", "8"}, "owner": {"owner", "user:amy"},
+		"at": {"+48h"}, "repeat": {"daily", "none"},
 		"role": {"user"}, "model": {"companion", "memory"}, "since": {"2020-01-01"}, "speaker": {""}, "workspace": {"a"},
 	} {
 		w.offer(name, values...)

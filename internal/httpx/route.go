@@ -5,6 +5,7 @@
 package httpx
 
 import (
+	"cmp"
 	"net/http"
 	"reflect"
 	"slices"
@@ -70,7 +71,7 @@ func JSON[In, Out any](pattern, summary string, do func(*Call, In) (Out, error))
 	return Custom(pattern, summary, func(c *Call, in In) error {
 		out, err := do(c, in)
 		if err == nil {
-			err = WriteJSON(c.Writer, http.StatusOK, out)
+			err = WriteJSON(c.Writer, cmp.Or(c.route.status, http.StatusOK), out)
 		}
 		return err
 	}).Answers(*new(Out))
@@ -109,7 +110,7 @@ func (r Route) Answers(sample any) Route { r.out = reflect.TypeOf(sample); retur
 // Emits documents the answer as events that have the type of sample.
 func (r Route) Emits(sample any) Route { r.event = reflect.TypeOf(sample); return r }
 
-// Status documents the status of success.
+// Status documents the status of success, which a [JSON] route then sends.
 func (r Route) Status(status int) Route { r.status = status; return r }
 
 // FailWith gives the route errors of another shape than the server's.
