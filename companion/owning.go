@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/companion-go/companion/internal/lists"
-	"github.com/companion-go/companion/internal/numbers"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/remind"
 	"github.com/companion-go/companion/internal/sight"
@@ -62,7 +60,7 @@ func (e *Engine) owedReminders(ctx context.Context, q NoteQuery, a *account) err
 		if it.Scene != sceneOf(q.View) && (q.Group != nil || talk.InGroup(it.Scene)) {
 			continue
 		}
-		labels, _, err := remind.Labels(ctx, e.store, it)
+		labels, _, err := remind.Labels(ctx, e.store, it.Record)
 		if err != nil {
 			return err
 		}
@@ -144,21 +142,22 @@ func (e *Engine) correctedReplies(ctx context.Context, q NoteQuery, a *account) 
 	return err
 }
 
-// reliedOn returns the last reply, while a memory stood, that has a word which its correction took out. The model judges the rest.
+// reliedOn returns the last reply, while a memory stood, that repeats what its correction took out:
+// a distinctive term, or a third of them all. The model judges the rest.
 func (e *Engine) reliedOn(ctx context.Context, q NoteQuery, c standing.Correction) (*memory.Message, error) {
-	words := func(text string) []string {
-		return append(terms.Distinctive(text), lists.Map(numbers.Values(text), func(n float64) string { return fmt.Sprint(n) })...)
+	right, telling := terms.Of(c.Right.Summary), terms.Distinctive(c.Wrong.Summary)
+	wrong := slices.DeleteFunc(terms.Of(c.Wrong.Summary), func(term string) bool { return slices.Contains(right, term) })
+	repeats := func(text string) bool {
+		said := terms.Of(text)
+		shared := slices.DeleteFunc(slices.Clone(wrong), func(term string) bool { return !slices.Contains(said, term) })
+		return len(shared) > 0 && 3*len(shared) >= len(wrong) || slices.ContainsFunc(shared, func(term string) bool { return slices.Contains(telling, term) })
 	}
-	right := words(c.Right.Summary)
-	wrong := slices.DeleteFunc(words(c.Wrong.Summary), func(word string) bool { return slices.Contains(right, word) })
-	isWrong := func(word string) bool { return slices.Contains(wrong, word) }
 	for m, err := range e.store.Messages(ctx, q.View, memory.MessageQuery{ByTime: true, Newest: true,
 		Since: c.Wrong.Created, Until: c.Right.Mentioned, Limit: replyScan}) {
 		if err != nil {
 			return nil, err
 		}
-		if m.Origin != memory.Companion || m.Fiction || m.Labels&memory.Sensitive != 0 && !q.rules.Sensitive ||
-			!slices.ContainsFunc(words(m.Text), isWrong) {
+		if m.Origin != memory.Companion || m.Fiction || m.Labels&memory.Sensitive != 0 && !q.rules.Sensitive || !repeats(m.Text) {
 			continue
 		}
 		if ok, err := sight.Plain(ctx, e.store, q.View, m); ok || err != nil {

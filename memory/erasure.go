@@ -190,6 +190,7 @@ func (e *erasure) commit(t *tx, w *sweep, last bool) {
 	var holds func(string) bool
 	if last && !e.anywhere.empty() {
 		holds = e.anywhere.in
+		t.dropReminders(holds)
 	}
 	if last {
 		e.emptyScope(t)
@@ -249,6 +250,7 @@ func (a Admin) Expire(ctx context.Context, before time.Time) (int, error) {
 					t.dropVectors(m.Num)
 					gone[m.Num], from = true, m.Time.UnixMicro()
 				}
+				t.keepReminders(gone)
 				t.dropRecords(gone, nil)
 				t.countForget()
 				n = len(gone)

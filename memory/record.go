@@ -230,7 +230,7 @@ func (t *tx) dropRecords(nums map[int64]bool, holds func(string) bool) {
 	t.query(`SELECT `+columns+` FROM records WHERE owner = ? AND sources <> ''`, []any{t.owner}, func(r backend.Row) {
 		var sources []int64
 		t.decode(r.Text(3), &sources)
-		if slices.ContainsFunc(sources, func(num int64) bool { return nums[num] }) || holds != nil && holds(string(r.Bytes(4))) {
+		if slices.ContainsFunc(sources, func(num int64) bool { return nums[num] }) || holds != nil && r.Text(1) != reminderKind && holds(string(r.Bytes(4))) {
 			keys = append(keys, []any{t.owner, r.Text(0), r.Text(1), r.Text(2)})
 		}
 	})

@@ -53,17 +53,17 @@ type Message struct {
 
 // VisibleTo reports whether v may see m. A channel that shows messages in a place with a view of its own asks this first.
 func (m Message) VisibleTo(v memory.View) bool {
-	said := m.said()
-	if m.unreviewed {
-		said.Review = memory.Waiting
-	}
-	return v.Scope.Owner == m.Scope.Owner && v.Allows(said.Access())
+	return v.Scope.Owner == m.Scope.Owner && v.Allows(m.said().Access())
 }
 
 // said returns m as it is stored once it is confirmed.
 func (m Message) said() memory.Message {
+	review := memory.Reviewed
+	if m.unreviewed { // which keeps it from the views that deny a label
+		review = memory.Held
+	}
 	return memory.Message{ID: m.ID, Session: Session, Pool: m.Scope.Pool, Scene: m.Scene, Persona: m.Persona, Role: memory.Assistant,
-		Origin: memory.Companion, Time: m.Time, Text: m.Text, Labels: m.Labels, Review: memory.Reviewed}
+		Origin: memory.Companion, Time: m.Time, Text: m.Text, Labels: m.Labels, Review: review}
 }
 
 // Session is the session in which confirmed messages are stored.

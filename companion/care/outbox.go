@@ -10,6 +10,7 @@ import (
 
 	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/record"
+	"github.com/companion-go/companion/internal/remind"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
@@ -160,6 +161,11 @@ func (s *Scheduler) storeAsSaid(ctx context.Context, m Message) error {
 		return unlessGone(err)
 	}
 	m.Text = r.Value
+	if m.About == AboutReminder {
+		if m.Labels, m.unreviewed, err = remind.Labels(ctx, s.store, r.Record); err != nil {
+			return err
+		}
+	}
 	if _, err := s.store.Append(ctx, v, m.said()); err != nil {
 		return err
 	}

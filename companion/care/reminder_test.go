@@ -146,7 +146,7 @@ func TestTheNextTurnCarriesWhatNoChannelCould(t *testing.T) {
 
 	w.turn(companion.Input{Text: "大家早", Group: &companion.Group{ID: "7"}})
 	lacks(t, modeltest.Prompt(w.chat.Last()), "赶飞机")
-	w.chat.Push(modeltest.Fail(400, "no"))
+	w.chat.Push(modeltest.Fail(401, "no"))
 	_, err := w.engine.Chat(w.ctx, companion.Input{Scope: lin, Text: "早"}, nil)
 	w.is.True(err != nil) // a turn with no reply has told nobody
 	has(t, w.told("早啊"), "没能按时送到", "起床赶飞机")
@@ -208,6 +208,7 @@ func TestAReplyMadeAnewOrAnEditSetsOneReminder(t *testing.T) {
 		w.ask(companion.Input{Session: "s", Request: &model.Request{Messages: []model.Message{
 			{Role: model.User, Text: "在吗"}, {Role: model.Assistant, Text: "在"}, {Role: model.User, Text: text}}}},
 			"set_reminder", `{"text":"关火","at":"+30m"}`)
+		t.Log(text, w.messages(memory.MessageQuery{AllStates: true}))
 		w.is.Equal(len(w.reminders(lin.View())), 1)
 	}
 }

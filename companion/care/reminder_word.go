@@ -29,7 +29,7 @@ func (s *Scheduler) wordReminder(ctx context.Context, r ringing, ask bool) (m Me
 	l := lang.Of(text)
 	m = Message{ID: r.id(), Scope: r.Scope, Scene: r.Scene, Persona: r.Value.Persona, About: AboutReminder, Reminder: r.Key,
 		Due: r.at.In(now.Location()), Late: now.Sub(r.at) > remind.OnTime, SpeakerID: r.Value.SpeakerID, Text: l.Pick("Reminder: ", "提醒：") + text}
-	if m.Labels, m.unreviewed, err = remind.Labels(ctx, s.store, r.Item); err != nil {
+	if m.Labels, m.unreviewed, err = remind.Labels(ctx, s.store, r.Record); err != nil {
 		return m, nil, err
 	}
 	wording, cancel := context.WithTimeout(ctx, wordingTimeout)

@@ -146,9 +146,9 @@ func Keeps(ctx context.Context, store *memory.Store, owner string, promise memor
 	return false, nil
 }
 
-// Labels returns a reminder's labels, with those that review has since given to its
+// Labels returns the labels of a reminder's record or its letter's, with those that review has since given to its
 // sources, and whether review has yet to read one of them.
-func Labels(ctx context.Context, store *memory.Store, it Item) (labels memory.Labels, unreviewed bool, err error) {
+func Labels(ctx context.Context, store *memory.Store, it memory.Record) (labels memory.Labels, unreviewed bool, err error) {
 	if labels = it.Labels; len(it.Sources) == 0 {
 		return labels, false, nil
 	}

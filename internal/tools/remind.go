@@ -135,7 +135,7 @@ func (t Reminders) list(ctx context.Context) (Result, error) {
 func (t Reminders) show(ctx context.Context, heading string, all ...remind.Item) (Result, error) {
 	r, w := Result{Text: heading}, t.writer()
 	for _, it := range all {
-		labels, _, err := remind.Labels(ctx, t.Book.Store, it)
+		labels, _, err := remind.Labels(ctx, t.Book.Store, it.Record)
 		if err != nil {
 			return Result{}, err
 		}
