@@ -1,7 +1,12 @@
-// Package care is what the companion does between messages: it keeps a diary, and may speak first.
+// Package care is what the companion does between messages: it sends reminders, keeps a diary, and may speak first.
 //
 // A [Scheduler] meets the engine only through the store, so it can run in another process, and
 // several can run on one store. It works from what review has kept, so run a reviewer too.
+//
+// # Reminders
+//
+// The user sets one in a chat, and a program with [Scheduler.AddReminder]. [Scheduler.Run] sends it within five
+// seconds of its time, whatever the settings of check-ins. Package bot has an example.
 //
 // # The diary
 //

@@ -204,11 +204,12 @@ func TestListingMovingAndCancellingInAChat(t *testing.T) {
 
 func TestAReplyMadeAnewOrAnEditSetsOneReminder(t *testing.T) {
 	w := reminding(t)
+	w.chat.Push(modeltest.Say("在"))
+	w.turn(companion.Input{Session: "s", Text: "在吗"})
 	for _, text := range []string{"半小时后叫我", "半小时后叫我", "一小时后叫我"} {
 		w.ask(companion.Input{Session: "s", Request: &model.Request{Messages: []model.Message{
 			{Role: model.User, Text: "在吗"}, {Role: model.Assistant, Text: "在"}, {Role: model.User, Text: text}}}},
 			"set_reminder", `{"text":"关火","at":"+30m"}`)
-		t.Log(text, w.messages(memory.MessageQuery{AllStates: true}))
 		w.is.Equal(len(w.reminders(lin.View())), 1)
 	}
 }

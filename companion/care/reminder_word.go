@@ -81,7 +81,7 @@ message: the reminder, in one short sentence to the user, in your own voice. Kee
 message：用你自己的语气对用户说的一句简短的提醒。保留对方的用词、名字和数字，不添加事实。`),
 		example: fmt.Sprintf(cue, l.Pick(`"tune my cello"`, `"给大提琴调音"`)),
 		answer:  l.Pick(`{"message":"It's time: go and tune your cello."}`, `{"message":"到点啦，该给大提琴调音了。"}`),
-		own:     fmt.Sprintf(cue, prompt.Quote(text)),
+		own:     fmt.Sprintf(cue, prompt.Excerpt(text, checkInRoom)),
 	}.request(who, l, reminderFormat, checkInRoom)
 }
 

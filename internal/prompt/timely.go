@@ -30,7 +30,7 @@ func (w Writer) ComingDays(items []string) string {
 
 // OwedReminder words a reminder that was not sent or, if that is not certain, may not have arrived.
 func (w Writer) OwedReminder(text string, at time.Time, certain bool) string {
-	text = w.Appointment(at) + " " + Quote(text)
+	text = w.Appointment(at) + " " + Excerpt(text, 5*lineTokens)
 	if !certain {
 		text += w.Language.Pick(" (it may not have arrived)", "（可能没送到）")
 	}

@@ -63,7 +63,7 @@ func (r Reminder) Location(owner memory.Owner, fallback *time.Location) *time.Lo
 func (r Reminder) Around(now time.Time, zone *time.Location) (last, next time.Time) {
 	last = r.At
 	rule, err := parseRule(r.Repeat, r.Start, zone)
-	if err != nil { // it does not repeat
+	if err != nil || r.Start.Year() < 2000 { // it does not repeat, or an edited export would have it count for ages
 		return last, next
 	}
 	for t := range rule.times(zone) {

@@ -23,8 +23,11 @@ export function Knock() {
       });
     };
     listen();
+    // The browser gives up on a stream that was refused, as it is during a restore.
+    const timer = setInterval(() => events?.readyState === EventSource.CLOSED && listen(), 5000);
     document.addEventListener('visibilitychange', listen);
     return () => {
+      clearInterval(timer);
       document.removeEventListener('visibilitychange', listen);
       events?.close();
     };
