@@ -23,9 +23,9 @@ func TestTraceAndUsageCoverChatsFromTheCommandLine(t *testing.T) {
 	traces := jsonLines[companion.Trace](t, u.ok("trace", "--json"))
 	is.Equal(len(traces), 3)
 	is.Equal([]companion.Status{traces[0].Status, traces[2].Status}, []companion.Status{companion.Failed, companion.OK})
-	contains(t, u.ok("trace"), "failed", "no balance", "我的猫叫年糕")
+	contains(t, u.ok("trace"), "failed", "the provider answered 402", "我的猫叫年糕")
 	contains(t, u.ok("trace", traces[2].ID), "好名字", "recall", "107 tokens")
-	contains(t, u.ok("trace", "last"), "no balance")
+	contains(t, u.ok("trace", "last"), "the provider answered 402")
 	u.fails(1, []string{"trace", "nonesuch"}, "not found")
 	is.Equal(u.ok("--scope", "other", "trace"), "")
 
