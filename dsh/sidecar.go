@@ -70,6 +70,7 @@ func (s *Sidecar) pluginRoutes() []httpx.Route {
 		route(PluginPath, "POST prepare", "", s.prepare),
 		route(PluginPath, "POST tool", "", s.runTool),
 		route(PluginPath, "POST abandon", "", s.abandon),
+		route(PluginPath, "POST save", "", func(c *httpx.Call, _ struct{}) (any, error) { return nil, s.engine().Flush(c) }),
 		route(PluginPath, "POST sidebar", "", s.sidebar),
 		route(PluginPath, "POST news", "", s.news),
 		httpx.Custom("POST "+PluginPath+"finish", "", s.finish),

@@ -15,8 +15,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/natefinch/atomic"
 
+	"github.com/companion-go/companion/internal/files"
 	"github.com/companion-go/companion/internal/backend"
 )
 
@@ -88,7 +88,7 @@ func (ix Index) Save(ctx context.Context, owner string, write func(io.Writer) (C
 	if err := errors.Join(s.fillIndex(ctx, owner, path, file, write), file.Close()); err != nil {
 		return err
 	}
-	if err := atomic.ReplaceFile(file.Name(), path); errors.Is(err, fs.ErrNotExist) {
+	if err := files.Rename(file.Name(), path); errors.Is(err, fs.ErrNotExist) {
 		return ErrStale
 	} else if err != nil {
 		return err
@@ -203,7 +203,7 @@ func (s *Store) dropIndexFiles(choose func(paths []string) ([]string, error)) er
 			return wrap("delete saved indexes", err)
 		}
 		for _, path := range paths {
-			if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := files.Remove(path); err != nil {
 				return wrap("delete a saved index", err)
 			}
 		}

@@ -10,9 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/natefinch/atomic"
 	"github.com/schollz/progressbar/v3"
 	"github.com/urfave/cli/v3"
+
+	"github.com/companion-go/companion/internal/files"
 )
 
 // files returns cmd's arguments with wildcards expanded: Windows shells leave that to the program.
@@ -68,13 +69,5 @@ func (sh *shell) writeWhole(path string, write func(io.Writer) error) error {
 		}
 		return errors.Join(write(f), f.Close())
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
-		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(f.Name())
-	if err := errors.Join(write(f), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return atomic.ReplaceFile(f.Name(), path)
+	return files.Replace(path, write)
 }

@@ -20,6 +20,7 @@ export function apply(ctx, config) {
   try {
     const sidecar = new Sidecar(config);
     const models = new Models(ctx, sidecar);
+    const saveTurns = hookTurns(ctx, sidecar, models);
     ctx.effect(() => {
       const loan = lend(ctx, models);
       const skipped = skippedPet(ctx).catch(() => undefined);
@@ -29,12 +30,12 @@ export function apply(ctx, config) {
         const web = port ? (ctx.get('connection')?.authenticatedUrl?.(origin) ?? origin) : '';
         return { url: await loan.url, token: loan.token, web, skipped: await skipped };
       });
-      return () => {
+      return async () => {
         loan.close();
-        return sidecar.close();
+        await saveTurns();
+        await sidecar.close();
       };
     });
-    hookTurns(ctx, sidecar, models);
     serveBrowser(ctx, sidecar);
   } catch (error) {
     warn('the plugin is off; run `companion dsh install` again', error);

@@ -149,11 +149,16 @@ export class Sidecar {
     });
   }
 
-  /** Stops the heartbeat, and the sidecar if this plugin started it. */
+  /**
+   * Stops the heartbeat, and the sidecar if this plugin started it. Windows gives
+   * the sidecar no time to finish, so it is first asked to save what it holds.
+   */
   async close() {
     this.#closed.abort();
     const child = this.#child;
-    if (child?.kill()) await Promise.race([once(child, 'exit'), sleep(3000)]);
+    if (!child) return;
+    await this.post('/dsh/save', {}, 2000).catch((error) => warn('the sidecar may not have saved its last turn', error));
+    if (child.kill()) await Promise.race([once(child, 'exit'), sleep(3000)]);
   }
 }
 

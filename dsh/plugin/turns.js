@@ -25,6 +25,7 @@ const NO_PERSONA = 'this turn runs without its persona';
  * @param {Context} ctx
  * @param {Sidecar} sidecar
  * @param {Models} models
+ * @returns {() => Promise<unknown>} saves what the user said in the turns that are still open
  */
 export function hookTurns(ctx, sidecar, models) {
   /** @type {Map<string, Turn>} by session, from the first step to the turn's end */
@@ -35,6 +36,8 @@ export function hookTurns(ctx, sidecar, models) {
   const offered = new WeakMap();
   /** @type {WeakSet<Call>} calls that this plugin made, which come through its hook again */
   const reissued = new WeakSet();
+  /** @type {Promise<unknown>} settles once every turn that has ended is saved */
+  let saving = Promise.resolve();
 
   /** @param {Call} call */
   function reissue(call) {
@@ -148,13 +151,15 @@ export function hookTurns(ctx, sidecar, models) {
     const turn = event.type === 'turn/end' && turns.get(session.id);
     if (!turn) return;
     turns.delete(session.id);
-    void abandon(turn);
+    saving = Promise.all([saving, abandon(turn)]).then(() => {});
   }));
 
   ctx.tools.guard((use) => attempt("the persona's skill switches were not applied", () => {
     const turn = use.name === 'skill' && use.agent && turns.get(use.agent.id);
     return turn && !allowsSkill(turn.plan, use.arguments?.name) ? 'This skill is switched off for the current persona.' : undefined;
   }));
+
+  return () => Promise.all([saving, ...[...turns.values()].map(abandon)]);
 }
 
 /**

@@ -111,11 +111,16 @@ func (h *harness) events(session, kind string) []gjson.Result {
 	return h.history(session).Get(`#(event.type=="` + kind + `")#.event.data`).Array()
 }
 
+func (h *harness) send(session, text string) {
+	h.t.Helper()
+	h.rpc("session.prompt", object{"sessionId": session, "mode": "queue", "content": []object{{"type": "text", "text": text}}})
+}
+
 // turn sends a message, and returns how its turn ended.
 func (h *harness) turn(session, text string) gjson.Result {
 	h.t.Helper()
 	before := len(h.events(session, "turn/end"))
-	h.rpc("session.prompt", object{"sessionId": session, "mode": "queue", "content": []object{{"type": "text", "text": text}}})
+	h.send(session, text)
 	eventually(h.t, "the turn's end", func() bool { return len(h.events(session, "turn/end")) > before })
 	return h.events(session, "turn/end")[before].Get("reason")
 }

@@ -350,6 +350,34 @@ func TestSidecarKilledInMidTurn(t *testing.T) {
 	is.Equal(h.say(session, "And now?"), draft)
 }
 
+func TestQuittingDSHInMidTurnLosesNothingOnWindows(t *testing.T) {
+	t.Parallel()
+	is, asked, release := is.New(t), make(chan struct{}, 8), make(chan struct{})
+	upstream := newUpstream(t, nil)
+	upstream.Respond(func(req *model.Request) modeltest.Reply {
+		if isAgentCall(req) && holds(req, "关火") {
+			asked <- struct{}{}
+			return modeltest.Reply{Text: draft, Wait: release}
+		}
+		return modeltest.Say(draft)
+	})
+	defer close(release)
+	h, c := withPlugin(t, oldDSH, upstream, "web")
+	hook, err := filepath.Abs("testdata/kill-outright.cjs")
+	is.NoErr(err)
+	h.env = append(h.env, `NODE_OPTIONS=--require "`+hook+`"`)
+	dsh := h.web()
+	c.awaitDSH()
+	session := h.session(h.workspace)
+	c.choose(session, "companion")
+	h.say(session, "I keep bees.")
+	h.send(session, "记得关火")
+	<-asked
+	dsh.stop(syscall.SIGTERM)
+	eventually(t, "the sidecar to end", func() bool { return !c.up() })
+	is.Equal(c.said("user"), []string{"I keep bees.", "记得关火"})
+}
+
 // The tarball is what users of the desktop application add. Here DSH's own command adds it.
 func TestTarball(t *testing.T) {
 	is, upstream := is.New(t), newUpstream(t, nil)

@@ -9,14 +9,13 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/natefinch/atomic"
 	"github.com/tailscale/hujson"
 
+	"github.com/companion-go/companion/internal/files"
 	"github.com/companion-go/companion/internal/jsonfile"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
@@ -211,8 +210,5 @@ func ReadText(path string) ([]byte, error) {
 
 // WritePrivate replaces a file in one step. A new file, or folder, is for its user only.
 func WritePrivate(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return atomic.WriteFile(path, bytes.NewReader(data))
+	return files.Write(path, data)
 }

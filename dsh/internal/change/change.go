@@ -14,7 +14,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/natefinch/atomic"
+
+	"github.com/companion-go/companion/internal/files"
 )
 
 const maxFile = 32 << 20
@@ -180,10 +181,7 @@ func put(home, name string, content []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return atomic.WriteFile(path, bytes.NewReader(content))
+	return files.Write(path, content)
 }
 
 func removeEmptyParents(home, name string) {
