@@ -99,10 +99,12 @@ func (c *compiler) afford(source string) (*pattern, error) {
 // costOf works out a pattern's cost without spelling out its repeats. It stops counting just past the limit.
 func costOf(re *syntax.Regexp) int {
 	cost := 1
-	if re.Op == syntax.OpLiteral {
+	switch re.Op {
+	case syntax.OpLiteral:
 		cost = len(re.Rune)
-	} else if re.Op == syntax.OpCharClass {
+	case syntax.OpCharClass:
 		cost += len(re.Rune) / 64 // one instruction, with a table
+	default:
 	}
 	for _, sub := range re.Sub {
 		cost += costOf(sub)

@@ -31,9 +31,9 @@ var written = map[reflect.Type]string{
 			"role":{"type":"string"},"content":{"type":["string","array","null"]}}}}}}`,
 	reflect.TypeFor[responses.Request](): `{"description":"As at OpenAI.","type":"object","required":["input"],"properties":{
 		"model":{"type":"string","description":"A persona."},"stream":{"type":"boolean"},"input":{"type":["string","array"]}}}`,
-	reflect.TypeFor[model.Response]():    completion("chat.completion", "message"),
-	reflect.TypeFor[model.Chunk]():       completion("chat.completion.chunk", "delta"),
-	reflect.TypeFor[otherErrorBody]():    `{"description":"The usual error, or one in the protocol's own shape.","type":"object","required":["error"]}`,
+	reflect.TypeFor[model.Response](): completion("chat.completion", "message"),
+	reflect.TypeFor[model.Chunk]():    completion("chat.completion.chunk", "delta"),
+	reflect.TypeFor[otherErrorBody](): `{"description":"The usual error, or one in the protocol's own shape.","type":"object","required":["error"]}`,
 }
 
 type otherErrorBody struct{}
