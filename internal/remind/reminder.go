@@ -46,13 +46,13 @@ type Reminder struct {
 // An Item is a reminder with its record, whose key is its id and whose sources are the messages that asked for it.
 type Item = record.Item[Reminder]
 
-// A Refusal says what is wrong with a request. It matches [memory.ErrInvalid].
-type Refusal string
+// A requestError says what is wrong with a request. It matches [memory.ErrInvalid].
+type requestError string
 
-func (r Refusal) Error() string { return string(r) }
-func (r Refusal) Unwrap() error { return memory.ErrInvalid }
+func (r requestError) Error() string { return string(r) }
+func (r requestError) Unwrap() error { return memory.ErrInvalid }
 
-func invalid(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
+func invalid(format string, args ...any) error { return requestError(fmt.Sprintf(format, args...)) }
 
 // Location returns the zone in which r repeats: the owner's, or else the one in which it was set, or else fallback.
 func (r Reminder) Location(owner memory.Owner, fallback *time.Location) *time.Location {
