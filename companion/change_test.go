@@ -119,7 +119,7 @@ func TestTheModelSettlesAConflict(t *testing.T) {
 func TestAConfirmedSubjectIsErasedAfterADay(t *testing.T) {
 	w := newWorld(t, companion.Options{})
 	w.illness()
-	w.chat(companion.Input{Session: "s", Text: "把我停药的事全忘掉吧"}, changeCall("forget", "全忘掉", "", "停药"), modeltest.Say("抑郁和停药的事都删掉吗？"))
+	w.chat(companion.Input{Session: "s", Text: "把我停药的事全忘掉吧"}, changeCall("forget", "全忘掉", "", "停药", "抑郁"), modeltest.Say("抑郁和停药的事都删掉吗？"))
 	has(t, w.tail(), "确诊中度抑郁", "已经停药", "睡不好")
 	w.chat(companion.Input{Session: "s", Text: "嗯，不留了"}, changeCall("erase", "嗯", ""))
 	has(t, w.prompt(), "已经隐藏", "after a day", "团子")

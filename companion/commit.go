@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
@@ -105,39 +104,21 @@ func (e *Engine) save(ctx context.Context, o *outcome) ([]memory.Message, error)
 			return nil, err
 		}
 	}
+	x := *o.Placed
+	if o.trace != nil {
+		x.Basis = &memory.Basis{Forgets: o.Forgets, Shown: o.Shown}
+		if o.Forgets == 0 { // perhaps the store was away, and could not say
+			x.Basis.Began = o.trace.Time
+		}
+	}
 	if o.reply == nil {
-		return e.store.Chat().SaveExchange(ctx, o.View, *o.Placed, nil)
+		return e.store.Chat().SaveExchange(ctx, o.View, x, nil)
 	}
-	forgotten, err := e.forgottenSince(ctx, o.exchange)
-	if err != nil {
-		return nil, err
-	}
-	if forgotten { // the reply may repeat the words, and the forget could not reach it
-		return e.store.Chat().SaveExchange(ctx, o.View, *o.Placed, nil)
-	}
-	reply := *o.reply
+	reply, err := *o.reply, error(nil)
 	if reply.Labels, err = e.replyLabels(ctx, o.exchange, reply.Text); err != nil {
 		return nil, err
 	}
-	return e.store.Chat().SaveExchange(ctx, o.View, *o.Placed, &reply)
-}
-
-// forgottenSince reports whether something that the model was shown has been erased while it answered.
-func (e *Engine) forgottenSince(ctx context.Context, x exchange) (bool, error) {
-	if len(x.Shown) == 0 {
-		return false, nil
-	}
-	if owner, err := e.store.Owner(ctx, x.View); err != nil || owner.Forgets == x.Forgets {
-		return false, err
-	}
-	messages, memories, err := e.store.Index().Fetch(ctx, x.View, x.Shown)
-	return slices.ContainsFunc(x.Shown, func(num int64) bool {
-		if m, ok := messages[num]; ok {
-			return strings.Contains(m.Text, memory.Cut)
-		}
-		m, ok := memories[num]
-		return !ok || strings.Contains(m.Summary, memory.Cut)
-	}), err
+	return e.store.Chat().SaveExchange(ctx, o.View, x, &reply)
 }
 
 // runHooks tells the hooks of a turn that has ended. With no store, they get the messages as they would be stored.

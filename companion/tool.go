@@ -15,6 +15,7 @@ import (
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/tokens"
 	"github.com/companion-go/companion/internal/tools"
+	"github.com/companion-go/companion/memory"
 )
 
 const (
@@ -139,6 +140,7 @@ func (e *Engine) changeMemory(ctx context.Context, x exchange, arguments string)
 	changer := tools.Changer{Store: e.store, View: x.View, Confirm: e.opts.ReviewedOnly, Now: e.opts.Now()}
 	if x.Placed != nil {
 		changer.Turn = *x.Placed
+		changer.Turn.Basis = &memory.Basis{Forgets: x.Forgets}
 	} else if len(x.History.Said) > 0 {
 		return tools.Result{}, errBehind
 	}

@@ -119,7 +119,7 @@ func (s *Store) appendBatches(ctx context.Context, v View, given, messages []Mes
 						return &ItemError{start + i, err}
 					}
 					counts.Known++
-				case forgets && !m.Time.IsZero() && t.hasTombstone(t.saidHash(t.digest(m.Role, m.Text), m.Time)):
+				case forgets && !m.Time.IsZero() && slices.ContainsFunc(t.saidHashes(t.digest(m.Role, m.Text), m.Time), t.hasTombstone):
 					counts.Forgotten++
 				default:
 					if commit {

@@ -92,12 +92,24 @@ func (s *Store) Apply(ctx context.Context, v View, p Plan) (entry Entry, err err
 		entry.Final, entry.Changes = true, []Change{}
 		err = s.read(ctx, v, func(t *tx) error {
 			if e := first(t.entries(`AND id = ?`, entry.ID)); e != nil {
-				entry.Changes = e.Changes
+				entry.Final, entry.Changes = e.Final, e.Changes
 			}
 			return nil
 		})
 	}
 	entry.Changes = visible(v, entry.Changes)
+	return entry, wrap("apply plan", err)
+}
+
+// ApplyStage is [Store.Apply] for the stage of a job. If anything has been forgotten since its plan was begun, it gives [ErrStale].
+func (q ReviewQueue) ApplyStage(ctx context.Context, scope Scope, stage Stage) (entry Entry, err error) {
+	stage.Plan.By = ByReview
+	err = q.store.write(ctx, scope.View(), func(t *tx) error {
+		if err = t.checkStage(&stage); err == nil {
+			entry, _, err = t.apply(stage.Plan)
+		}
+		return err
+	})
 	return entry, wrap("apply plan", err)
 }
 
@@ -117,7 +129,7 @@ func (t *tx) apply(p Plan) (Entry, []string, error) {
 			return Entry{}, nil, &ItemError{i, err}
 		}
 	}
-	e := journalEntry{Entry: Entry{Time: t.now, By: x.by}, Pool: t.view.Scope.Pool}
+	e := journalEntry{Entry: Entry{Time: t.now, By: x.by}, Pool: t.view.Scope.Pool, Asked: p.Asked}
 	effective := len(x.changes()) > 0 || len(x.relabels()) > 0
 	if e.Reviewed, err = t.markReviewed(p, effective); err != nil {
 		return Entry{}, nil, err

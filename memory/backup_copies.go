@@ -11,7 +11,10 @@ import (
 )
 
 // copyName matches the files that [sqlite.NewFile] makes. Nothing else in the folder is touched.
-var copyName = regexp.MustCompile(`^\d{8}-\d{6}-[a-z0-9-]+-\d+\.db$`)
+var copyName = regexp.MustCompile(`^(\d{8}-\d{6}-([a-z0-9-]+)-\d+\.db)(?:-journal|-wal|-shm)?$`)
+
+// staging is the reason in the name of a backup that is being restored.
+const staging = "scratch"
 
 // keepCopy puts a copy of the store among the copies and returns its path, or "" if the store is empty.
 func (s *Store) keepCopy(ctx context.Context, reason string) (string, error) {
@@ -40,7 +43,15 @@ func (s *Store) eachCopy(ctx context.Context, erase func(kept *Store) error) err
 	}
 	err = errors.Join(err, s.dropStaleIndexes(ctx))
 	for _, entry := range entries {
-		if path := filepath.Join(s.copies, entry.Name()); copyName.MatchString(entry.Name()) {
+		name := copyName.FindStringSubmatch(entry.Name())
+		if name == nil {
+			continue
+		}
+		// A restore has the store to itself, so what it staged is left from a crash, as is a log without its file.
+		path := filepath.Join(s.copies, name[1])
+		if _, missing := os.Stat(path); name[2] == staging || errors.Is(missing, os.ErrNotExist) {
+			err = errors.Join(err, sqlite.Remove(path))
+		} else if name[0] == name[1] {
 			err = errors.Join(err, wrap("copy "+path, s.eraseIn(ctx, path, erase)))
 		}
 	}
@@ -65,27 +76,22 @@ func (s *Store) eraseIn(ctx context.Context, path string, erase func(*Store) err
 	return err
 }
 
-// forgetElsewhere makes a finished forget hold for the copies, and for any backup that is restored later.
-func (s *Store) forgetElsewhere(ctx context.Context, v View, done *erasure) error {
-	target := Target{Session: done.target.Session, Pool: done.target.Pool, Owner: done.target.Owner}
-	if target.Owner || target.Pool {
-		err := s.write(ctx, v, func(t *tx) error {
-			t.addTombstone(t.emptiedHash(target.Owner, v.Scope.Pool, t.forgets()))
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
+// forgetInCopies makes a forget that the store has committed hold for the copies.
+func (s *Store) forgetInCopies(ctx context.Context, done *erasure) error {
 	return s.eachCopy(ctx, func(kept *Store) error {
-		if err := kept.forgetLike(ctx, s, v.Scope.Owner); err != nil {
+		if err := kept.forgetLike(ctx, s, done.View.Scope.Owner); err != nil {
 			return err
 		}
 		// A copy can also hold the words in messages that the store does not have.
-		e := &erasure{target: target, cuts: map[int64]*cut{}, anywhere: done.anywhere, inReplies: done.inReplies}
-		if err := kept.search(ctx, v, e); err != nil {
+		e := &erasure{View: done.View, Words: done.Words, Cuts: map[int64]*cut{},
+			Target: Target{Session: done.Target.Session, Pool: done.Target.Pool, Owner: done.Target.Owner}}
+		if err := kept.search(ctx, e); err != nil {
 			return err
 		}
-		return kept.erase(ctx, v, e)
+		// Nothing waits for a copy, so one transaction may do it all.
+		return kept.write(ctx, e.View, func(t *tx) error {
+			e.commit(t, e.sweep(t, e.nums(), true), true)
+			return nil
+		})
 	})
 }

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -61,6 +62,7 @@ func (s *Store) forgetLike(ctx context.Context, other *Store, owner string) erro
 	// Nothing waits for s, so one transaction may do it all.
 	return s.write(ctx, v, func(t *tx) error {
 		l.apply(t)
+		t.exec(`DELETE FROM records WHERE owner = ? AND kind = ?`, owner, intentKind) // they hold words, and other sees to them
 		return nil
 	})
 }
@@ -79,12 +81,19 @@ func (s *Store) catchUp(ctx context.Context, owner string, key []byte, seq, forg
 func (l *ledger) apply(t *tx) {
 	// Tombstones mean something only under the key that made them.
 	sameKey := bytes.Equal(t.key, l.keyed.key)
-	e := &erasure{cuts: map[int64]*cut{}}
+	e := &erasure{Words: &words{}, Cuts: map[int64]*cut{}, blind: true}
 	if sameKey {
 		l.emptyScopes(t, e)
 	}
+	named := map[string]string{} // by their aliases, the sessions that still have their names here
+	t.query(`SELECT DISTINCT session FROM messages WHERE owner = ?`, []any{t.owner}, func(r backend.Row) {
+		if name := r.Text(0); l.keyed.alias(name) != name {
+			named[l.keyed.alias(name)] = name
+		}
+	})
 	for _, m := range l.cut {
-		twin := t.messageByID(m.Pool, m.Session, m.ID)
+		name, unnamed := named[m.Session]
+		twin := t.messageByID(m.Pool, cmp.Or(name, m.Session), m.ID)
 		switch {
 		case twin == nil:
 			t.insertErased(m)
@@ -92,18 +101,19 @@ func (l *ledger) apply(t *tx) {
 			// Other words under the same id.
 		case m.cut == partlyCut && twin.cut != 0:
 			// The twin shows what was left.
-		case m.State == Erased && (twin.State != Erased || twin.cut == 0):
-			e.at(twin.Num).whole = true
-		case twin.State != Erased && (twin.Text != m.Text || len(twin.Attachments) > len(m.Attachments)):
+		case m.State == Erased && (twin.State != Erased || twin.cut == 0 || unnamed):
+			c := e.at(twin.Num)
+			c.Whole, c.Session = true, c.Session || unnamed
+		case twin.State != Erased && (twin.Text != m.Text || len(twin.Attachments) > len(m.Attachments) || lostName(twin.Message, m.Message)):
 			e.at(twin.Num).downTo(twin.Message, m.Message)
 		}
 	}
 	t.query(`SELECT id FROM memories WHERE owner = ? AND status <> ''`, []any{t.owner}, func(r backend.Row) {
 		if id := r.Text(0); l.tombstones[l.keyed.hash("memory", id)] {
-			e.target.Memories = append(e.target.Memories, id)
+			e.Target.Memories = append(e.Target.Memories, id)
 		}
 	})
-	if len(e.cuts) > 0 || len(e.target.Memories) > 0 || e.target.Owner {
+	if len(e.Cuts) > 0 || len(e.Target.Memories) > 0 || e.Target.Owner {
 		e.commit(t, e.sweep(t, e.nums(), true), true)
 	}
 	if sameKey {
@@ -123,9 +133,9 @@ func (l *ledger) emptyScopes(t *tx, e *erasure) {
 		}
 		return false
 	}
-	if e.target.Owner = missed(true, ""); e.target.Owner {
+	if e.Target.Owner = missed(true, ""); e.Target.Owner {
 		for _, num := range t.ints(`SELECT num FROM messages WHERE owner = ?`, t.owner) {
-			e.at(num).whole = true
+			e.Cuts[num] = &cut{Whole: true, Session: true}
 		}
 		return
 	}
@@ -148,15 +158,29 @@ func (t *tx) insertErased(m messageRow) {
 		m.cut = partlyCut
 	}
 	m.erase()
-	t.exec(`UPDATE messages SET digest = ?, cut = ? WHERE owner = ? AND num = ?`,
-		m.digest, m.cut, t.owner, t.insertMessage(m.Message, m.preceded).Num)
+	t.insertCut(m)
+}
+
+// insertCut stores what is left of a message, with the digest of the whole. It returns the Num.
+func (t *tx) insertCut(m messageRow) int64 {
+	num := t.insertMessage(m.Message, m.preceded).Num
+	t.exec(`UPDATE messages SET digest = ?, cut = ? WHERE owner = ? AND num = ?`, m.digest, m.cut, t.owner, num)
+	return num
+}
+
+// lostName reports whether left, a copy of m, has lost its speaker's name.
+func lostName(m, left Message) bool {
+	return left.Speaker == "" && m.Speaker != "" || left.SpeakerID != m.SpeakerID && strings.HasPrefix(left.SpeakerID, aliasMark)
 }
 
 // downTo makes c take from m all that is missing in left, a copy of m from which passages were cut.
 func (c *cut) downTo(m, left Message) {
+	if lostName(m, left) {
+		c.like = &left
+	}
 	for _, a := range m.Attachments {
 		if a.Description != "" && !slices.Contains(left.Attachments, a) {
-			c.passages.add(a.Description)
+			c.Passages = union(c.Passages, a.Description)
 		}
 	}
 	rest, parts := m.Text, strings.Split(left.Text, Cut)
@@ -169,11 +193,11 @@ func (c *cut) downTo(m, left Message) {
 			gap, rest, found = strings.Cut(rest, part)
 		}
 		if !found {
-			c.whole = true // m has lost other passages, and the two cannot be aligned
+			c.Whole = true // m has lost other passages, and the two cannot be aligned
 			return
 		}
 		if gap != "" && gap != Cut {
-			c.passages.add(gap)
+			c.Passages = union(c.Passages, gap)
 		}
 	}
 }

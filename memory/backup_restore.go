@@ -35,6 +35,9 @@ func (a Admin) Restore(ctx context.Context, file string) (r Restored, err error)
 	if info, err := os.Stat(file); err == nil && a.store.isOwnFile(info) {
 		return r, invalid("it is the store's own file")
 	}
+	if err := a.store.finishForgets(ctx); err != nil {
+		return r, err
+	}
 	staged, err := a.store.stageBackup(ctx, file)
 	if err != nil {
 		return r, err
@@ -99,7 +102,7 @@ func Recover(ctx context.Context, path, file string, opts *Options) (r Restored,
 // stageBackup unpacks file into a scratch store of the current format, checks it, and drops what no backup may bring
 // back.
 func (s *Store) stageBackup(ctx context.Context, file string) (*Store, error) {
-	path, err := sqlite.NewFile(s.copies, s.now(), "scratch")
+	path, err := sqlite.NewFile(s.copies, s.now(), staging)
 	if err != nil {
 		return nil, err
 	}

@@ -1,49 +1,43 @@
 package memory
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"maps"
-	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// An erasure is one forget in progress.
+// An erasure is all that one forget takes. Its exported fields are kept in its [intent].
 type erasure struct {
-	target    Target
-	cuts      map[int64]*cut // by the message's Num
-	anywhere  needles        // to go from every message and memory
-	inReplies needles        // to go from the companion's lines
-	counts    Forgotten
+	View   View           `json:"view"`
+	Target Target         `json:"target"` // with the other wordings among its memories
+	Words  *words         `json:"words"`
+	Cuts   map[int64]*cut `json:"cuts"` // by the message's Num
+	Seen   int64          `json:"seen"` // the change counter when the search began
+
+	blind bool // it repeats another store's forget, and does not know the words
+	reach Reach
 }
 
-// A cut is what one message loses, besides the erasure's needles.
+// A cut is what one message loses, besides the erasure's words.
 type cut struct {
-	whole    bool
-	passages needles
-	named    bool // the target names it, or a memory that quotes it
+	Whole    bool     `json:"whole,omitempty"`
+	Session  bool     `json:"session,omitempty"` // the name of its session
+	Passages []string `json:"passages,omitempty"`
+
+	like  *Message // a copy whose speaker it takes
+	found bool     // another search would find it again
 }
 
 func (e *erasure) at(num int64) *cut {
-	if e.cuts[num] == nil {
-		e.cuts[num] = &cut{}
+	if e.Cuts[num] == nil {
+		e.Cuts[num] = &cut{}
 	}
-	return e.cuts[num]
+	return e.Cuts[num]
 }
 
-// nums orders the messages so that the named ones go last: until then, the same target can be given again.
-func (e *erasure) nums() []int64 {
-	rank := func(num int64) int64 {
-		if e.cuts[num].named {
-			return num
-		}
-		return num - math.MaxInt64
-	}
-	return slices.SortedFunc(maps.Keys(e.cuts), func(a, b int64) int { return cmp.Compare(rank(a), rank(b)) })
-}
+func (e *erasure) nums() []int64 { return slices.Sorted(maps.Keys(e.Cuts)) }
 
 // A sweep is the part of an erasure that one transaction does, before it is written.
 type sweep struct {
@@ -60,51 +54,127 @@ func (e *erasure) sweep(t *tx, nums []int64, last bool) *sweep {
 	for _, num := range nums {
 		if m := t.messageByNum(num); m != nil {
 			w.messages[num], w.expired[num] = m, m.State == Erased
-			e.cutMessage(m)
+			w.cutMessage(m)
 		}
 	}
 	for _, num := range nums {
 		for _, m := range t.restingOn(num) {
 			w.reconsider(m.ID)
+			w.rename(m.ID)
 		}
 	}
 	if last {
-		for _, id := range e.target.Memories {
+		for _, id := range e.Target.Memories {
 			w.erase(id)
 		}
-		if !e.anywhere.empty() {
+		if !e.Words.Anywhere.empty() {
 			for _, m := range t.memories(`ORDER BY num`) {
-				if t.view.Allows(m.Access()) && t.view.writes(m.Pool) && e.anywhere.inMemory(&m) {
+				if t.mayErase(&m) && e.Words.Anywhere.inContent(m.Content) {
 					w.erase(m.ID)
+				} else if t.mayErase(&m) && w.renamed(&m) {
+					w.rename(m.ID)
 				}
 			}
 		}
 	}
 	w.keep()
-	for _, c := range w.changes() {
-		if c.After == nil {
-			e.counts.Memories++
-		}
-	}
 	return w
 }
 
-func (e *erasure) cutMessage(m *messageRow) {
-	if m.State == Erased {
-		return
+// reach names what the sweep takes.
+func (w *sweep) reach() (r Reach) {
+	for _, num := range slices.Sorted(maps.Keys(w.messages)) {
+		m, count, list := w.messages[num], &r.Passages, &r.Cut
+		if w.expired[num] {
+			continue
+		} else if m.State == Erased {
+			count, list = &r.Messages, &r.Erased
+		}
+		if *count++; w.view.Allows(m.Access()) {
+			*list = append(*list, MessageRef{m.Session, m.ID})
+		}
 	}
-	c := e.cuts[m.Num]
-	all := []needles{c.passages, e.anywhere}
-	if m.Origin == Companion {
-		all = append(all, e.inReplies)
+	for _, c := range w.changes() {
+		if c.After != nil {
+			continue
+		}
+		if r.Memories++; w.view.Allows(c.Before.Access()) {
+			r.Gone = append(r.Gone, *c.Before)
+		}
 	}
-	m.Text = cutOut(m.Text, all...)
-	m.Attachments = slices.DeleteFunc(m.Attachments, func(a Attachment) bool { return cutOut(a.Description, all...) != a.Description })
-	if c.whole || len(m.Attachments) == 0 && !strings.ContainsFunc(m.Text, isWord) {
+	return r
+}
+
+func (w *sweep) cutMessage(m *messageRow) {
+	c := w.erasure.Cuts[m.Num]
+	m.cutOut(func(text string) []span {
+		spans := w.erasure.Words.find(m.Origin, text)
+		for _, passage := range c.Passages {
+			spans = append(spans, occurrences(text, passage)...)
+		}
+		return spans
+	})
+	if m.SpeakerID, m.Speaker = w.speaker(m.Num, m.SpeakerID, m.Speaker); c.Whole {
 		m.erase()
-		e.counts.Messages++
-	} else {
-		e.counts.Passages++
+	}
+}
+
+// cutOut takes from m's text what find finds, with each attachment in whose description it finds something.
+// If no word is left, m is erased. It reports whether m has changed.
+func (m *Message) cutOut(find func(string) []span) bool {
+	spans, attached := find(m.Text), len(m.Attachments)
+	m.Text = cutOut(m.Text, spans)
+	m.Attachments = slices.DeleteFunc(slices.Clone(m.Attachments), func(a Attachment) bool { return len(find(a.Description)) > 0 })
+	changed := len(spans) > 0 || len(m.Attachments) < attached
+	if changed && len(m.Attachments) == 0 && !strings.ContainsFunc(m.Text, isWord) {
+		m.erase()
+	}
+	return changed
+}
+
+// speaker returns what is left of the id and the name of whoever said a message. An id still tells its speaker from others.
+func (w *sweep) speaker(num int64, id, name string) (string, string) {
+	if c := w.erasure.Cuts[num]; c != nil && c.like != nil {
+		return c.like.SpeakerID, c.like.Speaker
+	}
+	if w.erasure.Words.Phrase.in(id) {
+		id = w.alias(id)
+	}
+	if w.erasure.Words.Phrase.in(name) {
+		name = ""
+	}
+	return id, name
+}
+
+const aliasMark = "~"
+
+// alias stands for a forgotten name of a session or a speaker, by which it can still be recognised.
+func (t *tx) alias(name string) string {
+	if name == "" || strings.HasPrefix(name, aliasMark) {
+		return name
+	}
+	return aliasMark + strconv.FormatInt(t.hash("name", name), 36)
+}
+
+// renamed takes forgotten speakers' names from m, and reports whether it held any.
+func (w *sweep) renamed(m *Memory) (changed bool) {
+	evidence, speakerID := slices.Clone(m.Evidence), m.SpeakerID
+	for i, ev := range evidence {
+		var id string
+		if id, evidence[i].Speaker = w.speaker(ev.Num, m.SpeakerID, ev.Speaker); m.SpeakerID != "" && strings.HasPrefix(id, aliasMark) {
+			speakerID = id
+		}
+		changed = changed || evidence[i].Speaker != ev.Speaker || speakerID != m.SpeakerID
+	}
+	m.Evidence, m.SpeakerID = evidence, speakerID
+	return changed
+}
+
+func (w *sweep) rename(id string) {
+	if m := w.get(id); m != nil {
+		if copied := *m; w.renamed(&copied) {
+			*w.edit(id) = copied
+		}
 	}
 }
 
@@ -114,8 +184,8 @@ func (w *sweep) loses(ev Evidence) bool {
 	if m == nil {
 		return false
 	}
-	if c := w.erasure.cuts[ev.Num]; w.expired[ev.Num] && !c.whole {
-		return slices.ContainsFunc(c.passages.passages, func(p string) bool { return overlap("", p, ev.Quote) })
+	if c := w.erasure.Cuts[ev.Num]; w.expired[ev.Num] && !c.Whole {
+		return slices.ContainsFunc(c.Passages, func(p string) bool { return overlap("", p, ev.Quote) })
 	}
 	return !m.holds(ev.Quote)
 }
@@ -149,7 +219,7 @@ func (w *sweep) erase(id string) {
 	if m == nil {
 		return
 	}
-	if m.Status == Active && !slices.Contains(w.erasure.target.Memories, id) {
+	if m.Status == Active && !slices.Contains(w.erasure.Target.Memories, id) {
 		for _, e := range m.Evidence {
 			w.rebuild = append(w.rebuild, e.Num)
 		}
@@ -171,7 +241,12 @@ func (e *erasure) commit(t *tx, w *sweep, last bool) {
 		m.cut, touched[num] = count, true
 		t.updateMessage(m)
 		t.dropVectors(num)
-		t.addTombstone(t.saidHash(m.digest, m.Time))
+		t.buryMessage(m)
+		if e.Cuts[num].Session {
+			t.exec(`UPDATE messages SET session = ? WHERE owner = ? AND num = ? AND NOT EXISTS
+				(SELECT 1 FROM messages o WHERE o.owner = ? AND o.id = ? AND o.session = ? AND o.pool = ?)`,
+				t.alias(m.Session), t.owner, num, t.owner, m.ID, t.alias(m.Session), m.Pool)
+		}
 	}
 	changes, _ := w.commit()
 	for _, c := range changes {
@@ -188,82 +263,37 @@ func (e *erasure) commit(t *tx, w *sweep, last bool) {
 		}
 	}
 	var holds func(string) bool
-	if last && !e.anywhere.empty() {
-		holds = e.anywhere.in
+	if last && !e.Words.Anywhere.empty() {
+		holds = e.Words.Anywhere.in
 		t.dropReminders(holds)
 	}
 	if last {
 		e.emptyScope(t)
 	}
 	t.dropRecords(touched, holds)
-	t.scrubJournal(func(m *Memory) bool {
-		return touched[m.Num] || slices.ContainsFunc(m.Evidence, w.loses) || holds != nil && e.anywhere.inMemory(m)
+	w.scrubJournal(changes, func(m *Memory) bool {
+		return touched[m.Num] || slices.ContainsFunc(m.Evidence, w.loses) || holds != nil && e.Words.Anywhere.inContent(m.Content)
 	})
-	t.exec(`UPDATE jobs SET plan = '' WHERE owner = ?`, t.owner)
+	w.scrubPlans(changes, count)
 }
 
 // emptyScope deletes what a pool or an owner holds besides messages and memories.
 func (e *erasure) emptyScope(t *tx) {
 	switch {
-	case e.target.Owner:
-		for _, table := range []string{"records", "jobs", "journal", "vectors"} {
+	case e.Target.Owner:
+		for _, table := range []string{"jobs", "journal", "vectors"} {
 			t.exec(`DELETE FROM `+table+` WHERE owner = ?`, t.owner)
 		}
+		t.exec(`DELETE FROM records WHERE owner = ? AND kind <> ?`, t.owner, intentKind)
 		t.exec(`UPDATE owners SET name = '', language = '', zone = '' WHERE owner = ?`, t.owner)
-	case e.target.Pool:
+	case e.Target.Pool:
 		t.emptyPool(t.view.Scope.Pool)
+	case t.view.whole() && e.Words.Phrase.in(t.text(`SELECT name FROM owners WHERE owner = ?`, t.owner)):
+		t.exec(`UPDATE owners SET name = '' WHERE owner = ?`, t.owner)
 	}
 }
 
 func (t *tx) emptyPool(pool string) {
-	for _, table := range []string{"records", "jobs"} {
-		t.exec(`DELETE FROM `+table+` WHERE owner = ? AND pool = ?`, t.owner, pool)
-	}
-}
-
-// scrubJournal drops every change that holds a copy which must go. Its entry can no longer be undone.
-func (t *tx) scrubJournal(mustGo func(*Memory) bool) {
-	for e := range t.newestEntries(math.MaxInt64) {
-		n := len(e.Changes)
-		e.Changes = slices.DeleteFunc(e.Changes, func(c Change) bool { return slices.ContainsFunc(c.images(), mustGo) })
-		if len(e.Changes) < n {
-			e.Final = true
-			t.updateEntry(e)
-		}
-	}
-}
-
-// Expire erases every owner's messages that were said, and stored, before the given time, and
-// returns how many. Those that wait for review stay, and so do the quotes in memories.
-func (a Admin) Expire(ctx context.Context, before time.Time) (int, error) {
-	const old = `said_at < ? AND queued < ? AND state <> 'erased' AND review <> 'waiting'`
-	owners, err := a.store.strings(ctx, `SELECT DISTINCT owner FROM messages WHERE `+old, micros(before), micros(before))
-	total := 0
-	for _, owner := range owners {
-		from := int64(math.MinInt64)
-		for n := batchSize; n == batchSize && err == nil; total += n {
-			err = a.store.write(ctx, Scope{Owner: owner}.Everything(), func(t *tx) error {
-				gone := map[int64]bool{}
-				for _, m := range t.messages(`AND said_at >= ? AND `+old+` ORDER BY said_at LIMIT ?`, from, micros(before), micros(before), batchSize) {
-					m.erase()
-					t.updateMessage(&m)
-					t.dropVectors(m.Num)
-					gone[m.Num], from = true, m.Time.UnixMicro()
-				}
-				t.keepReminders(gone)
-				t.dropRecords(gone, nil)
-				t.countForget()
-				n = len(gone)
-				return nil
-			})
-		}
-	}
-	if err != nil || total == 0 {
-		return 0, wrap("expire messages", err)
-	}
-	err = a.store.eachCopy(ctx, func(kept *Store) error {
-		_, err := kept.Admin().Expire(ctx, before)
-		return err
-	})
-	return total, wrap("expire messages", errors.Join(err, a.store.db().Scrub(ctx)))
+	t.exec(`DELETE FROM jobs WHERE owner = ? AND pool = ?`, t.owner, pool)
+	t.exec(`DELETE FROM records WHERE owner = ? AND pool = ? AND kind <> ?`, t.owner, pool, intentKind)
 }

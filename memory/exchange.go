@@ -15,6 +15,8 @@ type Exchange struct {
 	Follows  Line      `json:"follows,omitzero"`   // the client's line before Said; only a keyed hash of it is stored
 	// Continues is the id of the stored reply that the new one follows, if Said is answered already.
 	Continues string `json:"continues,omitempty"`
+	// Basis, if set, keeps the exchange from bringing back what was forgotten while it was under way.
+	Basis *Basis `json:"-"`
 }
 
 // SaveExchange stores the user's messages and the reply, queues them for review and
@@ -22,16 +24,20 @@ type Exchange struct {
 // Text. With a nil reply, as for a tool step, it stores the user's side alone.
 //
 // It returns the messages as stored. Saving an exchange again changes nothing,
-// and a reply to words that have been forgotten is not stored.
+// and a reply to words that have been forgotten is not stored. See also [Basis].
 func (c Chat) SaveExchange(ctx context.Context, v View, x Exchange, reply *Message) (saved []Message, err error) {
 	err = c.store.write(ctx, v, func(t *tx) error {
 		if len(x.Said) == 0 || x.ReplyID == "" {
 			return invalid("the exchange did not come from Place")
 		}
 		var last *messageRow
+		since := t.forgottenSince(x.Basis)
+		if since.emptied(x.Session) {
+			return nil
+		}
 		forgotten, preceded := false, t.lineDigest(x.Follows)
 		for i, m := range x.Said {
-			if last, err = t.saveLine(m, preceded); err != nil {
+			if last, err = t.saveLine(m, preceded, since.inSaid); err != nil {
 				return err
 			}
 			if i == 0 {
@@ -47,7 +53,7 @@ func (c Chat) SaveExchange(ctx context.Context, v View, x Exchange, reply *Messa
 				t.replaceBranch(m)
 			}
 		}
-		if reply == nil || forgotten {
+		if reply == nil || forgotten || since.taints(x.Session, reply.Text) {
 			return nil
 		}
 		if earlier := t.messageByID(last.Pool, last.Session, x.Continues); x.Continues != "" && earlier != nil {
@@ -66,8 +72,8 @@ func (c Chat) SaveExchange(ctx context.Context, v View, x Exchange, reply *Messa
 	return saved, nil
 }
 
-// saveLine stores m unless it is stored already, and returns the stored row.
-func (t *tx) saveLine(m Message, preceded int64) (*messageRow, error) {
+// saveLine stores m unless it is stored already, and returns the stored row. What forgotten finds is left out, if that is not nil.
+func (t *tx) saveLine(m Message, preceded int64, forgotten func(string) []span) (*messageRow, error) {
 	m, err := m.normal(t.view, t.store.rules)
 	if err != nil {
 		return nil, err
@@ -80,6 +86,9 @@ func (t *tx) saveLine(m Message, preceded int64) (*messageRow, error) {
 			return nil, sameContent(old.Message, false, m)
 		}
 		return old, nil
+	}
+	if left := m; forgotten != nil && left.cutOut(forgotten) {
+		return t.messageByNum(t.insertCut(messageRow{Message: left, digest: t.digest(m.Role, m.Text), preceded: preceded, cut: t.forgets()})), t.err
 	}
 	return t.messageByNum(t.insertMessage(m, preceded).Num), t.err
 }
@@ -97,7 +106,7 @@ func (t *tx) saveReply(reply Message, id string, to *messageRow) (Message, error
 	if i := slices.IndexFunc(earlier, func(m messageRow) bool { return m.State == Live && m.digest == digest }); i >= 0 {
 		return earlier[i].Message, nil
 	}
-	row, err := t.saveLine(reply, to.digest)
+	row, err := t.saveLine(reply, to.digest, nil)
 	if err != nil {
 		return Message{}, err
 	}
@@ -144,17 +153,21 @@ func (t *tx) replaceBranch(root *messageRow) {
 		if m.State != Live {
 			continue
 		}
-		if m.State = Replaced; m.Review == Waiting {
-			m.Review = Held
-		}
-		t.updateMessage(&m)
-		t.dropVectors(m.Num)
+		t.replaceMessage(&m)
 		for _, resting := range d.quoting(m.Num) {
 			d.withdraw(resting.ID, m.Num)
 		}
 	}
 	d.keep()
 	d.commit()
+}
+
+func (t *tx) replaceMessage(m *messageRow) {
+	if m.State = Replaced; m.Review == Waiting {
+		m.Review = Held
+	}
+	t.updateMessage(m)
+	t.dropVectors(m.Num)
 }
 
 // withdraw takes a message from a memory's evidence. If none is left the memory goes, and what it superseded counts again.

@@ -171,10 +171,13 @@ func (p placer) lastReply(said *messageRow, replied []string) (reply *messageRow
 func (p placer) alike(digest int64) []messageRow {
 	var f filter
 	f.and("digest = ? AND pool = ? AND scene = ? AND persona = ?", digest, p.view.Scope.Pool, p.Said[0].Scene, p.Said[0].Persona)
+	f.sql, f.args = f.sql+" ORDER BY num DESC LIMIT ?", append(f.args, matchCandidates)
+	var rows []messageRow
 	if p.Session != "" {
-		f.and("session = ?", p.Session)
+		rows = p.inSession(p.Session, f.sql, f.args...)
+	} else {
+		rows = p.messages(f.sql, f.args...)
 	}
-	rows := p.messages(f.sql+" ORDER BY num DESC LIMIT ?", append(f.args, matchCandidates)...)
 	return slices.DeleteFunc(rows, func(m messageRow) bool { return !p.view.Allows(m.Access()) })
 }
 

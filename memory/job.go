@@ -51,7 +51,7 @@ type JobCursor struct {
 	Offset  int   `json:"offset,omitempty"`  // how many of them have been reviewed
 }
 
-// A Stage is a plan that the store keeps until it is applied, or until anything of its owner's is forgotten.
+// A Stage is a plan that the store keeps until it is applied. Any forget of its owner's drops a job's stage.
 type Stage struct {
 	Plan Plan      `json:"plan"`
 	Next JobCursor `json:"next,omitzero"` // the job's cursor once the plan is applied
@@ -113,7 +113,7 @@ func (q ReviewQueue) SaveDraft(ctx context.Context, v View, plan Plan) error {
 	}))
 }
 
-// Draft returns the plan that was last previewed for v's pool, or [ErrNotFound].
+// Draft returns the plan that was last previewed for v's pool, less the steps that a forget has taken, or [ErrNotFound].
 // It is for the owner: v must hide nothing of that pool.
 func (q ReviewQueue) Draft(ctx context.Context, v View) (plan Plan, err error) {
 	err = q.store.read(ctx, v, func(t *tx) error {

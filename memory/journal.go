@@ -18,6 +18,7 @@ type journalEntry struct {
 	Pool     string    `json:"pool,omitempty"`
 	Relabels []relabel `json:"relabels,omitempty"`
 	Reviewed []int64   `json:"reviewed,omitempty"`
+	Asked    int64     `json:"asked,omitempty"`
 }
 
 func (t *tx) entries(rest string, args ...any) (found []journalEntry) {
@@ -111,6 +112,7 @@ func (s *Store) Undo(ctx context.Context, v View, id int64) (entry Entry, err er
 		t.putChanges(lists.Map(e.Changes, func(c Change) Change { return Change{c.After, c.Before} }),
 			lists.Map(e.Relabels, func(r relabel) relabel { return relabel{r.Num, r.After, r.Before} }))
 		t.withdrawNotes(e.Changes)
+		t.withdrawRequest(e.Asked)
 		for _, num := range e.Reviewed {
 			if m := t.messageByNum(num); m != nil && m.State == Live && m.Review == Reviewed {
 				t.setReview(m, Held)
@@ -167,7 +169,22 @@ func (t *tx) checkUndo(e *journalEntry) error {
 		}
 		d.step.memories[m.ID] = c.Before
 	}
+	for _, c := range e.Changes {
+		if c.Before != nil {
+			d.unlinkGone(c.Before)
+		}
+	}
 	return d.checkRestored(e, labels)
+}
+
+// unlinkGone takes from an old copy of a memory its references to those that have been forgotten since.
+func (d *draft) unlinkGone(m *Memory) {
+	for _, ids := range []*[]string{&m.Links, &m.Supersedes, &m.Conflicts} {
+		*ids = slices.DeleteFunc(*ids, func(id string) bool { return d.get(id) == nil })
+	}
+	if d.get(m.SupersededBy) == nil {
+		m.SupersededBy = ""
+	}
 }
 
 func staleMemory(id string) error {

@@ -54,7 +54,16 @@ func first[T any](rows []T) *T {
 func (t *tx) messageByNum(num int64) *messageRow { return first(t.messages(`AND num = ?`, num)) }
 
 func (t *tx) messageByID(pool, session, id string) *messageRow {
-	return first(t.messages(`AND id = ? AND session = ? AND pool = ?`, id, session, pool))
+	return first(t.inSession(session, `AND id = ? AND pool = ?`, id, pool))
+}
+
+// inSession is messages for one session, with those that were erased along with its name.
+func (t *tx) inSession(session, rest string, args ...any) []messageRow {
+	rows := t.messages(`AND session IN (?, ?) `+rest, append([]any{session, t.alias(session)}, args...)...)
+	for i := range rows {
+		rows[i].Session = session
+	}
+	return rows
 }
 
 // children returns the messages that follow parent directly, in any state.
@@ -90,7 +99,7 @@ func (t *tx) findMessage(session, id string) (*messageRow, error) {
 	var f filter
 	f.and("id = ?", id)
 	if session != "" {
-		f.and("session = ?", session)
+		f.and("session IN (?, ?)", session, t.alias(session))
 	}
 	var own, others []messageRow
 	for _, m := range t.messages(f.sql, f.args...) {
@@ -156,9 +165,18 @@ func (t *tx) digest(role Role, text string) int64 {
 	return t.hash("line", string(role), plain.OneLine(text))
 }
 
-// saidHash identifies words said at one moment, under whichever id they come again.
-func (t *tx) saidHash(digest int64, at time.Time) int64 {
-	return t.hash("said", strconv.FormatInt(digest, 16), strconv.FormatInt(at.Unix(), 10))
+// saidHashes identify words said at one moment, under whichever id they come again. The second
+// goes by the clock on the wall, since a file that names no zone may be read again in another.
+func (t *tx) saidHashes(digest int64, at time.Time) []int64 {
+	words := strconv.FormatInt(digest, 16)
+	return []int64{t.hash("said", words, strconv.FormatInt(at.Unix(), 10)), t.hash("said by the clock", words, at.Format(time.DateTime))}
+}
+
+// buryMessage keeps a forgotten message from being stored again.
+func (t *tx) buryMessage(m *messageRow) {
+	for _, hash := range t.saidHashes(m.digest, m.Time) {
+		t.addTombstone(hash)
+	}
 }
 
 func (t *tx) dropVectors(num int64) {

@@ -1,84 +1,187 @@
 package memory
 
 import (
-	"regexp"
+	"encoding/json"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
-
-	"github.com/companion-go/companion/internal/lists"
-	"github.com/companion-go/companion/internal/plain"
 )
 
-// needles are the words that a forget looks for.
+// A needle is some words that a forget looks for, in any letter case, width and spacing.
+type needle struct {
+	Text string `json:"text"` // flattened
+	Fit  fit    `json:"fit,omitempty"`
+}
+
+// A fit says what may stand beside a needle.
+type fit int
+
+const (
+	anyPart     fit = iota
+	wholeWords      // no more of the same word
+	wholeClause     // no more of the same clause
+)
+
+// needles is a set of them. A session can give thousands, so most are found by how they start.
 type needles struct {
-	passages []string
-	phrase   *regexp.Regexp
+	all    []needle
+	has    map[needle]bool
+	few    []needle
+	byHead map[string][]needle
 }
 
-// phrasePattern matches a phrase in any letter case, width and spacing.
-func phrasePattern(phrase string) *regexp.Regexp {
-	var b strings.Builder
-	b.WriteString("(?i)")
-	for _, r := range plain.OneLine(phrase) {
-		forms := lists.Map(union([]string{string(r), width.Narrow.String(string(r)), width.Widen.String(string(r))}), regexp.QuoteMeta)
-		if r == ' ' {
-			b.WriteString(`[\s\p{Z}]+`)
-		} else {
-			b.WriteString("(?:" + strings.Join(forms, "|") + ")")
+const fewNeedles, headBytes = 16, 8
+
+func (n *needles) add(text string, f fit) {
+	one := needle{strings.TrimSpace(flatten(text, nil)), f}
+	if one.Text == "" || n.has[one] {
+		return
+	}
+	if n.has == nil {
+		n.has, n.byHead = map[needle]bool{}, map[string][]needle{}
+	}
+	n.all, n.has[one] = append(n.all, one), true
+	if len(n.few) < fewNeedles || len(one.Text) < headBytes {
+		n.few = append(n.few, one)
+	} else {
+		n.byHead[one.Text[:headBytes]] = append(n.byHead[one.Text[:headBytes]], one)
+	}
+}
+
+func (n *needles) MarshalJSON() ([]byte, error) { return json.Marshal(n.all) }
+
+func (n *needles) UnmarshalJSON(data []byte) error {
+	var all []needle
+	err := json.Unmarshal(data, &all)
+	for _, one := range all {
+		n.add(one.Text, one.Fit)
+	}
+	return err
+}
+
+func (n *needles) empty() bool { return len(n.all) == 0 }
+
+// flatten returns text in one letter case and width, with single spaces. If offsets is not nil,
+// it gets the place in text of each byte of the result, and of its end.
+func flatten(text string, offsets *[]int) string {
+	flat := make([]byte, 0, len(text))
+	for at, r := range text {
+		if r >= utf8.RuneSelf {
+			if folded := width.LookupRune(r).Folded(); folded != 0 {
+				r = folded
+			} else if r == '’' {
+				r = '\''
+			}
+		}
+		if !unicode.IsSpace(r) {
+			flat = utf8.AppendRune(flat, unicode.ToLower(unicode.ToUpper(r)))
+		} else if len(flat) == 0 || flat[len(flat)-1] != ' ' {
+			flat = append(flat, ' ')
+		}
+		for offsets != nil && len(*offsets) < len(flat) {
+			*offsets = append(*offsets, at)
 		}
 	}
-	return regexp.MustCompile(b.String())
-}
-
-func (n *needles) add(passage string) {
-	if !slices.Contains(n.passages, passage) {
-		n.passages = append(n.passages, passage)
+	if offsets != nil {
+		*offsets = append(*offsets, len(text))
 	}
+	return string(flat)
 }
 
-func (n needles) empty() bool { return len(n.passages) == 0 && n.phrase == nil }
+// A span is the bytes of a text from one place up to another.
+type span struct{ from, to int }
 
-func (n needles) in(text string) bool {
-	return slices.ContainsFunc(n.passages, func(p string) bool { return strings.Contains(text, p) }) ||
-		n.phrase != nil && n.phrase.MatchString(text)
-}
-
-func (n needles) inMessage(m Message) bool {
-	return n.in(m.Text) || slices.ContainsFunc(m.Attachments, func(a Attachment) bool { return n.in(a.Description) })
-}
-
-func (n needles) inMemory(m *Memory) bool {
-	return slices.ContainsFunc(m.texts(), n.in) || slices.ContainsFunc(m.quotes(), n.in)
-}
-
-// cutOut replaces each stretch of text that any of the needles covers by [Cut].
-func cutOut(text string, all ...needles) string {
-	var spans [][]int
-	for _, n := range all {
-		if n.phrase != nil {
-			spans = append(spans, n.phrase.FindAllStringIndex(text, -1)...)
+// occurrences returns the spans of text that are exactly part.
+func occurrences(text, part string) (spans []span) {
+	for from := 0; part != ""; {
+		i := strings.Index(text[from:], part)
+		if i < 0 {
+			break
 		}
-		for _, p := range n.passages {
-			for from := 0; ; {
-				i := strings.Index(text[from:], p)
-				if i < 0 {
-					break
-				}
-				from += i + len(p)
-				spans = append(spans, []int{from - len(p), from})
+		from += i + len(part)
+		spans = append(spans, span{from - len(part), from})
+	}
+	return spans
+}
+
+// find returns the spans of text that the needles cover.
+func (n *needles) find(text string) (spans []span) {
+	if n.empty() || text == "" {
+		return nil
+	}
+	flat := flatten(text, nil)
+	for _, one := range n.few {
+		for _, s := range occurrences(flat, one.Text) {
+			if one.Fit.allows(flat, s) {
+				spans = append(spans, s)
 			}
 		}
 	}
-	slices.SortFunc(spans, func(a, b []int) int { return a[0] - b[0] })
+	for at := 0; len(n.byHead) > 0 && at+headBytes <= len(flat); at++ {
+		for _, one := range n.byHead[flat[at:at+headBytes]] {
+			if s := (span{at, at + len(one.Text)}); strings.HasPrefix(flat[at:], one.Text) && one.Fit.allows(flat, s) {
+				spans = append(spans, s)
+			}
+		}
+	}
+	return unflatten(text, spans)
+}
+
+// unflatten turns spans of the flattened text into spans of text.
+func unflatten(text string, spans []span) []span {
+	if len(spans) == 0 {
+		return nil
+	}
+	var offsets []int
+	flatten(text, &offsets)
+	for i, s := range spans {
+		spans[i] = span{offsets[s.from], offsets[s.to]}
+	}
+	return spans
+}
+
+func (f fit) allows(flat string, s span) bool {
+	before, after := flat[:s.from], flat[s.to:]
+	if f == wholeClause {
+		before, after = strings.TrimSpace(before), strings.TrimSpace(after)
+	}
+	left, _ := utf8.DecodeLastRuneInString(before)
+	right, _ := utf8.DecodeRuneInString(after)
+	head, _ := utf8.DecodeRuneInString(flat[s.from:])
+	tail, _ := utf8.DecodeLastRuneInString(flat[:s.to])
+	switch f {
+	case wholeClause:
+		return !isWord(left) && !isWord(right)
+	case wholeWords:
+		return (!spelt(left) || !spelt(head)) && (!spelt(tail) || !spelt(right))
+	}
+	return true
+}
+
+// spelt reports whether r belongs to a word of a script that puts spaces between words.
+func spelt(r rune) bool {
+	return unicode.IsDigit(r) || unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek)
+}
+
+func (n *needles) in(text string) bool { return len(n.find(text)) > 0 }
+
+func (n *needles) inContent(c Content) bool {
+	return slices.ContainsFunc(c.texts(), n.in) || slices.ContainsFunc(c.quotes(), n.in)
+}
+
+// cutOut replaces each stretch of text that the spans cover by [Cut].
+func cutOut(text string, spans []span) string {
+	slices.SortFunc(spans, func(a, b span) int { return a.from - b.from })
 	var b strings.Builder
 	end := 0
 	for i, s := range spans {
-		if i == 0 || s[0] > end {
-			b.WriteString(text[end:s[0]] + Cut)
+		if i == 0 || s.from > end {
+			b.WriteString(text[end:s.from] + Cut)
 		}
-		end = max(end, s[1])
+		end = max(end, s.to)
 	}
 	return b.String() + text[end:]
 }

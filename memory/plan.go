@@ -26,6 +26,9 @@ type Plan struct {
 	// Forgets is [Owner.Forgets] from before the author read those messages. If part of
 	// one has been forgotten since, the plan is stale. If nil, [Store.Preview] fills it in.
 	Forgets *int64 `json:"forgets,omitempty"`
+	// Asked is the Num of the chat message that asked for the plan. An undo takes it and its reply
+	// out of use, as it does a note, unless other memories rest on it.
+	Asked int64 `json:"-"`
 }
 
 // Author says who made a plan, and so how far it is trusted.
@@ -104,6 +107,6 @@ type Entry struct {
 	By       Author    `json:"by"`
 	Changes  []Change  `json:"changes"`            // forgotten memories are left out
 	Undone   bool      `json:"undone,omitempty"`   // it has been undone
-	Final    bool      `json:"final,omitempty"`    // something in it was forgotten, so it cannot be undone
+	Final    bool      `json:"final,omitempty"`    // a forget has left nothing in it that can be undone
 	Repeated bool      `json:"repeated,omitempty"` // the plan had been applied before, and this call changed nothing
 }

@@ -25,6 +25,8 @@ type Record struct {
 	// Sources lists, by Num, the messages and memories whose words the record may hold. Only
 	// a view that sees them all sees the record, and forgetting any of them deletes it.
 	Sources []int64 `json:"sources,omitempty"`
+	// Forgets, if set, is [Owner.Forgets] from before the author read the sources. It holds for one write.
+	Forgets *int64 `json:"-"`
 
 	// The store sets these.
 	Scope   Scope     `json:"scope"`
@@ -68,7 +70,7 @@ func (t *tx) sourceAccess(num int64) (Access, bool) {
 }
 
 func (t *tx) seesRecord(r *Record) bool {
-	if r == nil || !t.view.Allows(Access{pool: r.Scope.Pool, scenes: r.Scene, labels: r.Labels}) {
+	if r == nil || r.Kind == intentKind || !t.view.Allows(Access{pool: r.Scope.Pool, scenes: r.Scene, labels: r.Labels}) {
 		return false
 	}
 	return t.view.whole() || !slices.ContainsFunc(r.Sources, func(num int64) bool {
@@ -79,7 +81,7 @@ func (t *tx) seesRecord(r *Record) bool {
 
 // PutRecord stores r in v's pool and returns it with its new version. r.Version
 // must be the stored one, or 0 if there is none: otherwise the error is [ErrStale].
-// A source that has been forgotten gives [ErrNotFound].
+// A source that has been forgotten gives [ErrNotFound], and so does any forget since r.Forgets.
 func (s *Store) PutRecord(ctx context.Context, v View, r Record) (Record, error) {
 	err := s.write(ctx, v, func(t *tx) error {
 		if err := r.check(); err != nil {
@@ -88,6 +90,10 @@ func (s *Store) PutRecord(ctx context.Context, v View, r Record) (Record, error)
 		if t.int(`SELECT version FROM records WHERE `+recordKey, t.owner, v.Scope.Pool, r.Kind, r.Key) != r.Version {
 			return fmt.Errorf("%w: it has changed since it was read", ErrStale)
 		}
+		if r.Forgets != nil && *r.Forgets != t.forgets() {
+			return fmt.Errorf("something was forgotten meanwhile: %w", ErrNotFound)
+		}
+		r.Forgets = nil
 		sources := ""
 		if r.Sources = slices.Compact(slices.Sorted(slices.Values(r.Sources))); len(r.Sources) > 0 {
 			sources = t.encode(r.Sources)

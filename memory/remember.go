@@ -63,6 +63,19 @@ func (t *tx) withdrawNotes(undone []Change) {
 	}
 }
 
+// withdrawRequest does the same for the chat message that asked for an undone plan, and for its replies. The talk after them stays.
+func (t *tx) withdrawRequest(num int64) {
+	m := t.messageByNum(num)
+	if m == nil || m.State != Live || !t.view.writes(m.Pool) || len(t.restingOn(num)) > 0 {
+		return
+	}
+	for _, m := range append(t.apparentReplies(m), *m) {
+		if m.State == Live && len(t.restingOn(m.Num)) == 0 {
+			t.replaceMessage(&m)
+		}
+	}
+}
+
 // note saves a message and applies op with its text as summary and evidence.
 func (t *tx) note(source Message, op Op) (Memory, error) {
 	source.ID, source.Session, source.Review, source.Text = t.newID(), NoteSession, Reviewed, strings.TrimSpace(source.Text)

@@ -25,6 +25,8 @@ type Options struct {
 	// Copies is the folder for the copies that the store makes of itself before a migration, a restore
 	// or a move. Forgetting reaches them. For SQLite it defaults to the file's path with ".copies" added.
 	Copies string
+	// Scratch is a folder of the program's for files on their way in or out. A forget deletes what a crash has left there.
+	Scratch string
 	// Exclusive keeps every other process out while the store is open, as restoring
 	// and moving need. Opening gives [ErrInUse] if the store is open elsewhere.
 	Exclusive bool
@@ -38,6 +40,7 @@ type Store struct {
 	connect   func(context.Context) (backend.Keeper, error) // opens the database
 	path      string                                        // of the SQLite file, if there is one
 	copies    string
+	scratch   string
 	exclusive bool
 	rules     []LabelRule
 	now       func() time.Time
@@ -72,6 +75,7 @@ func OpenBackend(ctx context.Context, connect func(context.Context) (backend.Kee
 	}
 	s := newStore(db, opts)
 	s.connect = connect
+	_ = s.finishForgets(ctx) // the store is of use meanwhile, and SyncCopies tries again and says why
 	return s, nil
 }
 
@@ -100,7 +104,7 @@ func fileOptions(path string, opts *Options) *Options {
 func newStore(db backend.Keeper, opts *Options) *Store {
 	opts = cmp.Or(opts, &Options{})
 	s := &Store{rules: slices.Clone(opts.Rules), now: opts.Now, rand: opts.Rand, copies: opts.Copies,
-		exclusive: opts.Exclusive}
+		scratch: opts.Scratch, exclusive: opts.Exclusive}
 	s.keeper.Store(&db)
 	if s.now == nil {
 		s.now = time.Now

@@ -105,6 +105,12 @@ func (t *tx) int(query string, args ...any) (value int64) {
 	return value
 }
 
+// text returns the one text that a query gives, or "".
+func (t *tx) text(query string, args ...any) (value string) {
+	t.query(query, args, func(r backend.Row) { value = r.Text(0) })
+	return value
+}
+
 // next raises the owner's change counter and returns it.
 func (t *tx) next() int64 {
 	t.seq++

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/backend/sqlite"
 )
 
 var (
@@ -31,16 +32,20 @@ func (a Admin) Compact(ctx context.Context) error {
 	return wrap("compact", a.store.Admin().SyncCopies(ctx))
 }
 
-// SyncCopies makes the store's copies forget what it has forgotten. [Store.Forget] does so itself, unless it is
-// interrupted or runs on a machine that does not have them. It costs little when there is nothing new.
+// SyncCopies finishes any forget that was interrupted, and makes the store's copies forget what was forgotten
+// on a machine that does not have them. It costs little when there is nothing new, so a server calls it every minute.
 func (a Admin) SyncCopies(ctx context.Context) error {
+	if err := a.store.finishForgets(ctx); err != nil {
+		return wrap("finish a forget", err)
+	}
 	var forgets int64
 	err := a.store.readAll(ctx, func(t *tx) error {
 		forgets = t.int(`SELECT CAST(sum(forgets) AS BIGINT) FROM owners`)
 		return nil
 	})
 	if err == nil && forgets != a.store.synced.Load() {
-		if err = a.store.eachCopy(ctx, func(kept *Store) error { return kept.forgetAllLike(ctx, a.store) }); err == nil {
+		err = a.store.eachCopy(ctx, func(kept *Store) error { return kept.forgetAllLike(ctx, a.store) })
+		if err = errors.Join(err, sqlite.SweepScratch(a.store.scratch)); err == nil {
 			a.store.synced.Store(forgets)
 		}
 	}

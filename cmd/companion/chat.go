@@ -16,6 +16,7 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/app"
 	"github.com/companion-go/companion/companion/model"
+	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
@@ -57,9 +58,20 @@ func (sh *shell) chat(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	}
 	cancel()
 	if cmd.NArg() > 0 {
-		return sh.turn(ctx, cmd, a, in)
+		return sh.loneTurn(ctx, cmd, a, in)
 	}
 	return sh.converse(ctx, cmd, a, in)
+}
+
+// loneTurn is a turn with no review running beside it, which would see to a plain "forget that".
+func (sh *shell) loneTurn(ctx context.Context, cmd *cli.Command, a *app.App, in companion.Input) error {
+	if err := sh.turn(ctx, cmd, a, in); err != nil || cmd.Bool("dry-run") || a.Store == nil {
+		return err
+	}
+	if err := review.New(a.Store, nil, nil).Obey(ctx, in.Scope.Owner); err != nil {
+		sh.warnf(sh.pick("a request to forget is not carried out yet: %v", "遗忘请求尚未执行：%v"), err)
+	}
+	return nil
 }
 
 // converse answers each line of stdin. On a terminal, a failed turn does not end the talk, and review runs meanwhile.
@@ -68,8 +80,9 @@ func (sh *shell) converse(ctx context.Context, cmd *cli.Command, a *app.App, in 
 	defer working.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	interactive := isTerminal(sh.stdin)
+	interactive, turn := isTerminal(sh.stdin), sh.loneTurn
 	if interactive && !cmd.Bool("dry-run") {
+		turn = sh.turn
 		working.Go(func() { a.Work(ctx) })
 		working.Go(func() { sh.showMessages(ctx, a) })
 		greeting, err := a.Engine().Greet(ctx, in)
@@ -103,7 +116,7 @@ func (sh *shell) converse(ctx context.Context, cmd *cli.Command, a *app.App, in 
 		if in.Text == "" {
 			continue
 		}
-		if err := sh.turn(ctx, cmd, a, in); err != nil && (!interactive || ctx.Err() != nil) {
+		if err := turn(ctx, cmd, a, in); err != nil && (!interactive || ctx.Err() != nil) {
 			return err
 		} else if err != nil {
 			sh.notef("companion: %v", err)

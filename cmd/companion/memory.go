@@ -2,14 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/companion-go/companion/companion/app"
 	"github.com/companion-go/companion/internal/lists"
-	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
@@ -116,60 +114,3 @@ func (sh *shell) marking(kind memory.OpKind) cli.ActionFunc {
 	})
 }
 
-func (sh *shell) forgetCommand() *cli.Command {
-	return &cli.Command{
-		Name:      "forget",
-		Usage:     "Erase memories, messages, a session, a phrase or everything, for good",
-		ArgsUsage: "(ID... | --message ID | --session NAME | --phrase TEXT | --all)",
-		Description: "A memory goes with the passages that it quotes and all that was derived from it. This cannot be undone.\n" +
-			"Anything but memory ids shows the count first, and needs --yes.",
-		DisableSliceFlagSeparator: true,
-		Flags: []cli.Flag{
-			&cli.StringSliceFlag{Name: "message", Usage: "the message with this `ID`; add --session where the id alone is ambiguous"},
-			&cli.StringFlag{Name: "session", Usage: "every message of the session `NAME`", Validator: notBlank},
-			&cli.StringFlag{Name: "phrase", Usage: "`TEXT` wherever it occurs", Validator: notBlank},
-			&cli.BoolFlag{Name: "all", Usage: "everything in the scope, personas included"},
-			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "erase without asking"},
-			&cli.BoolFlag{Name: "dry-run", Usage: "only count"},
-		},
-		Action: sh.withApp(sh.forget),
-	}
-}
-
-func (sh *shell) forget(ctx context.Context, cmd *cli.Command, a *app.App) error {
-	target := memory.Target{Memories: cmd.Args().Slice(), Session: cmd.String("session"), Phrase: cmd.String("phrase"), Owner: cmd.Bool("all")}
-	for _, id := range cmd.StringSlice("message") {
-		target.Messages, target.Session = append(target.Messages, memory.MessageRef{Session: cmd.String("session"), ID: id}), ""
-	}
-
-	if target.DryRun = cmd.Bool("dry-run") || cmd.NArg() == 0 && !cmd.Bool("yes"); target.DryRun {
-		if err := sh.runForget(ctx, cmd, a, target); err != nil || cmd.Bool("dry-run") {
-			return err
-		}
-		if !sh.confirm(sh.pick("Erase this for good?", "确定永久删除吗？")) {
-			return errors.New(sh.pick("nothing was erased; add --yes to erase it", "没有删除任何内容；加上 --yes 才会删除"))
-		}
-		target.DryRun = false
-	}
-	defer sh.keepIndex(ctx, a)()
-	return sh.runForget(ctx, cmd, a, target)
-}
-
-func (sh *shell) runForget(ctx context.Context, cmd *cli.Command, a *app.App, target memory.Target) error {
-	gone, err := ops.Forget(ctx, a.Store, a.View(), target)
-	if errors.Is(err, ops.ErrTarget) {
-		return sh.wrongArgs(cmd)
-	}
-	type outcome struct {
-		memory.Forgotten
-		Erased bool `json:"erased"`
-	}
-	return show(sh, outcome{gone, !target.DryRun}, err, func(o outcome) {
-		verb := sh.pick("would erase ", "将删除：")
-		if o.Erased {
-			verb = sh.pick("erased ", "已删除：")
-		}
-		sh.printf(sh.pick("%smemories: %d, messages: %d, passages of messages: %d", "%s记忆 %d 条，消息 %d 条，消息片段 %d 处"),
-			verb, o.Memories, o.Messages, o.Passages)
-	})
-}

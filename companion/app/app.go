@@ -101,7 +101,7 @@ func (c *Config) OpenStore(ctx context.Context, opts memory.Options) (*memory.St
 	if c.Store != "" {
 		open, place = postgres.Open, c.Store
 	}
-	opts.Rules, opts.Copies = c.Labels, c.Path(copiesName)
+	opts.Rules, opts.Copies, opts.Scratch = c.Labels, c.Path(copiesName), c.Path(scratchName)
 	store, err := open(ctx, place, &opts)
 	if err != nil {
 		return nil, fmt.Errorf(c.Pick("%w", "无法打开记忆库：%w"), c.withStoreFix(err))

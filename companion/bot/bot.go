@@ -124,6 +124,7 @@ func (b *Bot) start(ctx context.Context, log *slog.Logger) {
 		{Name: "review", Work: b.Reviewer.Run},
 		{Name: "care", Work: b.Care.Run},
 		{Name: "save", Work: daemon.Every(flushInterval, b.Engine.Flush)},
+		{Name: "store", Work: daemon.Every(time.Minute, b.Store.Admin().SyncCopies)},
 		{Name: "pictures", Work: daemon.Every(flushInterval, pictures)},
 	}
 	stop := daemon.Go(ctx, func(ctx context.Context) { daemon.Run(ctx, log, parts...) })

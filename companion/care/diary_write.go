@@ -162,8 +162,6 @@ func (s *Scheduler) questionsBefore(
 // maxCuts is how often a day is halved for a provider that refuses it, perhaps for its length.
 const maxCuts = 3
 
-var errForgot = errors.New("something was forgotten while it was written")
-
 func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d talk.Day, said []memory.Message, tr *trace) error {
 	l := languageOf(said)
 	who, err := s.speaker(ctx, u, place{of.Scope, said[0].Scene, d.Persona}, l, tr)
@@ -209,14 +207,8 @@ func (s *Scheduler) writeEntry(ctx context.Context, u user, of memory.Record, d 
 			r.Sources = append(r.Sources, asked[m.Num].Num)
 		}
 	}
-	// A forget that cut a passage meanwhile left its message there, and so would not stop the write.
-	if err = diaryPages.Save(ctx, s.store, &r, p); err == nil {
-		var forgot bool
-		if forgot, err = s.forgotSince(ctx, u); forgot || err != nil {
-			err = errors.Join(cmp.Or(err, errForgot), record.Discard(ctx, s.store, r))
-		}
-	}
-	if err != nil {
+	r.Forgets = &u.Forgets // a forget that only cut a passage leaves its message among the sources
+	if err = diaryPages.Save(ctx, s.store, &r, p); err != nil {
 		tr.add(stage{Name: "save", Status: failed, Reason: reason(err)})
 	}
 	return err

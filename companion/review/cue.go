@@ -43,6 +43,20 @@ func requestText(m memory.Message) string {
 	return strings.TrimSpace(strings.ReplaceAll(script.Simplify(tokens.Head(m.Text, 500)), "’", "'"))
 }
 
+// Obey carries out the plain requests to forget among an owner's queued messages, and erases what has had its day of
+// grace. It calls no model. [Reviewer.Run] does both, so this is for a program that ends after each turn.
+func (r *Reviewer) Obey(ctx context.Context, owner string) error {
+	backlogs, err := r.store.ReviewQueue().Backlogs(ctx)
+	for _, b := range backlogs {
+		if b.Scope.Owner == owner {
+			s := r.session(b.Scope, nil)
+			err = errors.Join(err, s.findRequests(ctx, &scopeWatch{}))
+			r.tellPending(ctx, b.Scope, s.pending)
+		}
+	}
+	return errors.Join(err, erasure.Sweep(ctx, r.store, r.now()))
+}
+
 // findRequests looks through a scope's newly queued messages for requests.
 func (s *session) findRequests(ctx context.Context, w *scopeWatch) error {
 	for m, err := range s.store.Messages(ctx, s.scope.View(), memory.MessageQuery{Review: memory.Waiting, After: w.read}) {
@@ -92,10 +106,10 @@ func (s *session) answerErasure(ctx context.Context, m memory.Message, keep bool
 	return erasure.Keep(ctx, s.store, v, open)
 }
 
-// hideEarlier hides the earlier versions of what a review has just hidden. The user is yet to be asked about any of it.
+// hideEarlier hides the other wordings of what a review has just hidden. The user is yet to be asked about any of it.
 func (s *session) hideEarlier(ctx context.Context, pending []memory.Memory) error {
 	v, plan := s.scope.View(), memory.Plan{By: memory.ByReview}
-	all, err := erasure.WithEarlier(ctx, s.store, v, slices.DeleteFunc(pending, func(m memory.Memory) bool { return !m.Forgetting }))
+	all, err := erasure.WithWordings(ctx, s.store, v, slices.DeleteFunc(pending, func(m memory.Memory) bool { return !m.Forgetting }))
 	for _, m := range all {
 		if !m.Forgetting {
 			plan.Ops = append(plan.Ops, memory.Op{Op: memory.OpHide, ID: m.ID})

@@ -107,7 +107,7 @@ func (s inStore) nextBatch(ctx context.Context, job memory.Job) (b batch, ok boo
 }
 
 func (s inStore) apply(ctx context.Context, plan memory.Plan) error {
-	entry, err := s.store.Apply(ctx, s.scope.View(), plan)
+	entry, err := s.store.ReviewQueue().ApplyStage(ctx, s.scope, memory.Stage{Plan: plan})
 	if errors.Is(err, memory.ErrInvalid) || errors.Is(err, memory.ErrNotFound) {
 		// The plan passed its preview, so what it rests on has changed since.
 		return fmt.Errorf("%w: %w", memory.ErrStale, err)

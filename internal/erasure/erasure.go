@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/internal/script"
@@ -147,21 +148,22 @@ func (h Hidden) standsIn() bool {
 	return h.Kind == memory.Episode && len(h.Evidence) > 0 && strings.HasPrefix(plain.OneLine(h.Evidence[0].Quote), strings.TrimSuffix(h.Summary, "…"))
 }
 
-// WithEarlier returns the memories and all the earlier versions of them that v may see.
-func WithEarlier(ctx context.Context, s *memory.Store, v memory.View, all []memory.Memory) ([]memory.Memory, error) {
-	for i := 0; i < len(all); i++ {
-		for _, id := range all[i].Supersedes {
-			m, err := s.Memory(ctx, v, id)
-			if err != nil && !errors.Is(err, memory.ErrNotFound) {
-				return nil, err
-			}
-			if err == nil && !slices.ContainsFunc(all, func(o memory.Memory) bool { return o.ID == id }) {
-				all = append(all, m)
-			}
+// WithWordings returns the memories with their corrections and earlier wordings, which an erasure would take along.
+func WithWordings(ctx context.Context, s *memory.Store, v memory.View, all []memory.Memory) ([]memory.Memory, error) {
+	if !slices.ContainsFunc(all, revised) {
+		return all, nil
+	}
+	ids := lists.Map(all, func(m memory.Memory) string { return m.ID })
+	reach, err := s.Erase(ctx, v, memory.Target{Memories: ids, DryRun: true})
+	for _, m := range reach.Gone {
+		if revised(m) && !slices.Contains(ids, m.ID) {
+			all = append(all, m)
 		}
 	}
-	return all, nil
+	return all, err
 }
+
+func revised(m memory.Memory) bool { return len(m.Supersedes) > 0 || m.SupersededBy != "" }
 
 // Sweep erases the memories of every owner whose grace has ended, and that are still hidden.
 func Sweep(ctx context.Context, s *memory.Store, now time.Time) error {

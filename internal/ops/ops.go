@@ -32,19 +32,6 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	return t, err
 }
 
-// ErrTarget is returned by [Forget] unless exactly one kind of target is named.
-var ErrTarget = httpx.Invalid("give exactly one of memories, messages, session and phrase")
-
-// Forget is [memory.Store.Forget] for one kind of target. Two kinds would add up, where
-// the user may have meant one to narrow the other.
-func Forget(ctx context.Context, store *memory.Store, v memory.View, t memory.Target) (memory.Forgotten, error) {
-	kinds := []bool{len(t.Memories) > 0, len(t.Messages) > 0, t.Session != "", t.Phrase != "", t.Owner}
-	if first := slices.Index(kinds, true); first < 0 || slices.Contains(kinds[first+1:], true) {
-		return memory.Forgotten{}, ErrTarget
-	}
-	return store.Forget(ctx, v, t)
-}
-
 // Estimate says what a review would cost. It needs no model, so reviewer may be nil.
 func Estimate(ctx context.Context, store *memory.Store, reviewer *review.Reviewer, scope memory.Scope,
 	req *review.Request) (review.Estimate, error) {

@@ -19,7 +19,7 @@ type Open func(t *testing.T, opts *memory.Options) *memory.Store
 // Run runs the whole suite.
 func Run(t *testing.T, open Open) {
 	for _, cases := range []map[string]func(*fixture){
-		messageCases, viewCases, historyCases, planCases, forgetCases,
+		messageCases, viewCases, historyCases, planCases, forgetCases, reachCases,
 		recordCases, vectorCases, propertyCases, sessionCases, chapterCases, meaningCases,
 	} {
 		for name, run := range cases {

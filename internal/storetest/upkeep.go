@@ -20,8 +20,10 @@ type Opener func(*memory.Options) (*memory.Store, error)
 
 // RunUpkeep tests backup, restore and their kin. Each call of place names a new, empty store.
 func RunUpkeep(t *testing.T, place func(*testing.T) Opener) {
-	for name, run := range upkeepCases {
-		t.Run(name, func(t *testing.T) { run(newKeeper(t, place)) })
+	for _, cases := range []map[string]func(*keeper){upkeepCases, crashCases} {
+		for name, run := range cases {
+			t.Run(name, func(t *testing.T) { run(newKeeper(t, place)) })
+		}
 	}
 }
 

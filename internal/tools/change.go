@@ -176,7 +176,7 @@ func (c *change) write(ctx context.Context, known string, ops ...memory.Op) (Res
 	if numbers.Unsupported(op.Summary, c.said.Text+"\n"+known) {
 		return Result{}, badCall("text has a number that the user did not say")
 	}
-	_, err := c.Store.Apply(ctx, c.View, memory.Plan{By: memory.ByReview, Ops: ops})
+	_, err := c.Store.Apply(ctx, c.View, memory.Plan{By: memory.ByReview, Ops: ops, Asked: c.said.Num})
 	if op.Pending {
 		return Result{Text: "Noted. It counts once the user confirms it among their waiting memories."}, err
 	}

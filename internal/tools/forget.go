@@ -17,7 +17,7 @@ import (
 // maxForgotten is the most memories and messages that one call hides.
 const maxForgotten = 200
 
-// forget hides a subject: its memories, their earlier versions, and the user's words on it that no memory quotes.
+// forget hides a subject: its memories, their other wordings, and the user's words on it that no memory quotes.
 func (c *change) forget(ctx context.Context) (Result, error) {
 	if erasure.Refuses(c.quote) {
 		return Result{}, badCall("those words ask you not to forget")
@@ -30,7 +30,7 @@ func (c *change) forget(ctx context.Context) (Result, error) {
 		return c.isAbout(m) || slices.ContainsFunc(words, func(w memory.Evidence) bool { return quotes(m, w, true) })
 	})
 	if err == nil && len(c.args.About) > 0 {
-		subject, err = erasure.WithEarlier(ctx, c.Store, c.View, subject)
+		subject, err = erasure.WithWordings(ctx, c.Store, c.View, subject)
 	}
 	switch n := len(subject) + len(words); {
 	case err != nil:
@@ -117,13 +117,18 @@ func (c *change) wordsOnSubject(ctx context.Context) (words []memory.Evidence, e
 // ask says what an erasure would take, and lets the user's next message confirm just that.
 func (c *change) ask(ctx context.Context, state string, hidden []memory.Memory) (Result, error) {
 	target := memory.Target{Memories: lists.Map(hidden, func(m memory.Memory) string { return m.ID }), DryRun: true}
-	n, err := c.Store.Forget(ctx, c.View, target)
+	n, err := c.Store.Erase(ctx, c.View, target)
 	if err != nil {
 		return Result{}, err
 	}
-	return listed(fmt.Sprintf("%s Tell the user briefly what would go, and ask whether to erase it for good; "+
+	r := listed(fmt.Sprintf("%s Tell the user briefly what would go, and ask whether to erase it for good; "+
 		"only their next message can confirm. Memories that would go: %d. Messages, whole or in part: %d.",
-		state, n.Memories, n.Messages+n.Passages), hidden), erasure.Ask(ctx, c.Store, c.View, c.last, hidden...)
+		state, n.Memories, n.Messages+n.Passages), n.Gone)
+	if len(n.Replaced) > 0 {
+		earlier := listed("These earlier facts stay, unless the user asks to forget them too.", n.Replaced)
+		r.Text, r.Labels = r.Text+"\n"+earlier.Text, r.Labels|earlier.Labels
+	}
+	return r, erasure.Ask(ctx, c.Store, c.View, c.last, hidden...)
 }
 
 func (c *change) erase(ctx context.Context) (Result, error) {

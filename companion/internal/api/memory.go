@@ -162,12 +162,13 @@ type forgetRequest struct {
 	Messages []memory.MessageRef `json:"messages,omitempty"`
 	Session  string              `json:"session,omitempty"`
 	Phrase   string              `json:"phrase,omitempty"`
-	DryRun   bool                `json:"dry_run,omitempty" jsonschema:"Only count."`
+	Replaced bool                `json:"replaced,omitempty" jsonschema:"Also take the earlier facts that these memories replaced."`
+	DryRun   bool                `json:"dry_run,omitempty" jsonschema:"Only say what would go."`
 }
 
-func (b *Backend) forget(c *httpx.Call, in forgetRequest) (memory.Forgotten, error) {
-	return ops.Forget(c, b.Store, c.View,
-		memory.Target{Memories: in.Memories, Messages: in.Messages, Session: in.Session, Phrase: in.Phrase, DryRun: in.DryRun})
+func (b *Backend) forget(c *httpx.Call, in forgetRequest) (ops.Forgotten, error) {
+	return ops.Forget(c, b.Store, c.View, memory.Target{Memories: in.Memories, Messages: in.Messages, Session: in.Session,
+		Phrase: in.Phrase, Replaced: in.Replaced, DryRun: in.DryRun})
 }
 
 type explanation struct {

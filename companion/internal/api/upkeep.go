@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/companion-go/companion/companion/importer"
+	"github.com/companion-go/companion/internal/backend/sqlite"
 	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
@@ -27,18 +28,8 @@ func (b *Backend) upkeepRoutes() []httpx.Route {
 	}
 }
 
-// scratch runs do with a private folder, which it then removes: no forget could reach a copy left there.
-func (b *Backend) scratch(do func(dir string) error) (err error) {
-	if err := os.MkdirAll(b.Scratch, 0o700); err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp(b.Scratch, "")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }() // a broken download ends in a panic
-	return do(dir)
-}
+// scratch runs do with a private folder, which it then removes. After a crash, the next forget or start does.
+func (b *Backend) scratch(do func(dir string) error) error { return sqlite.Scratch(b.Scratch, do) }
 
 // received runs do with the path of the request's body.
 func (b *Backend) received(c *httpx.Call, name string, do func(path string) error) error {

@@ -50,3 +50,15 @@ func TestACopyComesBeforeAMigration(t *testing.T) {
 	}))
 	is.Equal(owner, "小林")
 }
+
+func TestASweepSparesAScratchFolderInUse(t *testing.T) {
+	is, parent := is.New(t), t.TempDir()
+	is.NoErr(Scratch(parent, func(dir string) error {
+		is.NoErr(SweepScratch(parent))
+		_, err := os.Stat(dir)
+		return err
+	}))
+	left, err := os.ReadDir(parent)
+	is.NoErr(err)
+	is.Equal(len(left), 0)
+}

@@ -23,7 +23,8 @@ interface Memory {
   untrue?: boolean; ended?: boolean; died?: boolean; yearly?: { month: number; day: number; lunar?: boolean };
 }
 interface MemoryDetail { memory: Memory; sources: { evidence: Evidence; context: Message[] }[]; chain: Memory[]; conflicts: Memory[]; links: Memory[] }
-interface Forgotten { messages: number; passages: number; memories: number }
+interface Named { id: string; summary?: string }
+interface Forgotten { messages: number; passages: number; memories: number; gone?: Named[]; replaced?: Named[] }
 interface Moment { at: string; basis: string; memory: Memory }
 interface GraphNode { id: string; name: string; memories: number }
 interface GraphEdge { from: string; to: string; type: string; memory: string; summary: string; quote: string; confirmed: boolean }

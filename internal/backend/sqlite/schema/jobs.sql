@@ -1,4 +1,4 @@
--- A review job holds the messages whose job column names it. Only plan holds text; a forget clears it.
+-- A review job holds the messages whose job column names it. Only plan holds text; a forget clears or prunes it.
 -- A row in the state 'draft' is a pool's previewed plan, and holds no messages.
 CREATE TABLE jobs (
   owner TEXT NOT NULL,
