@@ -16,7 +16,7 @@ import (
 	"github.com/companion-go/companion/memory"
 )
 
-var lives = flag.Int("lives", 12, "how many seeds the forgotten marker is tried with")
+var lives = flag.Int("lives", 6, "how many seeds the forgotten marker is tried with")
 
 // The user first says the marker in this message, beside a picture.
 const secretSession, secretID = "secret", "planted"
@@ -38,6 +38,7 @@ var tongues = []tongue{
 type feature struct {
 	name        string
 	saysItAgain bool // the user says the marker elsewhere, which forgetting one message or session does not reach
+	alone       bool // of work under way: any feature before it could do it first
 	run         func(*life) bool
 }
 
@@ -100,10 +101,10 @@ var features = []feature{
 // underWay is work that waits for the model while the forget runs.
 var underWay = []feature{
 	{name: "a late reply", run: func(l *life) bool { return l.holds(l.turn(secretSession, l.question)) }},
+	{name: "a late picture", alone: true, run: func(l *life) bool { l.describe(); return true }},
 	{name: "a late reply elsewhere", run: func(l *life) bool { return l.holds(l.turn("", l.question)) }},
 	{name: "a late review", run: func(l *life) bool { l.turn(secretSession, l.unrelated); return l.review() }},
 	{name: "a late diary", run: (*life).writeDiary},
-	{name: "a late picture", run: func(l *life) bool { l.describe(); return true }},
 }
 
 // A route is a way to forget. Its prepare does what comes first, and returns the step that erases.

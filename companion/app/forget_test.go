@@ -73,7 +73,7 @@ type gate struct{ reached, open chan struct{} }
 
 func newLife(t *testing.T, seed int, store string) *life {
 	l := &life{I: is.New(t), Rand: rand.New(rand.NewPCG(uint64(seed), 16)), t: t, ctx: t.Context(), upstream: modeltest.NewServer(t)} //nolint:gosec // seeded
-	l.tongue = tongues[seed/len(routes)%len(tongues)]
+	l.tongue = tongues[(seed+seed/len(routes))%len(tongues)]
 	l.upstream.Respond(l.answer)
 	vars := modelAt(l.upstream)
 	vars["COMPANION_EMBED_URL"], vars["COMPANION_EMBED_MODEL"], vars["COMPANION_STORE"] = l.upstream.URL, "e", store
@@ -147,7 +147,7 @@ func (l *life) live(r route, late feature, seen map[string]bool) {
 	story := []string{r.name, late.name + " under way"}
 	defer func() { l.t.Log(l.marker, story) }()
 	for _, i := range l.Perm(len(features)) {
-		if f := features[i]; l.IntN(4) > 0 && (r.everywhere || !f.saysItAgain) {
+		if f := features[i]; l.IntN(4) > 0 && !late.alone && (r.everywhere || !f.saysItAgain) {
 			l.NoErr(l.app.Flush(l.ctx))
 			story, seen[f.name] = append(story, f.name), f.run(l) || seen[f.name]
 		}
