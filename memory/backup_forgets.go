@@ -87,8 +87,8 @@ func (l *ledger) apply(t *tx) {
 	}
 	named := map[string]string{} // by their aliases, the sessions that still have their names here
 	t.query(`SELECT DISTINCT session FROM messages WHERE owner = ?`, []any{t.owner}, func(r backend.Row) {
-		if name := r.Text(0); l.keyed.alias(name) != name {
-			named[l.keyed.alias(name)] = name
+		if name := r.Text(0); alias(name) != name {
+			named[alias(name)] = name
 		}
 	})
 	for _, m := range l.cut {

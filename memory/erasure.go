@@ -1,9 +1,10 @@
 package memory
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -138,7 +139,7 @@ func (w *sweep) speaker(num int64, id, name string) (string, string) {
 		return c.like.SpeakerID, c.like.Speaker
 	}
 	if w.erasure.Words.Phrase.in(id) {
-		id = w.alias(id)
+		id = alias(id)
 	}
 	if w.erasure.Words.Phrase.in(name) {
 		name = ""
@@ -149,11 +150,13 @@ func (w *sweep) speaker(num int64, id, name string) (string, string) {
 const aliasMark = "~"
 
 // alias stands for a forgotten name of a session or a speaker, by which it can still be recognised.
-func (t *tx) alias(name string) string {
+// It has no key, so that it holds in another store after an export.
+func alias(name string) string {
 	if name == "" || strings.HasPrefix(name, aliasMark) {
 		return name
 	}
-	return aliasMark + strconv.FormatInt(t.hash("name", name), 36)
+	sum := sha256.Sum256([]byte(name))
+	return aliasMark + hex.EncodeToString(sum[:8])
 }
 
 // renamed takes forgotten speakers' names from m, and reports whether it held any.
@@ -245,7 +248,7 @@ func (e *erasure) commit(t *tx, w *sweep, last bool) {
 		if e.Cuts[num].Session {
 			t.exec(`UPDATE messages SET session = ? WHERE owner = ? AND num = ? AND NOT EXISTS
 				(SELECT 1 FROM messages o WHERE o.owner = ? AND o.id = ? AND o.session = ? AND o.pool = ?)`,
-				t.alias(m.Session), t.owner, num, t.owner, m.ID, t.alias(m.Session), m.Pool)
+				alias(m.Session), t.owner, num, t.owner, m.ID, alias(m.Session), m.Pool)
 		}
 	}
 	changes, _ := w.commit()

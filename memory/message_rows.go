@@ -59,7 +59,7 @@ func (t *tx) messageByID(pool, session, id string) *messageRow {
 
 // inSession is messages for one session, with those that were erased along with its name.
 func (t *tx) inSession(session, rest string, args ...any) []messageRow {
-	rows := t.messages(`AND session IN (?, ?) `+rest, append([]any{session, t.alias(session)}, args...)...)
+	rows := t.messages(`AND session IN (?, ?) `+rest, append([]any{session, alias(session)}, args...)...)
 	for i := range rows {
 		rows[i].Session = session
 	}
@@ -99,7 +99,7 @@ func (t *tx) findMessage(session, id string) (*messageRow, error) {
 	var f filter
 	f.and("id = ?", id)
 	if session != "" {
-		f.and("session IN (?, ?)", session, t.alias(session))
+		f.and("session IN (?, ?)", session, alias(session))
 	}
 	var own, others []messageRow
 	for _, m := range t.messages(f.sql, f.args...) {
