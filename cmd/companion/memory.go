@@ -113,4 +113,3 @@ func (sh *shell) marking(kind memory.OpKind) cli.ActionFunc {
 		return sh.printMemoriesNow(ctx, a, ids)
 	})
 }
-
