@@ -147,7 +147,7 @@ func (l *life) live(r route, late feature, seen map[string]bool) {
 	story := []string{r.name, late.name + " under way"}
 	defer func() { l.t.Log(l.marker, story) }()
 	for _, i := range l.Perm(len(features)) {
-		if f := features[i]; l.IntN(4) > 0 && !late.alone && (r.everywhere || !f.saysItAgain) {
+		if f := features[i]; l.IntN(4) > 0 && !late.alone && late.name != "a late "+f.name && (r.everywhere || !f.saysItAgain) {
 			l.NoErr(l.app.Flush(l.ctx))
 			story, seen[f.name] = append(story, f.name), f.run(l) || seen[f.name]
 		}
