@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/companion-go/companion/internal/problem"
 )
 
 // Limits on what is stored. Input past one gives [ErrInvalid].
@@ -27,14 +29,18 @@ func checkNames(pairs ...string) error {
 		field, value := pairs[i], pairs[i+1]
 		switch {
 		case len(value) > MaxName:
-			return invalid("%s has %d bytes; the limit is %d", field, len(value), MaxName)
+			return tooLong(field, len(value), "bytes", MaxName)
 		case !utf8.ValidString(value):
 			return invalid("%s is not valid UTF-8", field)
 		case strings.ContainsFunc(value, unicode.IsControl):
-			return invalid("%s holds a control character", field)
+			return problem.Want(invalid("%s holds a control character", field), field, "line")
 		}
 	}
 	return nil
+}
+
+func tooLong(field string, n int, unit string, limit int) error {
+	return problem.Mark(invalid("%s has %d %s; the limit is %d", field, n, unit, limit), problem.TooLong, field, problem.Params{"max": limit})
 }
 
 func checkLength(field, text string, limit int) error {
@@ -42,7 +48,7 @@ func checkLength(field, text string, limit int) error {
 		return invalid("%s is not valid UTF-8", field)
 	}
 	if n := utf8.RuneCountInString(text); n > limit {
-		return invalid("%s has %d characters; the limit is %d", field, n, limit)
+		return tooLong(field, n, "characters", limit)
 	}
 	return nil
 }

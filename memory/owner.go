@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/problem"
 )
 
 // Owner holds what belongs to an owner rather than to one pool. Empty fields are unknown.
@@ -51,7 +52,7 @@ func (s *Store) SetOwner(ctx context.Context, v View, o Owner) error {
 			return err
 		}
 		if _, err := time.LoadLocation(o.Zone); err != nil {
-			return invalid("unknown time zone %q: use a name such as Asia/Shanghai", o.Zone)
+			return problem.Want(invalid("unknown time zone %q: use a name such as Asia/Shanghai", o.Zone), "zone", "zone")
 		}
 		t.exec(`UPDATE owners SET name = ?, language = ?, zone = ? WHERE owner = ?`, o.Name, o.Language, o.Zone, t.owner)
 		return nil

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/companion-go/companion/internal/problem"
 )
 
 // ErrInvalid is wrapped by every error about the content of a card, a book or their files.
@@ -44,14 +46,14 @@ func between[T int | float64](field string, value *T, low, high T) error {
 	if value == nil || low <= *value && *value <= high {
 		return nil
 	}
-	return invalid("%s is %v; use %v to %v", field, *value, low, high)
+	return problem.Range(invalid("%s is %v; use %v to %v", field, *value, low, high), field, low, high)
 }
 
 func atMost(what string, n, limit int) error {
 	if n <= limit {
 		return nil
 	}
-	return invalid("%s: %d, over the limit of %d", what, n, limit)
+	return problem.Mark(invalid("%s: %d, over the limit of %d", what, n, limit), problem.TooLong, what, problem.Params{"max": limit})
 }
 
 func validUnknown(unknown json.RawMessage) error {
@@ -64,7 +66,7 @@ func validUnknown(unknown json.RawMessage) error {
 // Validate reports the first field that is missing, out of range or over its limit.
 func (c *Card) Validate() error {
 	if strings.TrimSpace(c.Name) == "" {
-		return invalid("it has no name")
+		return problem.Mark(invalid("it has no name"), problem.Required, "name", nil)
 	}
 	if strings.ContainsFunc(c.Name, unicode.IsControl) {
 		return invalid("the name holds a line break or another control character")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -16,6 +17,7 @@ import (
 	"github.com/companion-go/companion/companion/internal/api"
 	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/internal/httpx"
+	"github.com/companion-go/companion/internal/problem"
 )
 
 // keysName is the folder, in the data folder, for the keys that are typed into the panel.
@@ -89,8 +91,8 @@ func (m *modelChoice) values(c *Config) (map[string]string, error) {
 	if m.Key != nil {
 		*m.Key = strings.Trim(*m.Key, "\"' \t\r\n")
 		if len(*m.Key) > maxKey || strings.ContainsFunc(*m.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-			return nil, httpx.Invalid("%s", c.Pick("the key must be one word of ASCII, of at most 8 KiB: copy it again",
-				"密钥必须是一串不含空格的 ASCII 字符（最多 8 KiB）：请重新复制"))
+			return nil, problem.Want(httpx.Invalid("%s", c.Pick("the key must be one word of ASCII, of at most 8 KiB: copy it again",
+				"密钥必须是一串不含空格的 ASCII 字符（最多 8 KiB）：请重新复制")), m.Group+".key", "key")
 		}
 	}
 	values := map[string]string{}
@@ -112,8 +114,8 @@ func (c *Config) with(values map[string]string) (*Config, error) {
 		}
 		if original, _ := plain.fields().Find(key, c.lang); strings.TrimSpace(text) == "" {
 			f.Value.Set(original.Value)
-		} else if err := f.Set(text, c.lang); err != nil {
-			return nil, httpx.Invalid("%s: %v", f.Key, err)
+		} else if err := cmp.Or(f.Set(text, c.lang), f.InRange()); err != nil {
+			return nil, httpx.Rejected(fmt.Errorf("%s: %w", f.Key, err))
 		}
 	}
 	return &next, nil
@@ -144,13 +146,13 @@ func (a *App) testModel(call *httpx.Call, m modelChoice) (Finding, error) {
 		return c.env.getenv(name)
 	}
 	clients := trial.connect()
-	problem := clients.problems[m.Group]
+	fault := clients.problems[m.Group]
 	if e.Name == "" {
-		problem = errors.New(c.Pick("name the model", "请填写模型名称"))
+		fault = problem.Mark(errors.New(c.Pick("name the model", "请填写模型名称")), problem.Required, m.Group+".name", nil)
 	}
 	ctx, cancel := context.WithTimeout(call, checkTimeout)
 	defer cancel()
-	found := trial.findEndpoint(ctx, m.Group, e, problem, trial.trial(clients, m.Group))
+	found := trial.findEndpoint(ctx, m.Group, e, fault, trial.trial(clients, m.Group))
 	if key != "" { // some providers quote it back
 		found.Detail = strings.ReplaceAll(found.Detail, key, "[***]")
 	}
@@ -204,9 +206,10 @@ func (a *App) save(values, keys map[string]string) (page settingsPage, err error
 		case !given && !moved:
 			continue
 		case c.env.getenv(variable) != "" && (moved || key != ""):
-			return page, httpx.Refuse(http.StatusConflict, "locked", c.Pick(
+			return page, problem.Mark(httpx.Refuse(http.StatusConflict, "locked", c.Pick(
 				"the key in %s would be used with this model: unset it and start companion again, or use `companion config set`",
-				"这个模型会使用 %s 里的密钥：请取消该变量并重启 companion，或使用 `companion config set`"), variable)
+				"这个模型会使用 %s 里的密钥：请取消该变量并重启 companion，或使用 `companion config set`"), variable),
+				problem.Locked, group+".key", problem.Params{"by": variable})
 		}
 		values[group+".key_env"], values[group+".key_file"] = "", ""
 		if path.Dir(old.KeyFile) == keysName && strings.HasPrefix(path.Base(old.KeyFile), "panel-") {

@@ -1,9 +1,11 @@
 package app
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/internal/lists"
+	"github.com/companion-go/companion/internal/problem"
 )
 
 func (a *App) settingsRoutes() []httpx.Route {
@@ -99,7 +102,7 @@ func (a *App) settingsPage() settingsPage {
 	return page
 }
 
-func (a *App) putSettings(_ *httpx.Call, change settingsChange) (settingsPage, error) {
+func (a *App) putSettings(call *httpx.Call, change settingsChange) (settingsPage, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if change.Version != a.settingsPage().Version {
@@ -120,13 +123,32 @@ func (a *App) putSettings(_ *httpx.Call, change settingsChange) (settingsPage, e
 			values[f.Key] = text
 		}
 	}
+	if err := a.canListen(call, values["listen"]); err != nil {
+		return settingsPage{}, err
+	}
 	return a.save(values, nil)
+}
+
+// canListen refuses an address on which the next start would fail.
+func (a *App) canListen(ctx context.Context, address string) error {
+	host, port, err := net.SplitHostPort(strings.TrimSpace(address))
+	if err != nil {
+		return nil //nolint:nilerr // the setting's own rule says what is wrong with it
+	}
+	if s := a.site.Load(); s != nil && strings.HasSuffix(s.address, ":"+port) {
+		port = "0" // this server has it, and will have let go
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return problem.Mark(httpx.Invalid("listen: %v", err), problem.CannotBind, "listen", nil)
+	}
+	return listener.Close()
 }
 
 func (c *Config) errLocked(key string) error {
 	if c.overridden(key) {
-		return httpx.Refuse(http.StatusConflict, "locked", c.Pick("%s is set by %s: change it there", "%s 由 %s 指定：请在那里修改"),
-			key, c.sources[key])
+		return problem.Mark(httpx.Refuse(http.StatusConflict, "locked", c.Pick("%s is set by %s: change it there", "%s 由 %s 指定：请在那里修改"),
+			key, c.sources[key]), problem.Locked, key, problem.Params{"by": c.sources[key]})
 	}
 	return httpx.Refuse(http.StatusConflict, "locked", c.Pick("%s can be changed only with `companion config set`", "%s 只能用 `companion config set` 修改"), key)
 }

@@ -7,16 +7,14 @@ import (
 	"fmt"
 	"iter"
 	"net"
-	"net/http"
 	"net/url"
 	"slices"
 	"time"
 
-	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/internal/diagnosis"
 	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/companion/model"
-	"github.com/companion-go/companion/companion/review"
-	"github.com/companion-go/companion/internal/refusal"
+	"github.com/companion-go/companion/internal/problem"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -30,6 +28,7 @@ type Finding struct {
 	Warning bool   `json:"warning,omitempty"` // it is OK, but Detail deserves a look
 	Detail  string `json:"detail"`
 	Fix     string `json:"fix,omitempty"`
+	Code    string `json:"code,omitempty"` // what is wrong, for a page to word, such as "model_key"
 }
 
 // Check makes the token and tests each part of the set-up in turn. It calls every model that is set:
@@ -89,9 +88,9 @@ func (rt *runtime) findStore(ctx context.Context) Finding {
 	case err == nil:
 		return Finding{Part: "store", OK: true, Detail: c.storePath()}
 	case errors.Is(err, memory.ErrDamaged):
-		return Finding{Part: "store", Detail: memory.ErrDamaged.Error(), Fix: c.damageFix()}
+		return Finding{Part: "store", Code: "damaged", Detail: memory.ErrDamaged.Error(), Fix: c.damageFix()}
 	case errors.Is(err, memory.ErrNewer):
-		return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
+		return Finding{Part: "store", Code: string(problem.Newer), Detail: err.Error(), Fix: c.Pick(
 			"install the newest companion, or name another folder with --data",
 			"请安装最新版 companion，或用 --data 另选一个目录")}
 	case c.Store != "":
@@ -116,18 +115,19 @@ func (c *Config) findAddress(ctx context.Context) Finding {
 	return Finding{Part: "listen", OK: true, Detail: c.Listen}
 }
 
-func (c *Config) findEndpoint(ctx context.Context, group string, e Endpoint, problem error, call trial) Finding {
-	if problem != nil {
-		return Finding{Part: group, Detail: problem.Error()}
+func (c *Config) findEndpoint(ctx context.Context, group string, e Endpoint, fault error, call trial) Finding {
+	if fault != nil {
+		return Finding{Part: group, Detail: fault.Error()}
 	}
 	address := cmp.Or(e.address(), c.Model.address())
 	if c.isOwnAddress(address) {
-		return Finding{Part: group, Detail: c.Pick("its URL is this server's own address, which makes a loop", "它的地址就是本服务自己，会造成循环"),
-			Fix: fmt.Sprintf(c.Pick("set %s to the provider's address", "请把 %s 设为模型服务商的地址"), settingNames(group+".url"))}
+		return Finding{Part: group, Code: string(problem.ModelLoop),
+			Detail: c.Pick("its URL is this server's own address, which makes a loop", "它的地址就是本服务自己，会造成循环"),
+			Fix:    fmt.Sprintf(c.Pick("set %s to the provider's address", "请把 %s 设为模型服务商的地址"), settingNames(group+".url"))}
 	}
 	warning, err := call(ctx)
 	if err != nil {
-		return Finding{Part: group, Detail: err.Error(), Fix: c.fixFor(group, err)}
+		return Finding{Part: group, Detail: err.Error(), Fix: c.fixFor(group, err), Code: string(failureOf(err))}
 	}
 	return Finding{Part: group, OK: true, Warning: warning != "", Detail: e.Name + " @ " + withoutSecrets(address), Fix: warning}
 }
@@ -149,31 +149,33 @@ func (a *App) WithFix(err error) error {
 	return err
 }
 
+// failureOf says why a call to a model failed.
+func failureOf(err error) problem.Code {
+	return cmp.Or(diagnosis.Of(err), &problem.Problem{Code: problem.ModelUnreachable}).Code
+}
+
 // fixFor says what to do about a failed call to the endpoint of a group.
 func (c *Config) fixFor(group string, err error) string {
 	address, name := settingNames(group+".url"), settingNames(group+".name")
-	var refused *model.StatusError
-	switch {
-	case errors.Is(err, refusal.ErrContent):
+	switch failureOf(err) {
+	case problem.ModelContent:
 		return c.Pick("the model works, but its provider refuses this request: its length (set context), its words or a setting in it",
 			"模型可用，但服务商拒绝了这条请求：可能是太长（请设置 context）、内容或其中的参数")
-	case errors.Is(err, companion.ErrTooLong):
+	case problem.ModelContext:
 		return c.Pick("set context to the model's real size", "请把 context 设为模型实际的上下文长度")
-	case errors.Is(err, review.ErrUnusable), errors.Is(err, companion.ErrBlank):
+	case problem.ModelWeak:
 		return fmt.Sprintf(c.Pick("the model answers, but not as asked: name a stronger one in %s",
 			"模型有回应，但不符合要求：请在 %s 里换一个更强的模型"), name)
-	case !errors.As(err, &refused):
+	case problem.ModelUnreachable:
 		return fmt.Sprintf(c.Pick("see that the provider is running and can be reached, and that %s is its API's address",
 			"请确认模型服务已启动、网络可达，且 %s 是它的 API 地址"), address)
-	}
-	switch status := refused.Status; {
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case problem.ModelKey:
 		return fmt.Sprintf(c.Pick("the key is missing or wrong: set %s", "密钥缺失或有误：请设置 %s"), settings.EndpointVariables[group])
-	case status == http.StatusPaymentRequired:
+	case problem.ModelBalance:
 		return c.Pick("the account has no balance: top it up", "账户余额不足：请先充值")
-	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+	case problem.ModelBusy:
 		return c.Pick("the provider is busy or failing, or the quota is used up: try again later", "服务商繁忙、故障或额度已用完：请稍后再试")
-	case status == http.StatusBadRequest, status == http.StatusUnprocessableEntity:
+	case problem.ModelRefuses:
 		return fmt.Sprintf(c.Pick("the provider refuses even a plain request: see its words above, and check %s and %s.extra_body",
 			"服务商连最简单的请求也拒绝：请看上面的原因，并检查 %s 和 %s.extra_body"), name, group)
 	}

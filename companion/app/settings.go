@@ -18,7 +18,7 @@ type Settings struct {
 	Embed  Endpoint `json:"embed"`  // the embedder
 	Rerank Endpoint `json:"rerank"` // the reranker
 
-	Context  int      `json:"context" env:"COMPANION_CONTEXT"` // tokens that the chat model takes; 0 if not known
+	Context  int      `json:"context" env:"COMPANION_CONTEXT" within:"1024 100000000"` // tokens that the chat model takes; 0 if not known
 	Zone     string   `json:"zone" env:"COMPANION_TZ" is:"zone"`
 	Language string   `json:"language" env:"COMPANION_LANG" oneof:"en zh"` // if empty, the system's
 	Listen   string   `json:"listen" env:"COMPANION_LISTEN" is:"address"`
@@ -37,7 +37,7 @@ type Settings struct {
 	Trace      string `json:"trace" oneof:"on no-text off"`
 
 	Review    ReviewSettings      `json:"review"`
-	Retention time.Duration       `json:"retention"` // how long source messages are kept; 0 is for ever
+	Retention time.Duration       `json:"retention" within:"1d 36500d"` // how long source messages are kept; 0 is for ever
 	Labels    []memory.LabelRule  `json:"labels"`
 	Wordings  []companion.Wording `json:"wordings"` // what clients write into requests, besides the known prompts
 
@@ -62,13 +62,13 @@ type Endpoint struct {
 
 // ReviewSettings say when the reviewer runs and what it may do unasked.
 type ReviewSettings struct {
-	Batch       int           `json:"batch"`                              // messages that make a batch
-	Quiet       time.Duration `json:"quiet"`                              // silence after which a batch is reviewed
-	MaxWait     time.Duration `json:"max_wait"`                           // the longest that a batch waits for silence
-	Idle        time.Duration `json:"idle"`                               // silence after which less than a batch is reviewed
+	Batch       int           `json:"batch" within:"1 1000"`              // messages that make a batch
+	Quiet       time.Duration `json:"quiet" within:"1s 1d"`               // silence after which a batch is reviewed
+	MaxWait     time.Duration `json:"max_wait" within:"1s 1d"`            // the longest that a batch waits for silence
+	Idle        time.Duration `json:"idle" within:"1s 30d"`               // silence after which less than a batch is reviewed
 	Confirm     string        `json:"confirm" oneof:"conflicts all none"` // which memories wait for the user
-	Workers     int           `json:"workers"`                            // reviews that run at once
-	FreezeAfter time.Duration `json:"freeze_after"`                       // disuse after which a memory is frozen; 0 is never
+	Workers     int           `json:"workers" within:"1 64"`              // reviews that run at once
+	FreezeAfter time.Duration `json:"freeze_after" within:"1d 36500d"`    // disuse after which a memory is frozen; 0 is never
 	DailyTokens int           `json:"daily_tokens"`                       // the most that background calls use in a day; 0 is no cap
 }
 

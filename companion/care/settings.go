@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/companion-go/companion/internal/problem"
 	"github.com/companion-go/companion/internal/talk"
 	"github.com/companion-go/companion/memory"
 )
@@ -94,7 +95,7 @@ func (c Change) applyTo(s Settings) (Settings, error) {
 
 func within(name string, n, most int) error {
 	if n < 1 || n > most {
-		return fmt.Errorf("%w: %s must be from 1 to %d", memory.ErrInvalid, name, most)
+		return problem.Range(fmt.Errorf("%w: %s must be from 1 to %d", memory.ErrInvalid, name, most), name, 1, most)
 	}
 	return nil
 }
@@ -110,7 +111,7 @@ func readClock(name, text string) (string, error) {
 	}
 	t, err := time.Parse(clockLayout, text)
 	if err != nil {
-		return "", fmt.Errorf("%w: %s must be a time of day such as 22:30", memory.ErrInvalid, name)
+		return "", problem.Want(fmt.Errorf("%w: %s must be a time of day such as 22:30", memory.ErrInvalid, name), name, "clock")
 	}
 	return t.Format(clockLayout), nil
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/problem"
 )
 
 // namedLines stands for the formats that know a speaker only by name, and that need no [Options.Me].
@@ -83,7 +84,8 @@ func (p *people) check() error {
 		}
 		if fault != "" {
 			return &LineError{File: all[0].file,
-				Err: fmt.Errorf("%w: %s. The people are %s", ErrWho, fault, listPeople(all))}
+				Err: problem.Mark(fmt.Errorf("%w: %s. The people are %s", ErrWho, fault, listPeople(all)),
+					problem.WhoAreYou, "me", problem.Params{"people": listPeople(all)})}
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/importer"
+	"github.com/companion-go/companion/companion/internal/diagnosis"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/internal/httpx"
@@ -73,11 +74,24 @@ var knownErrors = []struct {
 }
 
 // ErrorOf returns err as [WriteError] would send it.
-func ErrorOf(err error) *Error { return (*Error)(errorOf(err, false)) }
+func ErrorOf(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	e := errorOf(err, false)
+	return &Error{e.Status, e.Code, e.Message, e.RetryAfter}
+}
+
+// diagnosed is [errorOf] with the problem that a page would word.
+func diagnosed(err error, forOwner bool) *httpx.Error {
+	e := *errorOf(err, forOwner)
+	e.Problem = cmp.Or(e.Problem, diagnosis.Of(err))
+	return &e
+}
 
 func errorOf(err error, forOwner bool) *httpx.Error {
 	if e, ok := errors.AsType[*Error](err); ok {
-		return (*httpx.Error)(e)
+		return &httpx.Error{Status: e.Status, Code: e.Code, Message: e.Message, RetryAfter: e.RetryAfter}
 	}
 	if e, ok := errors.AsType[*httpx.Error](err); ok {
 		return e
@@ -104,6 +118,7 @@ func errorFor(c *httpx.Call, e *httpx.Error, cause error) *httpx.Error {
 		return e
 	}
 	limited := *e
+	limited.Problem = nil
 	if status, ok := errors.AsType[*model.StatusError](cause); ok {
 		if limited.Message = status.Summary(); e.Code == status.Code && !strings.HasSuffix(limited.Message, " "+e.Code) {
 			limited.Code = "upstream_error"

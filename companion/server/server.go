@@ -101,7 +101,7 @@ func (s *Server) Handle(pattern string, h http.Handler) {
 
 // mount serves a route with the server's table of errors, and a token unless the route is open.
 func (s *Server) mount(route httpx.Route) {
-	route.Errors = func(err error) *httpx.Error { return errorOf(err, route.Audience == httpx.Owner) }
+	route.Errors = func(err error) *httpx.Error { return diagnosed(err, route.Audience == httpx.Owner) }
 	if route.Fail == nil {
 		route.Fail = func(c *httpx.Call, err error) {
 			if c.Err() == nil {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/lists"
+	"github.com/companion-go/companion/internal/problem"
 	"github.com/companion-go/companion/internal/record"
 	"github.com/companion-go/companion/memory"
 )
@@ -97,11 +98,11 @@ func New(store *memory.Store) *Keyring { return &Keyring{store} }
 func (k *Keyring) Create(ctx context.Context, g Grant) (token string, _ Grant, err error) {
 	switch {
 	case strings.TrimSpace(g.Name) == "" || len(g.Name) > memory.MaxName:
-		return "", g, fmt.Errorf("create token: %w: it needs a name of at most %d bytes", memory.ErrInvalid, memory.MaxName)
+		return "", g, problem.Want(fmt.Errorf("create token: %w: it needs a name of at most %d bytes", memory.ErrInvalid, memory.MaxName), "name", "line")
 	case g.PerMinute < 0:
-		return "", g, fmt.Errorf("create token: %w: the rate cannot be negative", memory.ErrInvalid)
+		return "", g, problem.Want(fmt.Errorf("create token: %w: the rate cannot be negative", memory.ErrInvalid), "per_minute", "whole")
 	case g.Users != "" && strings.HasPrefix(g.View.Scope.Owner, g.Users):
-		return "", g, fmt.Errorf("create token: %w: with the prefix %q a user could name the owner", memory.ErrInvalid, g.Users)
+		return "", g, problem.Mark(fmt.Errorf("create token: %w: with the prefix %q a user could name the owner", memory.ErrInvalid, g.Users), problem.Overlaps, "users", nil)
 	}
 	if _, err := k.store.Owner(ctx, g.View); err != nil { // checks the view's names
 		return "", g, fmt.Errorf("create token: %w", err)

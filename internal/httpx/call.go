@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/companion-go/companion/internal/problem"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -76,6 +77,7 @@ type Error struct {
 	Code       string
 	Message    string
 	RetryAfter time.Duration
+	Problem    *problem.Problem // for the owner alone
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -90,6 +92,13 @@ func Invalid(format string, args ...any) error {
 	return Refuse(http.StatusBadRequest, "invalid_request", format, args...)
 }
 
+// Rejected is [Invalid] for an error that has its words already, and perhaps a mark of package problem.
+func Rejected(err error) error { return rejection{err} }
+
+type rejection struct{ error }
+
+func (r rejection) Unwrap() []error { return []error{Invalid("%v", r.error), r.error} }
+
 // ErrNoMemory refuses a route that needs the store while there is none.
 var ErrNoMemory = Refuse(http.StatusServiceUnavailable, "no_memory",
 	"the memory is not available; GET /health says why")
@@ -101,6 +110,8 @@ type ErrorBody struct {
 		Message string  `json:"message"`
 		Param   *string `json:"param"`
 		Type    string  `json:"type"`
+
+		Problem *problem.Problem `json:"problem,omitempty" jsonschema:"The same for a page to word. Only the owner gets it."`
 	} `json:"error"`
 }
 
@@ -117,6 +128,6 @@ func (e *Error) Body() (body ErrorBody) {
 	case e.Status >= http.StatusInternalServerError:
 		kind = "server_error"
 	}
-	body.Error.Code, body.Error.Message, body.Error.Type = e.Code, e.Message, kind
+	body.Error.Code, body.Error.Message, body.Error.Type, body.Error.Problem = e.Code, e.Message, kind, e.Problem
 	return body
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/companion-go/companion/internal/problem"
 	"github.com/companion-go/companion/internal/wait"
 )
 
@@ -76,8 +77,9 @@ type progress struct {
 }
 
 type failure struct {
-	Message string `json:"message"`
-	Code    string `json:"code"`
+	Message string           `json:"message"`
+	Code    string           `json:"code"`
+	Problem *problem.Problem `json:"problem,omitempty"`
 }
 
 // Stream makes a route that sends events while do works, and then its result or its error.
@@ -95,7 +97,7 @@ func Stream[In, Out any](pattern, summary string, do func(*Call, In, *Events) (O
 			return err
 		default:
 			e := c.route.Errors(err)
-			events.Send(event[Out]{Error: &failure{e.Message, e.Code}})
+			events.Send(event[Out]{Error: &failure{e.Message, e.Code, e.Problem}})
 		}
 		return nil
 	}).Emits(event[Out]{})

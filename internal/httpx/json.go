@@ -6,12 +6,14 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/companion-go/companion/internal/jsonfile"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/problem"
 )
 
 const (
@@ -72,7 +74,8 @@ func readJSON(w http.ResponseWriter, r *http.Request, v any, strict bool, values
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field == "" {
 		return nil, Invalid("the body must be a JSON object")
 	} else if ok {
-		return nil, Invalid("%s: cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		kind := map[reflect.Kind]string{reflect.Int: "whole", reflect.Int64: "whole", reflect.Float64: "number"}[mismatch.Type.Kind()]
+		return nil, problem.Want(Invalid("%s: cannot be a JSON %s", mismatch.Field, mismatch.Value), mismatch.Field, kind)
 	}
 	if err != nil {
 		return nil, Invalid("%.200s", strings.TrimPrefix(err.Error(), "json: "))

@@ -12,6 +12,7 @@ import (
 	"github.com/companion-go/companion/internal/backend/sqlite"
 	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/internal/ops"
+	"github.com/companion-go/companion/internal/problem"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -44,7 +45,7 @@ func (b *Backend) received(c *httpx.Call, name string, do func(path string) erro
 			return err
 		}
 		if n == 0 {
-			return httpx.Invalid("the file is empty: send its bytes as the body")
+			return problem.Mark(httpx.Invalid("the file is empty: send its bytes as the body"), problem.EmptyFile, "", nil)
 		}
 		return c.Without(do(path), dir+string(filepath.Separator))
 	})
@@ -63,7 +64,7 @@ func (b *Backend) importFile(c *httpx.Call, _ httpx.Upload, events *httpx.Events
 	err = b.received(c, c.FileName(), func(path string) (err error) {
 		report, err = importer.Import(c, b.Store, c.View.Scope, []string{path}, opts)
 		if _, bad := errors.AsType[*importer.LineError](err); bad {
-			return httpx.Invalid("%v", err)
+			return httpx.Rejected(err)
 		}
 		return err
 	})
@@ -116,6 +117,9 @@ func (b *Backend) backup(c *httpx.Call) error {
 func (b *Backend) restore(c *httpx.Call, _ httpx.Upload) (restored memory.Restored, err error) {
 	err = b.received(c, "backup", func(path string) (err error) {
 		restored, err = b.Restore(c, path)
+		if errors.Is(err, memory.ErrInvalid) || errors.Is(err, memory.ErrDamaged) {
+			return problem.Mark(err, problem.NoBackup, "", nil)
+		}
 		return err
 	})
 	return restored, err

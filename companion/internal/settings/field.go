@@ -2,7 +2,8 @@
 // comments.
 //
 // A key is the path of a field's JSON names, such as "model.url". A field's tag "env" names its
-// environment variable, "oneof" its choices, and "is" one of the [rules].
+// environment variable, "oneof" its choices, and "is" one of the [rules]. "within" holds the least and
+// the most that [Field.InRange] takes.
 package settings
 
 import (
@@ -19,6 +20,7 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/problem"
 )
 
 const day = 24 * time.Hour
@@ -28,7 +30,8 @@ type Field struct {
 	Key     string
 	Env     string // the variable that sets it, if any
 	Choices []string
-	rule    rule
+	is      string
+	within  []string
 	Value   reflect.Value
 }
 
@@ -46,7 +49,7 @@ func appendFields(list []Field, prefix string, group reflect.Value) []Field {
 			list = appendFields(list, key+".", value)
 		} else if only := onlyIn[tag.Get("json")]; only == nil || slices.Contains(only, prefix) {
 			env := cmp.Or(tag.Get("env"), EndpointVariables[key])
-			list = append(list, Field{key, env, strings.Fields(tag.Get("oneof")), rules[tag.Get("is")], value})
+			list = append(list, Field{key, env, strings.Fields(tag.Get("oneof")), tag.Get("is"), strings.Fields(tag.Get("within")), value})
 		}
 	}
 	return list
@@ -85,7 +88,41 @@ func (all Fields) Find(key string, l lang.Lang) (Field, error) {
 }
 
 // Set checks text and stores it. Its errors never quote text that may hold a key.
-func (f Field) Set(text string, l lang.Lang) (err error) {
+func (f Field) Set(text string, l lang.Lang) error {
+	return problem.Want(f.set(text, l), f.Key, f.kind())
+}
+
+// kind names what the field takes, for a [problem.Malformed].
+func (f Field) kind() string {
+	switch f.Value.Interface().(type) {
+	case string:
+		return strings.Replace(f.is, "object", "json", 1)
+	case int:
+		return "whole"
+	case time.Duration:
+		return "duration"
+	}
+	return "json"
+}
+
+// InRange refuses a number or a length of time that is neither 0 nor within the field's range.
+// Only a change is held to it, so that a file which was once accepted still loads.
+func (f Field) InRange() error {
+	if len(f.within) == 0 || f.Value.IsZero() {
+		return nil
+	}
+	bound := func(text string) int64 {
+		b := Field{Value: reflect.New(f.Value.Type()).Elem()}
+		_ = b.set(text, lang.FromTag("")) // a tag of ours
+		return b.Value.Int()
+	}
+	if low, high := f.within[0], f.within[1]; f.Value.Int() < bound(low) || f.Value.Int() > bound(high) {
+		return problem.Range(fmt.Errorf("use 0, or %s to %s", low, high), f.Key, low, high)
+	}
+	return nil
+}
+
+func (f Field) set(text string, l lang.Lang) (err error) {
 	if !strings.HasSuffix(f.Key, "_prefix") { // "query: " needs its space
 		text = strings.TrimSpace(text)
 	}
@@ -100,8 +137,8 @@ func (f Field) Set(text string, l lang.Lang) (err error) {
 				return wrong("one of "+all, "以下之一："+all)
 			}
 		}
-		if f.rule != nil {
-			if err := f.rule(text, l); err != nil {
+		if check := rules[f.is]; check != nil {
+			if err := check(text, l); err != nil {
 				return err
 			}
 		}

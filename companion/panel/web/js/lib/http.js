@@ -1,20 +1,17 @@
 // Calls to the server. The sign-in cookie goes along by itself.
 import { Cell } from './cell.js';
-import { t } from './i18n.js';
 import { refresh } from './load.js';
+import { OUTAGES, Refusal } from './problems.js';
 import { withQuery } from './router.js';
 
 /** It turns true when the server no longer takes the cookie. */
 export const signedOut = new Cell(false);
 
-/** What the server said in refusing a call. */
-export class Refusal extends Error {
-  /** @param {{message: string, code?: string}} error */
-  constructor({ message, code }) {
-    super(message);
-    this.code = code;
-  }
-}
+/** Why the server cannot be asked just now, as a code. The page says so once, for all that fails meanwhile. */
+export const outage = new Cell('');
+
+/** @param {string} code */
+const noteOutage = (code) => code !== outage.value && outage.set(code);
 
 /** @param {unknown} error @param {string} code */
 export const refused = (error, code) => error instanceof Refusal && error.code === code;
@@ -28,12 +25,19 @@ async function request(method, path, body, signal) {
     body: file ? body : JSON.stringify(body),
     headers: { 'Content-Type': file ? 'application/octet-stream' : 'application/json' },
   }).catch((error) => {
-    throw signal?.aborted ? error : new Error(t('The companion does not answer. Is it still running?', '连接不上伙伴服务，它还在运行吗？'));
+    if (signal?.aborted) throw error;
+    noteOutage('unreachable');
+    throw new Refusal({ code: 'unreachable' });
   });
-  if (response.ok) return response;
+  if (response.ok) {
+    noteOutage('');
+    return response;
+  }
   if (response.status === 401) signedOut.set(true);
-  const answer = await response.json().catch(() => ({}));
-  throw new Refusal(answer.error ?? { message: `${response.status} ${response.statusText}` });
+  // An answer that is not ours is a proxy's.
+  const { error = { code: response.status > 501 ? 'unreachable' : '', message: `${response.status} ${response.statusText}` } } = await response.json().catch(() => ({}));
+  if (OUTAGES.includes(error.code)) noteOutage(error.code);
+  throw new Refusal(error);
 }
 
 /** @param {string} path @param {import('./router.js').Query} [query] */
@@ -52,8 +56,9 @@ export async function stream(path, body, { signal, onDelta, onProgress }) {
   try {
     const response = await request('POST', path, body, signal);
     const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
+    const next = () => reader.read().catch((error) => Promise.reject(signal?.aborted ? error : new Refusal({ code: 'broken' })));
     let rest = '';
-    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    for (let chunk = await next(); !chunk.done; chunk = await next()) {
       const lines = (rest + chunk.value).split('\n');
       rest = lines.pop() ?? '';
       for (const line of lines.filter((line) => line.startsWith('data:'))) {
@@ -64,7 +69,7 @@ export async function stream(path, body, { signal, onDelta, onProgress }) {
         if (event.progress) onProgress?.(event.progress);
       }
     }
-    throw new Error(t('The connection broke before the end.', '连接中途断开了。'));
+    throw new Refusal({ code: 'broken' });
   } finally {
     refresh();
   }

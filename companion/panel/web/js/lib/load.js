@@ -1,6 +1,7 @@
 // Reading from the server and acting on it, with the states in between.
 import { Cell, useCell } from './cell.js';
-import { toast } from '../ui/toast.js';
+import { fault, reason, report } from './fault.js';
+import { OUTAGES } from './problems.js';
 import { useEffect, useRef, useState } from './view.js';
 
 const revision = new Cell(0);
@@ -10,13 +11,12 @@ export const refresh = () => revision.set(revision.value + 1);
 
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
 
-/** @param {unknown} error */
-export const reason = (error) => (error instanceof Error ? error.message : String(error));
+export { reason };
 
 /** @template T @typedef {{data?: T, error?: string}} Loaded */
 
 /**
- * Calls read at first, when a key changes, and on refresh. Over a refresh the earlier data stays.
+ * Calls read at first, when a key changes, and on refresh. Over a refresh the earlier data stays. An outage is no error of one read.
  * @template T @param {() => Promise<T>} read @param {unknown[]} [keys] @returns {Loaded<T>}
  */
 export function useLoad(read, keys = []) {
@@ -26,7 +26,7 @@ export function useLoad(read, keys = []) {
     let wanted = true;
     read().then(
       (data) => wanted && setState({ key, data }),
-      (error) => wanted && setState((old) => ({ key, data: old.key === key ? old.data : undefined, error: reason(error) })),
+      (error) => wanted && setState((old) => ({ key, data: old.key === key ? old.data : undefined, error: OUTAGES.includes(error.code) ? undefined : reason(error) })),
     );
     return () => void (wanted = false);
   }, [key, useCell(revision)]);
@@ -74,10 +74,11 @@ export function useAction() {
   return [busy, async (action) => {
     if (running.current) return;
     setBusy((running.current = true));
+    fault.set(undefined);
     try {
       await action();
     } catch (error) {
-      toast(reason(error), { failed: true });
+      report(error);
     } finally {
       setBusy((running.current = false));
     }

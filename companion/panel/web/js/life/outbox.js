@@ -20,7 +20,7 @@ function Rules({ care }) {
   const rules = { ...care, ...draft };
   const avoid = rules.avoid ?? [];
   /** @param {keyof Care} name */
-  const bind = (name) => ({ value: rules[name], onChange: (/** @type {unknown} */ value) => setDraft({ ...draft, [name]: value }) });
+  const bind = (name) => ({ name, value: rules[name], onChange: (/** @type {unknown} */ value) => setDraft({ ...draft, [name]: value }) });
   const save = async () => {
     await api.saveCare(draft ?? {});
     setDraft(undefined);

@@ -35,7 +35,7 @@ export function Import() {
   const { stop, result } = useCell(task);
   const personas = usePersonas().data ?? [];
   /** @param {keyof options} name */
-  const bind = (name) => ({ value: options[name], onChange: (/** @type {unknown} */ value) => setOptions({ ...options, [name]: value }) });
+  const bind = (name) => ({ name, value: options[name], onChange: (/** @type {unknown} */ value) => setOptions({ ...options, [name]: value }) });
   /** @param {File[]} files */
   const onFiles = ([file, second]) => {
     if (second) throw new Error(t('Import one file at a time, or a zip of several.', '一次只能导入一个文件；多个文件请先打包成 zip。'));

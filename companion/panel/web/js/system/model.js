@@ -28,7 +28,7 @@ function Chooser({ group, submit, onSaved, providers, settings }) {
     setFinding(undefined);
   };
   /** @param {keyof Typed} field */
-  const bind = (field) => ({ value: typed[field], onChange: (/** @type {string} */ value) => edit({ [field]: value }) });
+  const bind = (field) => ({ name: `${group}.${field}`, value: typed[field], onChange: (/** @type {string} */ value) => edit({ [field]: value }) });
   const choice = { group, provider: typed.provider, url: typed.url.trim(), name: typed.name.trim(), key: typed.key.trim() || undefined };
   const save = async (saved = choice) => {
     await api.saveModel(saved);

@@ -38,7 +38,7 @@ function You() {
   const [draft, setDraft] = /** @type {typeof useDraft<Owner>} */ (useDraft)('owner');
   const owner = { ...useCell(server).owner, ...draft };
   /** @param {keyof Owner} field */
-  const bind = (field) => ({ value: owner[field] ?? '', onChange: (/** @type {string} */ value) => setDraft({ ...draft, [field]: value }) });
+  const bind = (field) => ({ name: field, value: owner[field] ?? '', onChange: (/** @type {string} */ value) => setDraft({ ...draft, [field]: value }) });
   const save = async () => {
     await api.saveOwner(owner);
     setDraft(undefined);

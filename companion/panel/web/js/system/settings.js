@@ -18,7 +18,7 @@ function hintOf({ key, locked, variable, source, restart }) {
 
 /** @param {Setting} item @param {string} label @param {string} value @param {(value: string) => void} onChange */
 function field(item, label, value, onChange) {
-  const props = { key: item.key, label, hint: hintOf(item), disabled: item.locked, value, onChange };
+  const props = { key: item.key, name: item.key, label, hint: hintOf(item), disabled: item.locked, value, onChange };
   if (item.type === 'bool') return html`<${Toggle} ...${props} value=${value === 'true'} onChange=${(/** @type {boolean} */ on) => onChange(String(on))} />`;
   if (item.choices) return html`<${Select} ...${props} options=${[...new Set([...item.choices, item.text])].map((choice) => [choice, named(values, choice)])} />`;
   return html`<${Text} ...${props} inputmode=${item.type === 'number' ? 'numeric' : undefined} />`;

@@ -34,7 +34,7 @@ function Create() {
   const [grant, setGrant] = useState(blank);
   const [token, setToken] = useState('');
   /** @param {keyof blank} field */
-  const bind = (field) => ({ value: grant[field], onChange: (/** @type {unknown} */ value) => setGrant({ ...grant, [field]: value }) });
+  const bind = (field) => ({ name: field, value: grant[field], onChange: (/** @type {unknown} */ value) => setGrant({ ...grant, [field]: value }) });
   const create = async () => {
     setToken((await api.createToken(grant)).token);
     setGrant(blank);

@@ -10,6 +10,13 @@ import { Icon } from './icon.js';
  * @property {import('../lib/view.js').View} [children]
  */
 
+// The second click of a double click would act again, or on whatever the first has moved under the pointer.
+addEventListener('click', (event) => {
+  if (event.detail < 2 || !(event.target instanceof Element) || !event.target.closest('button, a')) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
+
 /** A button that is busy while its action runs, and shows why it failed. @param {Look & {onClick?: () => unknown, busy?: boolean}} props */
 export function Button({ icon, label, kind = '', children, onClick, busy, ...rest }) {
   const [running, run] = useAction();

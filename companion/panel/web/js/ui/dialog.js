@@ -11,6 +11,11 @@ import { layers, Toast } from './toast.js';
 export function Dialog({ title, sheet, onClose, children }) {
   const ref = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const id = useId();
+  const edited = useRef(/** @type {Set<HTMLInputElement>} */ (new Set()));
+  /** A click outside closes it, unless that would discard what was typed, or ends the double click that opened it. @param {MouseEvent} event */
+  const pressed = ({ target, detail }) => {
+    if (target === ref.current && detail < 2 && ![...edited.current].some((field) => field.isConnected && field.value)) onClose();
+  };
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
@@ -22,7 +27,7 @@ export function Dialog({ title, sheet, onClose, children }) {
   }, []);
   return html`
     <dialog ref=${ref} class=${sheet ? 'sheet' : 'box'} aria-labelledby=${id} onCancel=${(/** @type {Event} */ e) => e.target === ref.current && onClose()}
-      onMouseDown=${(/** @type {Event} */ e) => e.target === ref.current && onClose()}>
+      onMouseDown=${pressed} onInput=${(/** @type {{target: HTMLInputElement}} */ e) => edited.current.add(e.target)}>
       <div class="dialog-body">
         <div class="row spread">
           <h2 id=${id}>${title}</h2>

@@ -1,4 +1,6 @@
 // Form fields. Each has a visible label, and reports its value rather than an event.
+import { useCell } from '../lib/cell.js';
+import { fault } from '../lib/fault.js';
 import { t } from '../lib/i18n.js';
 import { useAction } from '../lib/load.js';
 import { html, useId, useState } from '../lib/view.js';
@@ -6,22 +8,24 @@ import { Button } from './button.js';
 
 /** @typedef {import('../lib/view.js').View} View */
 /** @typedef {{currentTarget: HTMLInputElement}} Typed */
-/** @template T @typedef {{label: string, hint?: string, value?: T, onChange: (value: T) => void}} Props */
+/** @template T @typedef {{label: string, name?: string, hint?: string, value?: T, onChange: (value: T) => void}} Props */
 
-/** @param {{label: string, hint?: string, wide?: boolean, control: (ids: object) => View}} props */
-function Field({ label, hint, wide, control }) {
+/** A refusal that gives the field's name is shown beside it. @param {{label: string, name?: string, hint?: string, wide?: boolean, control: (ids: object) => View}} props */
+function Field({ label, name, hint, wide, control }) {
   const id = useId();
+  const marked = useCell(fault);
+  const wrong = marked && marked.name === name ? marked.text : undefined;
   return html`
-    <div class="field ${wide ? 'wide' : ''}">
+    <div class="field ${wide ? 'wide' : ''}" onInput=${() => wrong && fault.set(undefined)}>
       <label for=${id}>${label}</label>
-      ${control({ id, 'aria-describedby': hint ? `${id}-hint` : undefined })}
-      ${hint && html`<small id="${id}-hint">${hint}</small>`}
+      ${control({ id, name, 'aria-invalid': wrong && true, 'aria-describedby': wrong || hint ? `${id}-hint` : undefined })}
+      ${wrong ? html`<small key="wrong" id="${id}-hint" role="alert">${wrong}</small>` : hint && html`<small id="${id}-hint">${hint}</small>`}
     </div>`;
 }
 
 /** One line of text, or several if rows is set. @param {Props<string> & {rows?: number}} props */
-export const Text = ({ label, hint, value = '', onChange, rows, ...rest }) => html`
-  <${Field} label=${label} hint=${hint} wide=${!!rows} control=${(/** @type {object} */ ids) => html`
+export const Text = ({ label, name, hint, value = '', onChange, rows, ...rest }) => html`
+  <${Field} label=${label} name=${name} hint=${hint} wide=${!!rows} control=${(/** @type {object} */ ids) => html`
     <${rows ? 'textarea' : 'input'} ...${ids} rows=${rows} value=${value} autocomplete="off"
       onInput=${(/** @type {Typed} */ e) => onChange(e.currentTarget.value)} ...${rest} />`} />`;
 
@@ -49,8 +53,8 @@ export const Words = (props) => html`
     print=${(/** @type {string[] | undefined} */ words) => (words ?? []).join(', ')} />`;
 
 /** @param {Props<string> & {options: [string, string][]}} props */
-export const Select = ({ label, hint, value, onChange, options, ...rest }) => html`
-  <${Field} label=${label} hint=${hint} control=${(/** @type {object} */ ids) => html`
+export const Select = ({ label, name, hint, value, onChange, options, ...rest }) => html`
+  <${Field} label=${label} name=${name} hint=${hint} control=${(/** @type {object} */ ids) => html`
     <select ...${ids} value=${value ?? options[0]?.[0]} onChange=${(/** @type {Typed} */ e) => onChange(e.currentTarget.value)} ...${rest}>
       ${options.map(([key, text]) => html`<option value=${key}>${text}</option>`)}
     </select>`} />`;

@@ -1,7 +1,7 @@
 // Long work with a progress bar. It goes on while the user looks at another page.
 import { Cell, useCell } from '../lib/cell.js';
+import { blame, reason } from '../lib/fault.js';
 import { t } from '../lib/i18n.js';
-import { reason } from '../lib/load.js';
 import { html } from '../lib/view.js';
 import { Button } from './button.js';
 import { Notice } from './page.js';
@@ -20,7 +20,7 @@ export class Task extends Cell {
     try {
       this.set({ result: await work({ signal: stop.signal, onProgress: (progress) => this.set({ stop, progress }) }) });
     } catch (error) {
-      this.set(stop.signal.aborted ? {} : { error: reason(error) });
+      this.set(stop.signal.aborted || blame(error) ? {} : { error: reason(error) });
     }
   }
 }
