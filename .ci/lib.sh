@@ -5,6 +5,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 cache=${COMPANION_CACHE:-$root/.cache}
 mkdir -p "$cache"
 
+# All steps compile as a release does, so that each finds the others' work in Go's cache.
+GOFLAGS="$(go env GOFLAGS) -trimpath"
+export GOFLAGS CGO_ENABLED=0
+
 die() {
   echo "error: $*" >&2
   exit 1
@@ -74,17 +78,20 @@ install_dsh_wheel() {
 
 # need_chromium exports CHROMIUM, the path of a browser.
 need_chromium() {
-  alone apt install_chromium
+  apt_for chromium chromium fonts-wqy-microhei
   CHROMIUM=$(command -v chromium)
   export CHROMIUM
 }
 
-install_chromium() {
-  command -v chromium >/dev/null && return
+# apt_for PROGRAM PACKAGE... installs Debian's packages, unless the program is there.
+apt_for() { alone apt install_apt "$@"; }
+
+install_apt() {
+  command -v "$1" >/dev/null && return
   local sudo=
   [ "$(id -u)" = 0 ] || sudo=sudo
   $sudo apt-get update -qq >&2
-  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-wqy-microhei >/dev/null
+  $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}" >/dev/null
 }
 
 # build_companion builds the binary and exports its path as COMPANION_BIN.

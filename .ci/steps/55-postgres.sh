@@ -8,5 +8,4 @@ go test -tags integration -count=1 -timeout 10m ./memory/postgres
 go test -tags integration -count=1 -run PostgreSQL ./cmd/companion ./companion/app
 go test -tags integration -count=1 -run ForgottenMarker ./companion/app -lives 30
 build_companion
-# Most of these tests wait out a dead server's 30 s lease, so they all run at once.
 go test -tags integration -count=1 -timeout 60m -parallel 16 -v -run '^Test(Cluster|Fault|Load)' ./internal/e2e -full="${FULL:-0}"

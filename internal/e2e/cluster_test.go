@@ -62,6 +62,7 @@ func TestClusterSurvivesAKill(t *testing.T) {
 	is.True(moved.Load() > 0)          // the kill came midway
 	is.True(s.talk.recalls.Load() > 0) // one server recalled what the other had stored
 
+	s.endLeases()
 	s.settle(servers[0])
 	s.audit(saved)
 	noLeak()

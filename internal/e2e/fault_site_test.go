@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"maps"
 	"net/http"
@@ -16,6 +17,8 @@ import (
 	"testing"
 
 	"github.com/matryer/is"
+	"zombiezen.com/go/sqlite"
+	"zombiezen.com/go/sqlite/sqlitex"
 
 	"github.com/companion-go/companion/internal/pgtest"
 	"github.com/companion-go/companion/memory"
@@ -77,6 +80,19 @@ func (s *site) inStore(fn func(context.Context, *memory.Store)) {
 	is.New(s.t).NoErr(err)
 	defer store.Close()
 	fn(s.t.Context(), store)
+}
+
+// endLeases lets every review job's lease run out now, as that of a dead server would in half a minute.
+func (s *site) endLeases() {
+	s.t.Helper()
+	const statement = `UPDATE jobs SET due = 1 WHERE state = 'running'`
+	if s.database != "" {
+		pgtest.Exec(s.t, s.database, statement)
+		return
+	}
+	conn, err := sqlite.OpenConn(s.file(), sqlite.OpenReadWrite)
+	is.New(s.t).NoErr(err)
+	is.New(s.t).NoErr(errors.Join(sqlitex.ExecuteTransient(conn, statement, nil), conn.Close()))
 }
 
 // settle waits until c has saved all that it holds, and nothing waits for review.

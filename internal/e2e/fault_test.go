@@ -51,6 +51,7 @@ func TestFaultKills(t *testing.T) {
 			server.stop(syscall.SIGKILL)
 			stop()
 		}
+		s.endLeases()
 		s.serve()
 		s.settle(s.companion)
 		s.audit(saved)
@@ -81,6 +82,7 @@ func TestFaultMidReview(t *testing.T) {
 	defer wake()
 	close(answer)
 
+	s.endLeases()
 	s.serve()
 	s.settle(s.companion)
 	wake()
