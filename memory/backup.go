@@ -11,9 +11,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/companion-go/companion/internal/backend/sqlite"
+	"github.com/companion-go/companion/internal/files"
 )
 
 // A backup is a zip archive, for its checksum, of one SQLite store, whose header has the format version.
@@ -26,7 +25,7 @@ func (a Admin) Backup(ctx context.Context, file string) error {
 	return wrap("back up to "+file, a.store.backup(ctx, file))
 }
 
-func (s *Store) backup(ctx context.Context, file string) (err error) {
+func (s *Store) backup(ctx context.Context, file string) error {
 	if err := s.checkTarget(file); err != nil {
 		return err
 	}
@@ -37,7 +36,11 @@ func (s *Store) backup(ctx context.Context, file string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	defer func() {
+		if err := files.Remove(scratch); err != nil {
+			s.log.Warn("a scratch folder with a copy of the store could not be removed; please delete it", "folder", scratch, "error", err)
+		}
+	}()
 	plain, packed := filepath.Join(scratch, backupEntry), filepath.Join(scratch, "backup.zip")
 	if err := s.snapshot(ctx, plain); err != nil {
 		return err
@@ -45,7 +48,7 @@ func (s *Store) backup(ctx context.Context, file string) (err error) {
 	if err := writeFile(packed, func(w io.Writer) error { return s.pack(w, plain) }); err != nil {
 		return err
 	}
-	return atomic.ReplaceFile(packed, file)
+	return files.Rename(packed, file)
 }
 
 // checkTarget keeps a mistyped name from destroying the store itself, or anything else.

@@ -6,10 +6,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/companion-go/companion/internal/backend"
 	"github.com/companion-go/companion/internal/backend/sqlite"
+	"github.com/companion-go/companion/internal/files"
 )
 
 // Restored says what a restore did.
@@ -92,11 +91,11 @@ func Recover(ctx context.Context, path, file string, opts *Options) (r Restored,
 		return r, err
 	}
 	for _, suffix := range sqlite.Suffixes {
-		if err := os.Rename(path+suffix, r.Kept+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+		if err := files.Rename(path+suffix, r.Kept+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return r, err
 		}
 	}
-	return r, atomic.ReplaceFile(staged.path, path)
+	return r, files.Rename(staged.path, path)
 }
 
 // stageBackup unpacks file into a scratch store of the current format, checks it, and drops what no backup may bring

@@ -15,9 +15,8 @@ import (
 	"strconv"
 	"strings"
 
-
-	"github.com/companion-go/companion/internal/files"
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/files"
 )
 
 // A saved index is one file among the copies. Its name is a hash, under the owner's key, of the count of forgets,

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -30,6 +31,8 @@ type Options struct {
 	// Exclusive keeps every other process out while the store is open, as restoring
 	// and moving need. Opening gives [ErrInUse] if the store is open elsewhere.
 	Exclusive bool
+	// Logger is told of what went wrong in a call that succeeded all the same. If nil, nothing is logged.
+	Logger *slog.Logger
 }
 
 // A Store holds messages, memories and records for any number of owners. It is
@@ -44,6 +47,7 @@ type Store struct {
 	exclusive bool
 	rules     []LabelRule
 	now       func() time.Time
+	log       *slog.Logger
 	replies   replies
 	epoch     atomic.Int64 // see [Changes.Epoch]
 	synced    atomic.Int64 // how many forgets, of all owners, the copies are known to have had
@@ -105,6 +109,7 @@ func newStore(db backend.Keeper, opts *Options) *Store {
 	opts = cmp.Or(opts, &Options{})
 	s := &Store{rules: slices.Clone(opts.Rules), now: opts.Now, rand: opts.Rand, copies: opts.Copies,
 		scratch: opts.Scratch, exclusive: opts.Exclusive}
+	s.log = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	s.keeper.Store(&db)
 	if s.now == nil {
 		s.now = time.Now

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strings"
 	"unicode"
@@ -29,6 +30,7 @@ type shell struct {
 
 // load reads the settings.
 func (sh *shell) load() (config *app.Config, err error) {
+	sh.env.Logger = slog.New(slog.NewTextHandler(sh.stderr, nil))
 	sh.config, err = app.Load(sh.env)
 	return sh.config, err
 }

@@ -73,7 +73,7 @@ func Open(ctx context.Context, config *Config, opts *Options) (*App, error) {
 func (a *App) openStore(ctx context.Context) (s storage) {
 	config, owner := a.opened, memory.Owner{}
 	if a.Store == nil {
-		s.store, s.storeErr = config.OpenStore(ctx, memory.Options{})
+		s.store, s.storeErr = config.OpenStore(ctx, memory.Options{Logger: a.opts.Logger})
 	} else if s.storeErr = config.withStoreFix(a.Store.Admin().Reopen(ctx)); s.storeErr == nil {
 		s.store = a.Store
 	}
@@ -102,6 +102,7 @@ func (c *Config) OpenStore(ctx context.Context, opts memory.Options) (*memory.St
 		open, place = postgres.Open, c.Store
 	}
 	opts.Rules, opts.Copies, opts.Scratch = c.Labels, c.Path(copiesName), c.Path(scratchName)
+	opts.Logger = cmp.Or(opts.Logger, c.env.Logger)
 	store, err := open(ctx, place, &opts)
 	if err != nil {
 		return nil, fmt.Errorf(c.Pick("%w", "无法打开记忆库：%w"), c.withStoreFix(err))

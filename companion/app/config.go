@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,8 @@ type Env struct {
 	Flags  map[string]string   // settings given on the command line, by key
 	Getenv func(string) string // if nil, no variable is set
 	Locale string              // the system's, such as "zh-CN"
+	// Logger gets the warnings of a store that is opened with no logger of its own. If nil, they are dropped.
+	Logger *slog.Logger
 }
 
 // getenv reads a variable. Quotes around the value are dropped: cmd.exe's SET keeps them.

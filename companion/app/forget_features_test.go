@@ -14,6 +14,7 @@ import (
 	"github.com/companion-go/companion/internal/modeltest"
 	"github.com/companion-go/companion/internal/storetest"
 	"github.com/companion-go/companion/memory"
+	"github.com/companion-go/companion/recall"
 )
 
 var lives = flag.Int("lives", 6, "how many seeds the forgotten marker is tried with")
@@ -85,7 +86,11 @@ var features = []feature{
 		return l.holds(quoted(l.t, l.upstream.Embedded()))
 	}},
 	{name: "saved index", run: func(l *life) bool {
-		l.NoErr(l.app.SyncRecall(l.ctx))
+		ranker, err := recall.New(l.app.CurrentStore(), &recall.Options{SaveAfter: 1})
+		l.NoErr(err)
+		l.NoErr(ranker.Save(l.ctx, l.app.Scope().Owner))
+		saved, _ := filepath.Glob(l.app.Config().Path("copies/search/*"))
+		l.Equal(len(saved), 1)
 		found := l.ok("POST /v1/recall", quoted(l.t, map[string]string{"query": l.question})).body
 		l.stop()
 		l.start()

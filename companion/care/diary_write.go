@@ -74,7 +74,10 @@ func (s *Scheduler) ensurePace(ctx context.Context, u user) error {
 	if err != nil || p.record.Version != 0 {
 		return err
 	}
-	return s.savePace(ctx, p)
+	if err = s.savePace(ctx, p); errors.Is(err, memory.ErrStale) {
+		return nil // another has just made it
+	}
+	return err
 }
 
 // dayOf returns what the model is shown of a day, and whether review has yet to read some of it.

@@ -74,7 +74,8 @@ func (s *Scheduler) remind(ctx context.Context, it remind.Item) error {
 	case err != nil:
 		return err
 	case earlier.Version != 0 && earlier.Value.Status != Failed: // a crash came before it was moved on
-		return s.settle(ctx, r, earlier.Value.Status, 0)
+		r.moveOn(&it, earlier.Value.Status, now, 0)
+		return remind.Records.Save(ctx, s.store, &it.Record, it.Value) // stale if another scheduler is still delivering it
 	case !hidden && s.Reaches(u.id):
 		return s.ring(ctx, r, earlier.Version)
 	case now.Sub(it.Due) < othersTurn:
@@ -115,19 +116,19 @@ func (s *Scheduler) ring(ctx context.Context, r ringing, filed int64) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outcomeTimeout)
 	defer cancel()
-	if err := s.settle(ctx, r, letter.Status, 10*time.Minute); err != nil || filed != 0 && letter.Status == Failed {
+	if err := s.settle(ctx, r, letter.Status); err != nil || filed != 0 && letter.Status == Failed {
 		return err
 	}
 	return s.storeTrace(ctx, tr)
 }
 
 // settle writes down what became of a ringing, unless the user has moved or cancelled the reminder meanwhile.
-func (s *Scheduler) settle(ctx context.Context, r ringing, status Status, longestPause time.Duration) error {
+func (s *Scheduler) settle(ctx context.Context, r ringing, status Status) error {
 	_, err := remind.Change(ctx, s.store, r.Scope, r.Key, func(it *remind.Item) error {
 		if !it.Value.At.Equal(r.Value.At) {
 			return record.ErrUnchanged
 		}
-		r.moveOn(it, status, s.opts.Now(), longestPause)
+		r.moveOn(it, status, s.opts.Now(), 10*time.Minute)
 		return nil
 	})
 	return err

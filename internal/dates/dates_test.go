@@ -3,6 +3,7 @@ package dates_test
 import (
 	"testing"
 	"time"
+	_ "time/tzdata" // for Windows
 
 	"github.com/matryer/is"
 

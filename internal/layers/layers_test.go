@@ -1,3 +1,6 @@
+// It runs the go command, which Wine does not have.
+//go:build !windows
+
 package layers_test
 
 import (

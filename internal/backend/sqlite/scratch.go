@@ -7,13 +7,15 @@ import (
 
 	"zombiezen.com/go/sqlite"
 	"zombiezen.com/go/sqlite/sqlitex"
+
+	"github.com/companion-go/companion/internal/files"
 )
 
 // A scratch folder is in use while a file in it is locked. SQLite's locks work on every system, and end with their process.
 const scratchLock = "lock"
 
 // Scratch runs do with a private, empty folder below parent, and then removes it. After a crash, [SweepScratch] does.
-func Scratch(parent string, do func(dir string) error) (err error) {
+func Scratch(parent string, do func(dir string) error) error {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return err
 	}
@@ -21,17 +23,17 @@ func Scratch(parent string, do func(dir string) error) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }() // do may panic
+	defer files.Remove(dir) //nolint:errcheck // do has succeeded or failed by itself, and the next sweep reports what is left
 	lock, err := lockFile(filepath.Join(dir, scratchLock), sqlite.OpenCreate)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	files := filepath.Join(dir, "files")
-	if err := os.Mkdir(files, 0o700); err != nil {
+	inner := filepath.Join(dir, "files")
+	if err := os.Mkdir(inner, 0o700); err != nil {
 		return err
 	}
-	return do(files)
+	return do(inner)
 }
 
 // SweepScratch removes from parent all that no process is using. An empty name means no folder.
@@ -47,7 +49,7 @@ func SweepScratch(parent string) error {
 			err = errors.Join(err, lock.Close())
 		}
 		if sqlite.ErrCode(lockErr).ToPrimary() != sqlite.ResultBusy {
-			err = errors.Join(err, os.RemoveAll(dir))
+			err = errors.Join(err, files.Remove(dir))
 		}
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"zombiezen.com/go/sqlite/sqlitex"
 
 	"github.com/companion-go/companion/internal/backend"
+	"github.com/companion-go/companion/internal/files"
 	"github.com/companion-go/companion/internal/plain"
 )
 
@@ -68,9 +69,7 @@ var Suffixes = []string{"-journal", "-wal", "-shm", ""}
 // Remove deletes a database that no one has open, with its side files.
 func Remove(path string) (err error) {
 	for _, suffix := range Suffixes {
-		if e := os.Remove(path + suffix); !errors.Is(e, os.ErrNotExist) {
-			err = errors.Join(err, e)
-		}
+		err = errors.Join(err, files.Remove(path+suffix))
 	}
 	return err
 }

@@ -1,0 +1,3 @@
+package memory
+
+import _ "time/tzdata" // Windows has no zone database that Go can read, and an owner has a zone
