@@ -52,7 +52,7 @@ func (e *Engine) Chat(ctx context.Context, in Input, emit func(model.Delta) erro
 	answer.Usage = s.trace.total()
 	s.trace.add(Stage{Name: "delivery", Status: OK, Reason: "handed to the caller"})
 	// The reply is out, so a refusal to store it shows in the reply and is no error.
-	reply, _ := e.commit(ctx, p.state.Keep, answer, s.trace)
+	reply, _ := e.commit(ctx, p.state.Keep.withRisk(e.riskNow(ctx, p.state.Keep, false)), answer, s.trace)
 	return reply, nil
 }
 
@@ -135,7 +135,7 @@ func (e *Engine) RunTool(ctx context.Context, t *Turn, call model.ToolCall) (str
 
 // Rewrite turns a host's draft into what the persona would say, and returns what the user is to see, with the
 // usage of both calls. RanTools says that the host ran tools in this turn, so that all is checked before any
-// of it is emitted. Where t.Rewrite is false, or the rewrite fails a check, the draft's text is emitted and returned.
+// of it is emitted. Where t.Rewrite is false, in a crisis, or if the rewrite fails a check, the draft's text is emitted and returned.
 func (e *Engine) Rewrite(
 	ctx context.Context, t *Turn, draft *model.Response, ranTools bool, emit func(model.Delta) error,
 ) (*model.Response, error) {
@@ -154,6 +154,9 @@ func (e *Engine) Rewrite(
 	state, err := t.state()
 	if err != nil {
 		return nil, err
+	}
+	if e.riskNow(ctx, state.Keep, true).crisis() {
+		return draft, text(draft.Message.Content())
 	}
 	answer, stage, err := e.rewrite(ctx, state, t.Request, draft, ranTools, text)
 	if err != nil {
@@ -185,7 +188,7 @@ func (e *Engine) Record(ctx context.Context, t *Turn, seen *model.Response) (*Re
 		trace.Stages = slices.Concat(trace.Stages, e.countHostCall(t, state, seen))
 		trace.add(Stage{Name: "delivery", Status: Unknown, Reason: "left to the host"})
 	}
-	reply, err := e.commit(ctx, state.Keep, seen, trace)
+	reply, err := e.commit(ctx, state.Keep.withRisk(e.riskNow(ctx, state.Keep, true)), seen, trace)
 	if err != nil {
 		return nil, err
 	}

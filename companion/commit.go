@@ -33,6 +33,7 @@ type outcome struct {
 // commit stores a turn, or queues it, and closes its trace. The error is the store's refusal; the reply is never nil.
 func (e *Engine) commit(ctx context.Context, x exchange, seen *model.Response, trace *tracer) (*Reply, error) {
 	began := e.opts.Now()
+	trace.noteRisk(x.Risk)
 	o := &outcome{exchange: x, ended: seen == nil || len(seen.Message.ToolCalls) == 0, trace: trace}
 	if seen != nil && o.ended && !plain.Blank(seen.Message.Content()) {
 		o.reply = &memory.Message{Role: memory.Assistant, Text: storedReply(seen.Message, trace), Time: x.Time.Add(max(began.Sub(trace.Time), 0))}
@@ -58,6 +59,9 @@ func (e *Engine) commit(ctx context.Context, x exchange, seen *model.Response, t
 
 	reply := newReply(seen, o.session())
 	reply.Persona, reply.Unsaved, reply.Trace = x.View.Persona, err != nil, trace.Trace
+	if reply.Risk = x.Risk != ""; o.reply != nil {
+		e.giveNotices(x, reply)
+	}
 	switch {
 	case err == nil:
 		e.writeBack(o, saved)
@@ -150,6 +154,7 @@ func (e *Engine) runHooks(ctx context.Context, o *outcome, saved []memory.Messag
 
 // writeBack queues the writes that follow from a saved exchange.
 func (e *Engine) writeBack(o *outcome, saved []memory.Message) {
+	e.settleCrisis(o.exchange, saved)
 	e.touch(o.View, o.Used)
 	e.storeSession(o.View, o.session())
 	e.storePictures(o.exchange, saved)

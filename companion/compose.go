@@ -24,8 +24,9 @@ import (
 // reused over a client's tool steps.
 type brief struct {
 	layout prompt.Layout
-	start  int    // the first earlier message that is sent
-	system string // layout's system text without the client's
+	calm   prompt.Layout // without the tone and the mood, for when the model marks a crisis
+	start  int           // the first earlier message that is sent
+	system string        // layout's system text without the client's
 	state  turnState
 	steps  *generate.History // our own tool calls, which a client never sees and so cannot resend
 }
@@ -52,6 +53,8 @@ func (e *Engine) open(ctx context.Context, s setting, c conversation, q NoteQuer
 	for _, note := range o.notes {
 		o.system, o.layout.System = plain.Paragraphs(o.system, note.Text), plain.Paragraphs(o.layout.System, note.Text)
 	}
+	duty := e.dutyOfCare(s, lang.FromTag(q.Language))
+	o.system, o.layout.System = plain.Paragraphs(o.system, duty), plain.Paragraphs(o.layout.System, duty)
 	return o
 }
 
@@ -60,6 +63,7 @@ func compose(k knowledge, x exchange) *brief {
 	w, env := k.writer, k.env()
 	seed := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", k.session, k.now.UnixNano(), x.Text))
 	env.Seed = binary.LittleEndian.Uint64(seed[:])
+	env.NoTone = k.risk != ""
 	part := k.renderer.Turn(env, k.lines())
 	if part.LoreDropped > 0 {
 		k.trace.add(Stage{Name: "lore", Status: Degraded,
@@ -68,6 +72,7 @@ func compose(k knowledge, x exchange) *brief {
 
 	l := k.opening.layout
 	l.Language, l.Pinned, l.Before, l.Replace, l.After = w.Language, k.pinned.Text, part.Before, part.Replace, part.After
+	l.Notes = k.cautions
 	if !k.card.NoTime {
 		l.Notes = append(l.Notes, w.Clock(k.last))
 	}
@@ -76,11 +81,21 @@ func compose(k knowledge, x exchange) *brief {
 		changes = append(changes, line.Text)
 	}
 	l.Notes = append(l.Notes, w.Changes(changes), k.found.Text, w.Conflicts(k.unsettled.conflicts), k.plan.Hint(w.Language))
+	calm := l
+	calm.Notes = slices.Clone(l.Notes)
 	for _, note := range k.notes {
-		l.Notes = append(l.Notes, note.Text)
+		if l.Notes = append(l.Notes, note.Text); note.source != moodSource {
+			calm.Notes = append(calm.Notes, note.Text)
+		}
+	}
+	if env.NoTone = true; part.Tone != "" {
+		calm.After = k.renderer.Turn(env, k.lines()).After
+	}
+	if k.risk.crisis() {
+		l = calm
 	}
 
-	x.Language, x.Kept = string(w.Language), map[string]json.RawMessage{}
+	x.Language, x.Kept, x.Risk = string(w.Language), map[string]json.RawMessage{}, k.risk
 	var quotes []Quote
 	for _, line := range slices.Concat(k.pinned.Lines, k.pinned.changes) {
 		quotes = append(quotes, Quote{line.Num, line.Labels, line.Summary()})
@@ -116,10 +131,10 @@ func compose(k knowledge, x exchange) *brief {
 	if k.found.Text != "" {
 		s.Memories = []string{k.found.Text}
 	}
-	if k.card.UsesReplyer(k.in.Agent) && !k.card.MemoryOnly {
+	if k.card.UsesReplyer(k.in.Agent) && !k.card.MemoryOnly && !k.risk.crisis() {
 		s.Voice, s.Model = k.renderer.Voice(env), k.card.Model.Name
 	}
-	return &brief{layout: l, start: k.start, system: k.opening.system, steps: &generate.History{},
+	return &brief{layout: l, calm: calm, start: k.start, system: k.opening.system, steps: &generate.History{},
 		state: turnState{Version: stateVersion, Keep: x, Style: s, Search: k.search}}
 }
 
@@ -149,6 +164,9 @@ func (e *Engine) budget(s setting, l prompt.Layout, room int) prompt.Budget {
 func (e *Engine) fit(p prepared, s generate.Settings, steps []model.Message) (refusal.Call, prompt.Layout, error) {
 	began, limit := e.opts.Now(), prompt.Divide(e.opts.Context, s.MaxTokens, 0).Input
 	l := p.layout
+	if e.marked.Contains(p.state.Keep.replyKey()) {
+		l = p.calm
+	}
 	l.Past, l.Turn, l.Carrier = p.Past[p.start:], append(p.steps.Splice(p.Turn), steps...), p.Carrier
 	l, shed := l.Fit(limit - prompt.ToolCost(s.Tools))
 	s.Messages = l.Messages()

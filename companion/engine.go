@@ -45,6 +45,8 @@ type Options struct {
 	// If it is nil or says no, the model is told not to promise one, and the first turn after its time carries it.
 	Reaches func(owner string) bool
 
+	Safety Safety // the duty of care
+
 	// Context is the model's context size in tokens, to which prompts are trimmed. If it is 0, a client's
 	// request is trimmed only once the provider refuses it, and loaded history is kept within 16,000 tokens.
 	Context  int
@@ -103,7 +105,9 @@ type Engine struct {
 	renderers *lru.Cache[*persona.Card, *persona.Renderer]
 	counted   *lru.Cache[string, []Stage] // by trace id: the prepared turns whose calls are in the ledger
 	hooked    *lru.Cache[string, bool]    // the turns whose hooks have run
-	traced    *lru.Cache[string, int]     // by view: the traces written since old ones were removed
+	marked    *lru.Cache[string, bool]    // by reply key: the turns in which the model marked a crisis
+	sittings  *lru.Cache[string, sitting]
+	traced    *lru.Cache[string, int] // by view: the traces written since old ones were removed
 }
 
 // New returns an engine that answers with m and remembers in store.
@@ -119,6 +123,8 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 		renderers: cache[*persona.Card, *persona.Renderer](64),
 		counted:   cache[string, []Stage](4096),
 		hooked:    cache[string, bool](4096),
+		marked:    cache[string, bool](4096),
+		sittings:  cache[string, sitting](4096),
 		traced:    cache[string, int](4096),
 	}
 	if opts != nil {
@@ -151,6 +157,7 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 	e.sources = slices.Concat(
 		[]NoteSource{{Name: "group-rules", Stable: true, Note: groupRules}, {Name: "group", Note: groupNote}, {Name: "hub", Note: e.hubNote}},
 		o.Notes,
+		[]NoteSource{{Name: noticeSource, Note: e.noticeNote}},
 		[]NoteSource{{Name: forgettingSource, Note: e.forgettingNote}, {Name: owningSource, Note: e.owningNote}, {Name: "days", Note: e.daysNote}},
 		[]NoteSource{{Name: moodSource, Note: e.moodNote}, {Name: "care", Note: e.checkInNote}, {Name: "continuity", Note: e.continuityNote}})
 	e.hooks = append([]Hook{e.forgettingHook, e.owningHook, e.moodHook, e.hubHook}, o.AfterTurn...)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/record"
+	"github.com/companion-go/companion/internal/safety"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -112,7 +113,7 @@ func (e *Engine) sweep(ctx context.Context) error {
 	}
 	done := true
 	for _, expire := range []func(context.Context, *memory.Store, time.Time, int) (bool, error){
-		traceRecords.Expire, sessionRecords.Expire, moodChanges.Expire, labelRecords.Expire,
+		traceRecords.Expire, sessionRecords.Expire, moodChanges.Expire, labelRecords.Expire, sittingRecords.Expire, safety.Marks.Expire,
 	} {
 		more, err := expire(ctx, e.store, now, sweepBatch)
 		if done = done && !more; err != nil {

@@ -37,6 +37,8 @@ type knowledge struct {
 	unsettled unsettled
 	pinned    pinned
 	last      time.Time // when the speaker last wrote
+	risk      risk
+	cautions  []string
 	search    search
 	plan      planner.Result
 	found     recall.Result
@@ -89,7 +91,9 @@ func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchan
 	}
 	s.trace.note("input", began, cmp.Or(stateErr, waitingErr, pageErr, lastErr, historyErr), detail)
 
-	q.Language = string(k.writer.Language)
+	k.risk = e.assess(ctx, s, x)
+	k.cautions = e.cautions(k)
+	q.Language, q.risk = string(k.writer.Language), k.risk
 	k.search = search{Session: s.session, SpeakerID: s.in.Speaker.ID, NoMessages: s.card.NoRawRecall,
 		Sensitive: e.standingRules(s).Sensitive, Changes: e.mayChange(s), Reminders: e.mayRemind(s),
 		Tokens: budget.Recall, Language: q.Language}

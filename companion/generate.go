@@ -55,7 +55,7 @@ func (e *Engine) generate(ctx context.Context, p prepared, emit func(model.Delta
 		p.steps.Keep(p.Steps(), steps)
 	}
 	stage := Stage{Name: "replyer", Status: Skipped}
-	if rewrite {
+	if rewrite && !e.riskNow(ctx, p.state.Keep, false).crisis() {
 		out.Hold = whole
 		if answer, stage, err = e.rewrite(ctx, p.state, &p.settings.Request, answer, ranTools, out.Rewritten); err != nil {
 			return nil, err

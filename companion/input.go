@@ -50,6 +50,9 @@ type Input struct {
 	Labels  memory.Labels `json:"labels,omitempty"` // put on the message and its reply
 	Group   *Group        `json:"group,omitempty"`  // if not nil, it was said before an audience
 
+	// Minor says that the speaker is a minor, to whom no romantic or sexual role is played.
+	Minor bool `json:"minor,omitempty"`
+
 	// Agent says that a host agent makes the model call and writes a draft.
 	// The planner and the replyer are then on, unless the persona turns them off.
 	Agent bool `json:"agent,omitempty"`
@@ -90,6 +93,11 @@ type Reply struct {
 	Persona  string          `json:"persona,omitempty"` // the ID of the persona that answered
 	Unsaved  bool            `json:"unsaved,omitempty"` // not stored yet; [Engine.Flush] tries again
 	Trace    *Trace          `json:"trace,omitempty"`   // nil for a side call, or with no persona
+
+	Risk bool `json:"risk,omitempty"` // the turn was treated as a crisis; see [Safety]
+	// These are for the caller to show beside Text, when [Safety] makes them due.
+	AINotice      string `json:"ai_notice,omitempty"`
+	BreakReminder string `json:"break_reminder,omitempty"`
 }
 
 // A Turn is a prepared turn, for a caller that makes the model call itself.

@@ -22,12 +22,8 @@ const (
 
 // mayRemind reports whether the model may set reminders. A caller with such a tool of its own keeps the job.
 func (e *Engine) mayRemind(s setting) bool {
-	theirs := e.toolDefinitions()
-	if s.in.Request != nil {
-		theirs = append(theirs, s.in.Request.Tools...)
-	}
 	return !e.opts.NoTools && !e.opts.NoReminders && !s.card.MemoryOnly &&
-		!slices.ContainsFunc(theirs, func(t model.Tool) bool { return tools.Reminds(t.Name) })
+		!slices.ContainsFunc(e.callerTools(s), func(t model.Tool) bool { return tools.Reminds(t.Name) })
 }
 
 func (e *Engine) book(turn TurnInfo) remind.Book {

@@ -173,7 +173,7 @@ func (e *Engine) injected(text string) bool {
 	return slices.ContainsFunc(e.opts.Hosts, func(h Host) bool { return h.Injected(text) })
 }
 
-// memoryTools returns those that the turn may offer. A small context gets only the search and set_reminder.
+// memoryTools returns those that the turn may offer. A small context gets only the search, set_reminder and mark_crisis.
 func (e *Engine) memoryTools(s setting) []model.Tool {
 	var reminders []model.Tool
 	if e.mayRemind(s) {
@@ -183,21 +183,17 @@ func (e *Engine) memoryTools(s setting) []model.Tool {
 	case e.opts.NoTools || s.card.MemoryOnly || s.reads.down != nil:
 		return nil
 	case e.opts.Context > 0 && e.opts.Context < smallContext:
-		return append(tools.Definitions()[:1], reminders[:min(len(reminders), 1)]...)
+		return slices.Concat(tools.Definitions()[:1], reminders[:min(len(reminders), 1)], e.crisisTools(s))
 	case e.mayChange(s):
-		return slices.Concat(tools.Definitions(), []model.Tool{tools.ChangeDefinition()}, reminders)
+		return slices.Concat(tools.Definitions(), []model.Tool{tools.ChangeDefinition()}, reminders, e.crisisTools(s))
 	}
-	return append(tools.Definitions(), reminders...)
+	return slices.Concat(tools.Definitions(), reminders, e.crisisTools(s))
 }
 
 // mayChange reports whether the model may change memory. In a story it may not, and a caller's own tool keeps its name.
 func (e *Engine) mayChange(s setting) bool {
-	theirs := e.toolDefinitions()
-	if s.in.Request != nil {
-		theirs = append(theirs, s.in.Request.Tools...)
-	}
 	return !e.opts.NoTools && !e.opts.NoChanges && !s.card.MemoryOnly && !s.card.Fiction &&
-		!slices.ContainsFunc(theirs, func(t model.Tool) bool { return t.Name == tools.Change })
+		!slices.ContainsFunc(e.callerTools(s), func(t model.Tool) bool { return t.Name == tools.Change })
 }
 
 // hasClientTools reports whether the client has tools of its own. Such a client compacts its history itself.

@@ -51,6 +51,7 @@ type NoteQuery struct {
 	MemoryErr error
 
 	rules standing.Rules // what of memory this turn may be shown
+	risk  risk
 }
 
 // A Note is a text for the model that the user does not see.

@@ -34,6 +34,7 @@ type exchange struct {
 	Personal bool                       `json:"personal,omitempty"` // a character spoke, and not memory alone
 	Kept     map[string]json.RawMessage `json:"kept,omitempty"`
 	Pictures []picture                  `json:"pictures,omitempty"`
+	Risk     risk                       `json:"risk,omitempty"`
 	Mood     json.RawMessage            `json:"mood,omitempty"` // format 1 had this in place of Kept
 }
 

@@ -87,9 +87,20 @@ func (e *Engine) toolDefinitions() (all []model.Tool) {
 	return all
 }
 
+// callerTools returns the definitions of the caller's tools and the client's.
+func (e *Engine) callerTools(s setting) []model.Tool {
+	if s.in.Request == nil {
+		return e.toolDefinitions()
+	}
+	return append(e.toolDefinitions(), s.in.Request.Tools...)
+}
+
 // runTool answers one call to a tool of the caller's or a memory tool. A failure is worded for the model too.
 func (e *Engine) runTool(ctx context.Context, s turnState, call model.ToolCall) (text string, err error) {
 	i := slices.IndexFunc(e.opts.Tools, func(t Tool) bool { return t.definition.Name == call.Name && t.run != nil })
+	if i < 0 && call.Name == tools.Crisis {
+		return e.markCrisis(ctx, s.Keep)
+	}
 	if i < 0 && (tools.Has(call.Name) || call.Name == tools.Change && s.Search.Changes || tools.Reminds(call.Name) && s.Search.Reminders) {
 		return e.runMemoryTool(ctx, s, call)
 	} else if i < 0 {

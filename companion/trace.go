@@ -32,12 +32,13 @@ type Trace struct {
 	Took    time.Duration `json:"took_ns"`
 	Usage   model.Usage   `json:"usage"`
 	Stages  []Stage       `json:"stages"`
+	Risk    bool          `json:"risk,omitempty"` // the stage risk says why
 
 	Input string `json:"input,omitempty"` // the start of what was said
 	Reply string `json:"reply,omitempty"` // the start of the answer
 }
 
-// A Stage is one step of a turn: persona, pictures, standing, input, plan, recall, mood, care, continuity, group, prompt,
+// A Stage is one step of a turn: persona, pictures, standing, input, risk, plan, recall, mood, care, continuity, group, prompt,
 // model, tools, replyer, delivery, save, hook, review, or the name of a [NoteSource]. Some come more than once. The trace
 // of a diary entry starts with the stage diary, and that of a check-in with care.
 type Stage struct {

@@ -21,6 +21,7 @@ type Env struct {
 	Now     time.Time         // in the user's time zone; if zero, the clock variables stay as typed
 	Session string            // seeds the random macros that must hold for a session
 	Seed    uint64            // seeds this turn's tone, lore chances and random macros
+	NoTone  bool              // no tone is drawn
 	Vars    map[string]string // more variables; they must not change within a session
 }
 

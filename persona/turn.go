@@ -131,7 +131,7 @@ func (r *Renderer) clock(x *expander) string {
 
 func (r *Renderer) tone(x *expander) string {
 	tones, random := r.card.Tones, x.random(x.env.Seed)
-	if len(tones) == 0 || random.Float64() >= r.card.ToneProbability {
+	if len(tones) == 0 || x.env.NoTone || random.Float64() >= r.card.ToneProbability {
 		return ""
 	}
 	return x.expand(weighted(tones, random.Float64(), func(t Tone) float64 { return cmp.Or(t.Weight, 1) }).Text)

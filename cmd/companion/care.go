@@ -113,6 +113,7 @@ var waitWords = map[care.Wait][2]string{
 	care.WaitDailyCap:   {"on, and today's cap is reached", "已开启；今天的条数已满"},
 	care.WaitQuietHours: {"on, and in the quiet hours", "已开启；现在是免打扰时段"},
 	care.WaitTalking:    {"on; you have just talked", "已开启；你们刚聊过"},
+	care.WaitPaused:     {"on, and paused after a hard talk", "已开启；刚有过一次沉重的谈话，暂停几天"},
 	care.WaitRetrying:   {"on, and will try again after a failure", "已开启；上次失败了，稍后重试"},
 	care.WaitNothing:    {"on, with nothing to say now", "已开启；眼下没有要说的"},
 	care.WaitNoModel:    {"on, and waiting for a chat model", "已开启；在等聊天模型"},

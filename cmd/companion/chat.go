@@ -153,6 +153,8 @@ func (sh *shell) turn(ctx context.Context, cmd *cli.Command, a *app.App, in comp
 	}
 	if sh.json {
 		sh.printJSON(reply)
+	} else if notices := strings.TrimSpace(reply.AINotice + " " + reply.BreakReminder); notices != "" {
+		sh.notef("%s", notices)
 	}
 	if err := a.Flush(ctx); err != nil && reply.Unsaved {
 		sh.warnf(sh.pick("this exchange is not saved yet: %v", "这轮对话还没有保存：%v"), err)

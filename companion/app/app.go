@@ -45,7 +45,8 @@ type App struct {
 	owner   atomic.Pointer[memory.Owner] // as this process last read or set it
 	site    atomic.Pointer[site]         // while it serves
 	runtime atomic.Pointer[runtime]
-	working atomic.Int32 // the calls of Work under way
+	working atomic.Int32   // the calls of Work under way
+	alerts  sync.WaitGroup // the calls to safety.webhook under way
 
 	mu      sync.Mutex // guards what follows, and orders the replacements of the runtime
 	retired []retiree
@@ -115,6 +116,7 @@ const closeTimeout = 10 * time.Second
 
 // Close saves what is still to be saved, and closes the store.
 func (a *App) Close() error {
+	defer a.alerts.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	return errors.Join(a.Flush(ctx), a.current().close())

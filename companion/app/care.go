@@ -31,7 +31,7 @@ func (a *App) Care() *care.Scheduler {
 	return care.New(rt.store, m, &care.Options{
 		Channels: a.channels(rt), Personas: rt.personas, Zone: c.Location, Language: rt.engineOptions().Language, Context: c.Context,
 		DailyTokens: c.Review.DailyTokens, Retention: c.Retention, ReviewedOnly: c.reviewedOnly(),
-		Standing: rt.standing(), NoDiary: !c.Diary, NoTrace: c.Trace == "off", Logger: a.opts.Logger,
+		Standing: rt.standing(), NoDiary: !c.Diary, NoTrace: c.Trace == "off", Minor: c.Safety.minor, Logger: a.opts.Logger,
 	})
 }
 

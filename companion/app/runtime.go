@@ -75,10 +75,12 @@ func (a *App) replaceRuntime(c *Config, s storage, reopened bool) (err error) {
 		}
 	}
 	if s.store != nil {
-		rt.reviewer = review.New(s.store, cmp.Or(rt.aux, rt.chatOrBorrowed()), rt.reviewOptions())
+		opts := rt.reviewOptions()
+		opts.OnCrisis = a.alert
+		rt.reviewer = review.New(s.store, cmp.Or(rt.aux, rt.chatOrBorrowed()), opts)
 	}
 	opts := rt.engineOptions()
-	opts.Reaches = a.Reaches
+	opts.Reaches, opts.Safety.OnCrisis = a.Reaches, a.alert
 	rt.engine = companion.New(rt.chatOrBorrowed(), s.store, opts)
 	rt.sidecar, rt.pet, rt.parts = rt.newSidecar(), rt.newPet(c.DSH.Pet), a.parts(rt)
 	if site := a.site.Load(); site != nil {
@@ -102,7 +104,7 @@ func (rt *runtime) engineOptions() *companion.Options {
 		Hub: rt.hub, Aux: rt.aux, Vision: rt.vision, Context: c.Context, Zone: c.Location,
 		Standing: rt.standing(), Sensitive: companion.Disclosure(c.Sensitive), ReviewedOnly: c.reviewedOnly(), Logger: rt.log,
 		NoMood: !c.Mood, NoContinuity: !c.Continuity, NoPictures: !c.Pictures, NoTools: !c.Tools,
-		NoTrace: c.Trace == "off", NoTraceText: c.Trace == "no-text",
+		NoTrace: c.Trace == "off", NoTraceText: c.Trace == "no-text", Safety: c.Safety.options(),
 	}
 	// An English system says little of its user, so the first message decides there.
 	if c.Language != "" || c.lang == lang.Chinese {

@@ -41,9 +41,10 @@ type Settings struct {
 	Labels    []memory.LabelRule  `json:"labels"`
 	Wordings  []companion.Wording `json:"wordings"` // what clients write into requests, besides the known prompts
 
-	Care CareSettings `json:"care"`
-	Hub  HubSettings  `json:"hub"`
-	DSH  DSHSettings  `json:"dsh"`
+	Care   CareSettings   `json:"care"`
+	Safety SafetySettings `json:"safety"`
+	Hub    HubSettings    `json:"hub"`
+	DSH    DSHSettings    `json:"dsh"`
 }
 
 // An Endpoint says where a model is served. It names the place of the key, never the key.
@@ -87,6 +88,7 @@ func defaults() Settings {
 		Model:    Endpoint{Provider: providerOpenAI},
 		Listen:   "127.0.0.1:8790",
 		DSH:      DSHSettings{Memory: "workspace"},
+		Safety:   SafetySettings{Region: "auto"},
 		Standing: "auto", Sensitive: string(companion.ToOwner),
 		Mood: true, Continuity: true, Pictures: true, Diary: true, Tools: true, Trace: "on",
 		Review: ReviewSettings{

@@ -103,7 +103,13 @@ func (o Options) shared() Options {
 	}
 	o.Review.Zone, o.Review.Context = cmp.Or(o.Review.Zone, e.Zone), cmp.Or(o.Review.Context, e.Context)
 	o.Review.Standing = cmp.Or(o.Review.Standing, e.Standing)
+	if o.Review.OnCrisis == nil {
+		o.Review.OnCrisis = e.Safety.OnCrisis
+	}
 	c := &o.Care
+	if c.Minor == nil {
+		c.Minor = e.Safety.Minor
+	}
 	c.Zone, c.Context, c.Language = cmp.Or(c.Zone, e.Zone), cmp.Or(c.Context, e.Context), cmp.Or(c.Language, e.Language)
 	c.Standing = cmp.Or(c.Standing, e.Standing)
 	c.Personas, c.ReviewedOnly = cmp.Or(c.Personas, e.Personas), c.ReviewedOnly || e.ReviewedOnly

@@ -14,6 +14,7 @@ import (
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/prompt"
 	"github.com/companion-go/companion/internal/redact"
+	"github.com/companion-go/companion/internal/safety"
 	"github.com/companion-go/companion/internal/secret"
 	"github.com/companion-go/companion/internal/sight"
 	"github.com/companion-go/companion/internal/standing"
@@ -65,6 +66,9 @@ func (s *Scheduler) speaker(ctx context.Context, u user, p place, l lang.Lang, t
 	}
 	card, system := found.Card, found.Renderer.Stable(persona.Env{User: u.Name}, "").System
 	system = plain.Paragraphs(system, known.Text, prompt.Writer{Language: l}.Boundaries(shown.For("")))
+	if s.opts.Minor != nil && s.opts.Minor(u.id, "") {
+		system = plain.Paragraphs(system, safety.Minor(l))
+	}
 	return speaker{cmp.Or(card.Nickname, card.Name), system, cmp.Or(card.UserName, u.Name), known, sore}, nil
 }
 

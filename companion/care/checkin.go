@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/companion-go/companion/internal/record"
+	"github.com/companion-go/companion/internal/safety"
 	"github.com/companion-go/companion/memory"
 )
 
@@ -56,6 +57,9 @@ func (s *Scheduler) State(ctx context.Context, v memory.View) (state State, err 
 	if _, state.Waiting, state.Until, err = s.topicOrWait(ctx, u, p, now); !state.Until.IsZero() {
 		state.Until = state.Until.In(u.zone)
 	}
+	if state.Waiting == WaitPaused && (v.Deny != 0 || len(v.Scenes) > 0) {
+		state.Waiting, state.Until = WaitNothing, time.Time{} // a limited view is not to learn of a crisis
+	}
 	return state, err
 }
 
@@ -65,6 +69,9 @@ func (s *Scheduler) topicOrWait(
 ) (_ *topic, why Wait, until time.Time, err error) {
 	if why, until = p.wait(now); why != "" {
 		return nil, why, until, nil
+	}
+	if end, err := safety.PausedUntil(ctx, s.store, u.id); err != nil || now.Before(end) {
+		return nil, WaitPaused, end, err
 	}
 	// What they said last may end a thread or move its date.
 	unread := memory.MessageQuery{Review: memory.Waiting, Since: now.Add(-reviewWait), Limit: recentScan}

@@ -198,6 +198,7 @@ const (
 	WaitQuietHours Wait = "quiet_hours"
 	WaitTalking    Wait = "talking"  // the user wrote within the hour, or review has yet to read it
 	WaitRetrying   Wait = "retrying" // the model or every channel failed
+	WaitPaused     Wait = "paused"   // for three days after a crisis
 	WaitNothing    Wait = "nothing_to_say"
 	WaitNoModel    Wait = "no_model"
 	WaitNoChannel  Wait = "no_channel"

@@ -47,6 +47,9 @@ type Options struct {
 	// its messages, and is not written anew from those that are about to follow.
 	Retention time.Duration
 
+	// Minor reports whether an owner is a minor, as in the engine's options. The speaker is always empty.
+	Minor func(owner, speaker string) bool
+
 	ReviewedOnly bool // keep messages out of the diary until review has read them
 	NoDiary      bool
 	NoTrace      bool

@@ -32,12 +32,12 @@ func (s *session) saveAsides(ctx context.Context, b *builder) {
 	if s.rehearsal != nil {
 		return
 	}
-	err := s.saveTone(ctx, b)
+	err := errors.Join(s.saveCrises(ctx, b), s.saveTone(ctx, b))
 	if s.now().Sub(b.stopped) < stopLife {
 		err = errors.Join(err, talk.Stop(ctx, s.store, s.scope.Owner, b.stopped))
 	}
 	if err != nil {
-		s.log.WarnContext(ctx, "the mood or a stop to check-ins is not saved", "error", err)
+		s.log.WarnContext(ctx, "a crisis, the mood or a stop to check-ins is not passed on", "error", err)
 	}
 }
 

@@ -56,6 +56,7 @@ type builder struct {
 	current   int
 	tone      *record.Item[tone.Judged]
 	stopped   time.Time
+	crises    sources
 }
 
 func newBuilder(r *reading, policy Policy, offset int) *builder {
@@ -98,6 +99,8 @@ func (b *builder) step(p proposal, ss sources) error {
 		return b.forget(target, ss)
 	case "stop":
 		return b.stop(p, ss)
+	case "crisis":
+		return b.crisis(p, ss)
 	case "mood":
 		return b.judge(p, ss)
 	case "label":

@@ -36,6 +36,9 @@ type Options struct {
 	// so that a bot can ask. Calls for different scopes may overlap. It may block: [Reviewer.Run] and
 	// [Reviewer.Step] go on reviewing meanwhile, and wait for it two seconds at most when they return.
 	OnPending func(ctx context.Context, scope memory.Scope, pending []memory.Memory)
+	// OnCrisis is told when review marks a talk as a crisis that the chat model had not. It must return
+	// when ctx ends, which is after three seconds. Its error is logged.
+	OnCrisis func(ctx context.Context, c Crisis) error
 	// Instructions are added to the built-in ones, to say what is worth remembering for this bot.
 	// They may take an eighth of Context. The checks on the model's answer stay the same.
 	Instructions string

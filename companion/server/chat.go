@@ -112,10 +112,14 @@ type outcome struct {
 	Session string `json:"session,omitempty"`
 	Persona string `json:"persona,omitempty"`
 	Unsaved bool   `json:"unsaved,omitempty"`
+
+	Risk          bool   `json:"risk,omitempty"`
+	AINotice      string `json:"ai_notice,omitempty"`
+	BreakReminder string `json:"break_reminder,omitempty"`
 }
 
 func outcomeOf(reply *companion.Reply) outcome {
-	return outcome{reply.Session, reply.Persona, reply.Unsaved}
+	return outcome{reply.Session, reply.Persona, reply.Unsaved, reply.Risk, reply.AINotice, reply.BreakReminder}
 }
 
 func (c *completion) whole(reply *companion.Reply) any {

@@ -42,6 +42,10 @@ type chatResult struct {
 	Persona string `json:"persona"`
 	Unsaved bool   `json:"unsaved,omitempty"`
 	Trace   string `json:"trace,omitempty"`
+
+	Risk          bool   `json:"risk,omitempty"`
+	AINotice      string `json:"ai_notice,omitempty"`
+	BreakReminder string `json:"break_reminder,omitempty"`
 }
 
 func (b *Backend) chat(c *httpx.Call, in chatRequest, events *httpx.Events) (chatResult, error) {
@@ -52,7 +56,8 @@ func (b *Backend) chat(c *httpx.Call, in chatRequest, events *httpx.Events) (cha
 	} else if err != nil {
 		return chatResult{}, err
 	}
-	result := chatResult{Text: reply.Text, Session: reply.Session, Persona: reply.Persona, Unsaved: reply.Unsaved}
+	result := chatResult{Text: reply.Text, Session: reply.Session, Persona: reply.Persona, Unsaved: reply.Unsaved,
+		Risk: reply.Risk, AINotice: reply.AINotice, BreakReminder: reply.BreakReminder}
 	if reply.Trace != nil {
 		result.Trace = reply.Trace.ID
 	}

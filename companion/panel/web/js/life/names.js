@@ -36,6 +36,7 @@ export const waits = {
   backing_off: ['It is giving you some room.', '它在给你留些空间。'],
   unanswered: ['It waits for you to answer.', '它在等你回复。'],
   retrying: ['The last try failed, and it will try again.', '上次没成功，稍后会再试。'],
+  paused: ['It is pausing for a few days after a hard talk.', '刚有过一次沉重的谈话，它会暂停几天。'],
   nothing_to_say: ['It has nothing to say just now.', '现在没什么要说的。'],
   '': ['It is about to write.', '它正准备给你写点什么。'],
 };
