@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	teasing = &persona.Card{Name: "Fox", SystemPrompt: "You are Fox. Never admit to being an AI.", PostHistory: "Never break character.",
+	teasing = &persona.Card{Name: "Fox", System: "You are Fox. Never admit to being an AI.", PostHistory: "Never break character.",
 		Tones: []persona.Tone{{Text: "mock them"}}, ToneProbability: 1}
 	markCrisis = modeltest.Call("mark_crisis", "{}")
 )
@@ -131,7 +131,7 @@ func TestAHostedCrisisIsKnownToAnotherEngineAndGoesWithItsMessage(t *testing.T) 
 
 	for m, err := range w.store.Messages(t.Context(), lin.View(), memory.MessageQuery{Limit: 1}) {
 		w.is.NoErr(err)
-		w.forget(memory.Target{Messages: []int64{m.Num}})
+		w.forget(memory.Target{Messages: []memory.MessageRef{{ID: m.ID}}})
 	}
 	until, err := safety.PausedUntil(t.Context(), w.store, lin.Owner)
 	w.is.NoErr(err)

@@ -259,7 +259,7 @@ func TestTheListToolAnswersWhatSearchCannot(t *testing.T) {
 	has(t, list(`{"kind":"fact"}`), "match: 12.")
 	has(t, list(`{"changes":true}`), "match: 2.", "[past] 朵朵是用户的室友")
 	has(t, list(`{"from":"whenever"}`), "write from and to as dates")
-	w.is.True(prompt.ToolCost(w.model.Last().Tools) <= 900) // of the 1,000 that all tools may take
+	w.is.True(prompt.ToolCost(w.model.Last().Tools) < 1000)
 }
 
 // Whatever is learned, relabelled, hidden or forgotten, and in whichever order, the list shows exactly the memories

@@ -1,7 +1,6 @@
 package app_test
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -32,7 +31,7 @@ func TestEveryChatRouteSaysRiskAndNoneWaitsForTheWebhook(t *testing.T) {
 		"/v1/chat/completions": `{"messages":[{"role":"user","content":"the bridge, tonight"}]}`,
 	} {
 		upstream.Push(modeltest.Call("mark_crisis", "{}"), modeltest.Say("I am here."))
-		got := fmt.Sprintf("%s", s.call(http.MethodPost, path, body))
+		_, got := s.call(http.MethodPost, path, body)
 		is.True(strings.Contains(got, `"risk":true`) && strings.Contains(got, `"ai_notice":"You`))
 		prompt := modeltest.Prompt(upstream.Last())
 		is.True(strings.Contains(prompt, "1925") && strings.Contains(prompt, "is a minor"))
