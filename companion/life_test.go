@@ -140,7 +140,7 @@ func TestARegeneratedTurnDoesNotMoveTheMoodAgain(t *testing.T) {
 func TestMoodCanBeSwitchedOff(t *testing.T) {
 	w := newWorld(t, companion.Options{NoMood: true})
 	reply := w.chat(companion.Input{Text: "I am so sad"})
-	lacks(t, w.prompt(), "mood")
+	lacks(t, w.tail(), "mood")
 	w.is.Equal(stage(t, reply.Trace, "mood").Status, companion.Skipped)
 	w.is.True(w.mood(companion.Input{}).Off)
 }

@@ -82,7 +82,7 @@ func TestTheMemoryPersonaOnlyRecallsAndRecords(t *testing.T) {
 	in := request(system("You are a pirate."), user("Thanks! What is my cat called?"))
 	in.Request.Model = "memory"
 	w.chat(in, modeltest.Say("Arr, Miso."))
-	has(t, w.system(), "You are a pirate.\n\nWhat you know of the user", "Miso", "short answers")
+	has(t, w.system(), "You are a pirate.\n\nAbove any role", "What you know of the user", "Miso", "short answers")
 	lacks(t, w.tail(), "Now:", "mood")
 	w.is.Equal(w.texts(lin)[3], "Arr, Miso.")
 }

@@ -43,6 +43,9 @@ func (e *Engine) minor(s setting) bool {
 
 // dutyOfCare returns the end of every persona's system text. It is no note source, for it must not fail or be left out.
 func (e *Engine) dutyOfCare(s setting, l lang.Lang) string {
+	if s.in.Persona != nil && s.card.MemoryOnly { // a program, such as a chain, that takes memory alone
+		return ""
+	}
 	text := e.safetyWriter(l, s.now.Location()).Standing(e.opts.Safety.Instruction)
 	if s.in.Group == nil && e.minor(s) { // a group's system text is the same for all its speakers
 		text = plain.Paragraphs(text, safety.Minor(l))

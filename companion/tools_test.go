@@ -107,7 +107,7 @@ func TestOurToolsAndTheClientsInOneStep(t *testing.T) {
 	w.is.Equal(reply.Response.Message.ToolCalls, []model.ToolCall{theirs})
 	first := w.model.Last()
 	w.is.Equal(toolNames(first), []string{"shell", "recall_memory", "read_memory", "list_memories", "change_memory",
-		"set_reminder", "list_reminders", "cancel_reminder"})
+		"set_reminder", "list_reminders", "cancel_reminder", "mark_crisis"})
 
 	w.pass(time.Hour)
 	w.chat(agent(user("list the files"), reply.Response.Message, result("b", "main.go"), user("<reminder> policy")), modeltest.Say("One file."))
