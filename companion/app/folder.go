@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/lockedfile"
+
 	"github.com/companion-go/companion/companion/internal/settings"
 )
 
@@ -37,10 +39,8 @@ func (c *Config) Token() (string, error) {
 		return "", err
 	}
 	text, err := settings.ReadText(c.TokenPath())
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = c.makeToken(); err == nil {
-			text, err = settings.ReadText(c.TokenPath())
-		}
+	if err != nil { // it is missing or, on Windows, being made
+		text, err = c.makeToken()
 	}
 	if err != nil {
 		return "", err
@@ -53,20 +53,15 @@ func (c *Config) Token() (string, error) {
 	return token, nil
 }
 
-// makeToken links a finished file into place, so that of two programs that start at
-// once, both read the same whole token.
-func (c *Config) makeToken() error {
-	f, err := os.CreateTemp(c.Dir, tokenName+".*")
-	if err != nil {
-		return err
+// makeToken makes the token under a lock, so that of two programs that start at once, both read the same one.
+func (c *Config) makeToken() ([]byte, error) {
+	if unlock, err := lockedfile.MutexAt(c.Path(".token.lock")).Lock(); err == nil { // some shares have no locks
+		defer unlock()
 	}
-	defer os.Remove(f.Name())
-	_, err = f.WriteString(rand.Text() + "\n")
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
+	text, err := settings.ReadText(c.TokenPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		text = []byte(rand.Text() + "\n")
+		err = settings.WritePrivate(c.TokenPath(), text)
 	}
-	if err := os.Link(f.Name(), c.TokenPath()); err == nil || errors.Is(err, fs.ErrExist) {
-		return nil
-	}
-	return os.Rename(f.Name(), c.TokenPath()) // FAT and some shares have no links
+	return text, err
 }
