@@ -46,8 +46,8 @@ func (sh *shell) commands() []*cli.Command {
 	})
 }
 
-// run runs a command line and returns the exit status: 0 done, 1 failed, 2 wrong usage.
-func (sh *shell) run(ctx context.Context, args []string) int {
+// root returns the command that holds all others.
+func (sh *shell) root() *cli.Command {
 	root := &cli.Command{
 		Name:    "companion",
 		Usage:   "a lasting character and a memory you can trust, for chat bots",
@@ -60,15 +60,26 @@ func (sh *shell) run(ctx context.Context, args []string) int {
 		Commands:              sh.commands(),
 		EnableShellCompletion: true,
 		ConfigureShellCompletionCommand: func(cmd *cli.Command) {
-			cmd.Hidden, cmd.Usage = false, "Print a completion script for bash, zsh, fish or pwsh"
+			cmd.Hidden, cmd.Usage = false, sh.text("Print a completion script for bash, zsh, fish or pwsh")
 			sh.frame(cmd)
 		},
-		Reader: sh.stdin, Writer: sh.stdout, ErrWriter: sh.stderr,
+		Reader: sh.stdin, ErrWriter: sh.stderr,
 		ExitErrHandler: func(context.Context, *cli.Command, error) {}, // the library would exit by itself
 	}
 	sh.frame(root)
+	return root
+}
 
+// run runs a command line and returns the exit status: 0 done, 1 failed, 2 wrong usage.
+func (sh *shell) run(ctx context.Context, args []string) int {
+	var printed strings.Builder // by the library
+	root := sh.root()
+	root.Writer = &printed
+	sh.prepareHelp(root, args)
 	err := root.Run(ctx, args)
+	if printed.Len() > 0 {
+		sh.printf("%s", strings.TrimSuffix(sh.finishHelp(printed.String()), "\n"))
+	}
 	err = cmp.Or(err, sh.writeErr)
 	var usage *usageError
 	var fromLibrary cli.ExitCoder

@@ -35,6 +35,14 @@ func (sh *shell) load() (config *app.Config, err error) {
 	return sh.config, err
 }
 
+// text returns an English text in the user's language.
+func (sh *shell) text(english string) string {
+	if sh.config != nil {
+		return sh.config.Text(english)
+	}
+	return sh.env.Text(english)
+}
+
 // pick returns the wording for the user's language.
 func (sh *shell) pick(english, chinese string) string {
 	if sh.config != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/lists"
+	"github.com/companion-go/companion/internal/texts"
 )
 
 // DefaultOwner is the owner whose data is used when no scope is named.
@@ -41,6 +42,9 @@ func (e Env) getenv(name string) string {
 }
 
 func (e Env) lang() lang.Lang { return lang.FromTag(cmp.Or(e.getenv("COMPANION_LANG"), e.Locale)) }
+
+// Text returns one of the program's English texts in the language of the locale. Prefer [Config.Text] once settings are loaded.
+func (e Env) Text(english string) string { return texts.In(e.lang(), english) }
 
 // Pick returns the wording for the user's locale. Prefer [Config.Pick] once settings are loaded.
 func (e Env) Pick(english, chinese string) string { return e.lang().Pick(english, chinese) }
@@ -122,6 +126,9 @@ func Load(env Env) (*Config, error) {
 	c.Location, err = ParseZone(c.Zone)
 	return c, err
 }
+
+// Text returns one of the program's English texts in the user's language.
+func (c *Config) Text(english string) string { return texts.In(c.lang, english) }
 
 // Pick returns the wording for the user's language.
 func (c *Config) Pick(english, chinese string) string { return c.lang.Pick(english, chinese) }
