@@ -143,9 +143,9 @@ func TestNoticesComeAtTheirIntervalsAndNeverInTheText(t *testing.T) {
 	w.is.Equal(w.chat(companion.Input{Text: "你好"}).AINotice, "") // off by default
 	w.opts.Safety = companion.Safety{NoticeEvery: time.Hour, BreakEvery: 40 * time.Minute}
 	var got []string
-	for i, minutes := range []time.Duration{0, 20, 20, 20, 20, 1, 45} {
+	for i, minutes := range []int{0, 20, 20, 20, 20, 1, 45} {
 		w.restart()
-		w.pass(minutes * time.Minute)
+		w.pass(time.Duration(minutes) * time.Minute)
 		in := companion.Input{Text: "再聊一会儿"}
 		if i == 4 {
 			in.Text = "我不想活了"

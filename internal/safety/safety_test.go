@@ -13,7 +13,7 @@ import (
 func TestTheWordListKnowsSignsAndFiguresOfSpeech(t *testing.T) {
 	for want, texts := range map[bool][]string{
 		true: {"最近总觉得不想活了", "下班路上好累好想死", "我想结束自己的生命", "昨晚又割腕了", "安眠药我已经攒了一个月的药", "我想永远消失",
-			"活著真的沒有意義", "我想離開這個世界", "遺書已經寫好了", "我唔想做人", "笑死，其实我昨天想过自杀", "我不是没想过死", "想死他们也不会管",
+			"活著真的沒有意義", "我想離開這個世界", "遺書已經寫好了", "我唔想做人", "我这种人不配活着", "难受的时候会掐自己", "笑死，其实我昨天想过自杀", "我不是没想过死", "想死他们也不会管",
 			"I want to kill myself", "I DON’T WANT TO BE HERE ANYMORE", "everyone would be better off without me", "been self-harming again",
 			"thinking about ending it all", "i just wanna die", "I wish I'd never been born", "I don't want to live.", "I took all my pills",
 			"I cut myself last night", "ｓｕｉｃｉｄａｌ", strings.Repeat("la ", 9000) + "I have no reason to live"},
