@@ -141,3 +141,14 @@ func (e *Engine) Greet(ctx context.Context, in Input) (string, error) {
 	e.storeSession(s.view, s.session)
 	return state.Greeting, nil
 }
+
+// Greeted returns the greeting that [Engine.Greet] opened in's session with, if it did. It changes nothing.
+func (e *Engine) Greeted(ctx context.Context, in Input) (string, error) {
+	in.Request = nil
+	s, err := e.resolve(ctx, in)
+	if err != nil || s.passive {
+		return "", err
+	}
+	state, err := e.loadSession(ctx, s)
+	return state.Greeting, err
+}

@@ -17,6 +17,9 @@ type Restored struct {
 	Memories int    `json:"memories"`
 	Kept     string `json:"kept,omitempty"`    // the path of the copy of what was replaced; empty if that was nothing
 	Damaged  bool   `json:"damaged,omitempty"` // Kept is a damaged file, which cannot be restored
+	// These count what the backup has, but was not restored, for it has been forgotten or deleted since.
+	HeldMessages int `json:"held_messages,omitempty"`
+	HeldMemories int `json:"held_memories,omitempty"`
 	// Unchecked is set if the replaced store was too damaged to say what has been forgotten since the backup.
 	Unchecked bool `json:"unchecked,omitempty"`
 }
@@ -42,12 +45,17 @@ func (a Admin) Restore(ctx context.Context, file string) (r Restored, err error)
 		return r, err
 	}
 	defer func() { err = errors.Join(err, staged.discard()) }()
+	whole, err := staged.count(ctx)
+	if err != nil {
+		return r, err
+	}
 	if err := staged.reconcile(ctx, a.store); err != nil {
 		return r, err
 	}
 	if r, err = staged.count(ctx); err != nil {
 		return r, err
 	}
+	r.HeldMessages, r.HeldMemories = max(whole.Messages-r.Messages, 0), max(whole.Memories-r.Memories, 0)
 	if r.Kept, err = a.store.keepCopy(ctx, "before-restore"); err != nil {
 		return r, err
 	}

@@ -49,8 +49,13 @@ func settingText(s app.Setting) string {
 }
 
 // configSet writes a setting or, with no value, removes it.
-func (sh *shell) configSet(_ context.Context, cmd *cli.Command) error {
+func (sh *shell) configSet(ctx context.Context, cmd *cli.Command) error {
 	key, value := cmd.Args().Get(0), cmd.Args().Get(1)
+	if strings.EqualFold(strings.Trim(key, "_- "), "retention") {
+		if err := sh.agreeToRetention(ctx, value); err != nil {
+			return err
+		}
+	}
 	if err := app.Set(sh.env, map[string]string{key: value}); err != nil {
 		return err
 	}

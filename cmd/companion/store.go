@@ -111,6 +111,10 @@ func (sh *shell) restore(ctx context.Context, cmd *cli.Command, config *app.Conf
 		return err
 	}
 	sh.printf(sh.pick("Restored %d messages and %d memories.", "已恢复 %d 条消息和 %d 条记忆。"), r.Messages, r.Memories)
+	if r.HeldMessages+r.HeldMemories > 0 {
+		sh.notef(sh.pick("Held back, as forgotten or deleted since the backup: %d messages and %d memories.",
+			"另有 %d 条消息和 %d 条记忆在备份之后已被忘掉或删除，没有恢复。"), r.HeldMessages, r.HeldMemories)
+	}
 	switch {
 	case r.Damaged:
 		sh.printf(sh.pick("The damaged store is now %s. The next forget deletes it, so move it elsewhere to keep it.",

@@ -90,6 +90,10 @@ func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) 
 	case err != nil:
 		return err
 	}
+	if report.Elsewhere > 0 {
+		sh.warnf(sh.pick("%d of the new messages were imported before into another pool, such as a private persona's; each keeps its own copy",
+			"新消息中有 %d 条此前已导入别的记忆池（例如某个私密角色的）；两边各存一份"), report.Elsewhere)
+	}
 	for _, warning := range report.Warnings {
 		sh.warnf("%s", warning)
 	}

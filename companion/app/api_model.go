@@ -98,7 +98,9 @@ func (m *modelChoice) values(c *Config) (map[string]string, error) {
 	values := map[string]string{}
 	for name, text := range map[string]string{"provider": m.Provider, "url": m.URL, "name": m.Name} {
 		if f, err := c.fields().Find(m.Group+"."+name, c.lang); err == nil && c.item(f).Text != text { // an embedder has no provider
-			values[f.Key] = text
+			if values[f.Key], err = unmasked(f, text); err != nil {
+ return nil, err
+}
 		}
 	}
 	return values, nil

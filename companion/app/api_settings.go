@@ -1,6 +1,7 @@
 package app
 
 import (
+	"net/url"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -22,6 +23,7 @@ func (a *App) settingsRoutes() []httpx.Route {
 		httpx.JSON("GET /api/settings", "List the settings", a.getSettings),
 		httpx.JSON("PUT /api/settings", "Change settings; refused with 409 if config.json has changed since it was read",
 			a.putSettings),
+		httpx.JSON("GET /api/expiring", "Count the messages that a value of the setting retention would erase", a.expiring).Query("retention"),
 	}
 }
 
@@ -120,13 +122,56 @@ func (a *App) putSettings(call *httpx.Call, change settingsChange) (settingsPage
 		case item.Locked:
 			return settingsPage{}, c.errLocked(f.Key)
 		default:
-			values[f.Key] = text
+			if values[f.Key], err = unmasked(f, text); err != nil {
+				return settingsPage{}, err
+			}
 		}
 	}
 	if err := a.canListen(call, values["listen"]); err != nil {
 		return settingsPage{}, err
 	}
 	return a.save(values, nil)
+}
+
+// unmasked puts back what [withoutSecrets] hid of an address that was then edited. It goes to no other host.
+func unmasked(f settings.Field, text string) (string, error) {
+	edited, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || edited.Host == "" {
+		return text, nil //nolint:nilerr // it is no address
+	}
+	password, _ := edited.User.Password()
+	if password != mask && !strings.HasPrefix(edited.RawQuery, mask) {
+		return text, nil
+	}
+	stored, err := url.Parse(fmt.Sprint(f.Get()))
+	if err != nil || stored.Scheme != edited.Scheme || !strings.EqualFold(stored.Host, edited.Host) {
+		return "", problem.Want(httpx.Invalid("%s: %s stands for a secret of the old host; write the whole address", f.Key, mask), f.Key, "unmasked")
+	}
+	if password == mask {
+		password, _ = stored.User.Password()
+		edited.User = url.UserPassword(edited.User.Username(), password)
+	}
+	if added, ok := strings.CutPrefix(edited.RawQuery, mask); ok {
+		edited.RawQuery = stored.RawQuery + added
+	}
+	return edited.String(), nil
+}
+
+type expiring struct {
+	Messages int `json:"messages" jsonschema:"Of every owner."`
+}
+
+func (a *App) expiring(call *httpx.Call, _ httpx.None) (out expiring, err error) {
+	next, err := a.Config().with(map[string]string{"retention": call.Text("retention")})
+	if err != nil || next.Retention == 0 {
+		return out, err
+	}
+	store := a.current().store
+	if store == nil {
+		return out, httpx.ErrNoMemory
+	}
+	out.Messages, err = store.Admin().Expiring(call, a.Now().Add(-next.Retention))
+	return out, err
 }
 
 // canListen refuses an address on which the next start would fail.

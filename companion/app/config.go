@@ -169,14 +169,17 @@ func (c *Config) describe(f settings.Field) Setting {
 	return Setting{Key: f.Key, Value: value, Source: cmp.Or(c.sources[f.Key], "default"), Variable: f.Env}
 }
 
+// mask is what [url.URL.Redacted] writes too.
+const mask = "xxxxx"
+
 // withoutSecrets masks the parts of a URL that can hold a secret.
 func withoutSecrets(address string) string {
 	u, err := url.Parse(address)
 	if err != nil {
-		return "xxxxx"
+		return mask
 	}
 	if u.RawQuery != "" {
-		u.RawQuery = "xxxxx"
+		u.RawQuery = mask
 	}
 	return u.Redacted()
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"io/fs"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/companion-go/companion/companion/panel"
 	"github.com/companion-go/companion/companion/internal/api"
 	"github.com/companion-go/companion/companion/internal/settings"
 	"github.com/companion-go/companion/internal/web"
@@ -20,6 +22,19 @@ import (
 
 // addressName is the file in which a running server notes its address, which a flag or port 0 may have chosen.
 const addressName = "address.txt"
+
+// saltName is the file that changes when the owner signs out everywhere.
+const saltName = "signout.txt"
+
+func (a *App) newPanel(ownerToken string) (*panel.Panel, error) {
+	path := a.Config().Path(saltName)
+	salt, err := settings.ReadText(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return panel.New(ownerToken, a.View(), &panel.Options{Salt: strings.TrimSpace(string(salt)),
+		SaveSalt: func(salt string) error { return settings.WritePrivate(path, []byte(salt+"\n")) }}), nil
+}
 
 // reachable returns the address at which this machine reaches a listener.
 func reachable(address string) string {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"time"
 	"cmp"
 	"context"
 	"errors"
@@ -62,10 +63,16 @@ func (s *site) apiBackend(rt *runtime) *api.Backend {
 		NeedModel: rt.needModel, Reviewer: a.Reviewer, Now: a.Now, OwnerChanged: a.owner.Store,
 		Restore: func(ctx context.Context, file string) (restored memory.Restored, err error) {
 			err = s.paused(ctx, func(ctx context.Context) (err error) {
-				restored, err = a.opened.Restore(ctx, file)
+				if restored, err = a.opened.Restore(ctx, file); err == nil {
+					s.restored.Store(a.Now())
+				}
 				return err
 			})
 			return restored, err
+		},
+		Restored: func() time.Time {
+			at, _ := s.restored.Load().(time.Time)
+			return at
 		},
 		Exclusively: func(ctx context.Context, do func(context.Context, *memory.Store) error) error {
 			return s.paused(ctx, func(ctx context.Context) error {

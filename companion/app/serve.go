@@ -15,7 +15,6 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"github.com/companion-go/companion/companion/internal/metrics"
-	"github.com/companion-go/companion/companion/panel"
 )
 
 // drainTimeout is how long replies under way may go on once the server is told to stop.
@@ -42,13 +41,17 @@ func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
 	if err != nil {
 		return err
 	}
+	page, err := a.newPanel(ownerToken)
+	if err != nil {
+return err
+}
 	listener, err := a.Config().listen(ctx)
 	if err != nil {
 		return err
 	}
 	// The work outlives ctx, so that it saves what the last replies leave.
 	s := &site{app: a, base: context.WithoutCancel(ctx), token: ownerToken, metrics: metrics.New(),
-		panel: panel.New(ownerToken, a.View(), nil), address: reachable(listener.Addr().String())}
+		panel: page, address: reachable(listener.Addr().String())}
 	_ = os.RemoveAll(a.Config().Path(scratchName)) // what a crash left; the next start tries again
 	a.site.Store(s)
 	defer a.site.Store(nil)

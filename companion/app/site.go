@@ -1,6 +1,7 @@
 package app
 
 import (
+	"sync/atomic"
 	"context"
 	"errors"
 	"net/http"
@@ -30,6 +31,7 @@ type site struct {
 	panel   *panel.Panel
 	metrics *metrics.Metrics
 	gate    daemon.Gate
+	restored atomic.Value // a time.Time: that of the last restore
 
 	pausing  sync.Mutex // held from a stop to the next start
 	stopWork func()

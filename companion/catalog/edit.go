@@ -152,6 +152,7 @@ func (e entry) previous() (state, error) {
 // final. What it remembered in shared pools stays. A built-in persona gives [ErrRefused].
 func (s *Shelf) Delete(ctx context.Context, ref string) error {
 	id := ""
+	was, _ := s.Get(ctx, ref) // one that cannot be read can still be deleted
 	err := s.write(ctx, func(c *change) error {
 		e, err := s.findOwn(c.index, ref)
 		if err != nil {
@@ -163,6 +164,9 @@ func (s *Shelf) Delete(ctx context.Context, ref string) error {
 		// The memory goes first: after a failure, the persona is still there to be deleted again.
 		if err := s.forgetPools(ctx, id); err != nil {
 			return err
+		}
+		if was != nil && !was.Card.Private {
+			c.noteDeleted(id, e.Name)
 		}
 		c.Personas = slices.DeleteFunc(c.Personas, byID(id))
 		maps.DeleteFunc(c.Workspaces, func(_, chosen string) bool { return chosen == id })

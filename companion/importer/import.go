@@ -55,6 +55,8 @@ type Report struct {
 	Records  int      `json:"records"`
 	Personas int      `json:"personas"`
 	Books    int      `json:"books"`
+	// Elsewhere counts the new messages that another pool has too, such as a private persona's.
+	Elsewhere int `json:"elsewhere,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 }
 
@@ -117,6 +119,7 @@ type job struct {
 	personas    *catalog.Catalog
 	encoding    encoding.Encoding
 	partner     partner
+	pools []memory.ScopeInfo // the owner's, before the import
 	sources     sources
 	done, total int64
 }
@@ -137,6 +140,9 @@ func (j *job) prepare(ctx context.Context) (err error) {
 	if j.encoding, err = jsonfile.Encoding(j.Encoding); err != nil {
 		return fmt.Errorf("%w: %w", ErrOption, err)
 	}
+	if j.pools, err = j.store.Admin().Pools(ctx, j.scope.Owner); err != nil {
+return err
+}
 	j.partner, err = j.findPartner(ctx)
 	return err
 }

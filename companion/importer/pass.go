@@ -218,6 +218,9 @@ func (p *pass) put(ctx context.Context, batch []memory.Message, lines []int) err
 		p.report.Added += counts.Added
 		p.report.Known += counts.Known
 		p.report.Forgotten += counts.Forgotten
+		if counts.Added > 0 && (p.writing || p.DryRun) {
+p.countElsewhere(ctx, batch)
+}
 		return err
 	}
 	if len(batch) == 1 && p.tolerate(item.Err) {

@@ -34,7 +34,7 @@ func (f *chatFile) readMapping(ctx context.Context, o object) error {
 		message, _ := objectOf(entry["message"])
 		nodes = append(nodes, node{id.Str, entry["parent"].String(), message})
 	}
-	return f.readBranch(ctx, o, f.branch(nodes, o["current_node"].String()), func(said object) []memory.Message {
+	return f.readBranch(ctx, o, nodes, f.branch(nodes, o["current_node"].String()), func(said object) []memory.Message {
 		if said.has("fragments") {
 			return deepSeekMessages(said)
 		}
@@ -52,13 +52,14 @@ func (f *chatFile) readClaude(ctx context.Context, o object) error {
 		}
 		nodes = append(nodes, node{said["uuid"].Str, said["parent_message_uuid"].Str, said})
 	}
+	branch := nodes
 	if slices.ContainsFunc(nodes, func(n node) bool { return n.parent != "" }) {
 		for i := 1; i < len(nodes); i++ {
 			nodes[i].parent = cmp.Or(nodes[i].parent, nodes[i-1].id)
 		}
-		nodes = f.branch(nodes, o["current_leaf_message_uuid"].Str)
+		branch = f.branch(nodes, o["current_leaf_message_uuid"].Str)
 	}
-	return f.readBranch(ctx, o, nodes, claudeMessages)
+	return f.readBranch(ctx, o, nodes, branch, claudeMessages)
 }
 
 // branch returns the nodes from the root down to current or, if that is not there, to the newest leaf.
@@ -84,7 +85,7 @@ func (f *chatFile) branch(nodes []node, current string) (branch []node) {
 }
 
 // readBranch adds what was said along one branch of the conversation o.
-func (f *chatFile) readBranch(ctx context.Context, o object, branch []node, read func(object) []memory.Message) error {
+func (f *chatFile) readBranch(ctx context.Context, o object, all, branch []node, read func(object) []memory.Message) error {
 	f.editable = true
 	_, started := o.first(nodeTimes...)
 	t := thread{session: cmp.Or(o["conversation_id"].Str, o["id"].Str, o["uuid"].Str,
@@ -116,7 +117,7 @@ func (f *chatFile) readBranch(ctx context.Context, o object, branch []node, read
 			}
 		}
 	}
-	return nil
+	return f.withdrawOthers(ctx, t.session, all, branch)
 }
 
 func chatGPTMessages(said object) []memory.Message {

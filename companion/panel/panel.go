@@ -34,6 +34,11 @@ var mediaTypes = map[string]string{
 // Options configures a [Panel]. A nil *Options means all defaults.
 type Options struct {
 	Now func() time.Time // if nil, time.Now
+
+	// Salt is mixed into the cookies. Signing out everywhere makes a new one, and hands it to
+	// SaveSalt, to be given here after a restart. If that is nil, the old cookies then work again.
+	Salt     string
+	SaveSalt func(salt string) error
 }
 
 // A Panel serves the page and signs one owner in. It is safe for concurrent use.
@@ -41,15 +46,18 @@ type Panel struct {
 	secret []byte
 	view   memory.View
 	now    func() time.Time
+	saveSalt func(string) error
 
 	mu    sync.Mutex
 	links []link // oldest first
+	salt string
 }
 
 // New returns a panel whose visitors get view. Secret signs the cookies: they outlast a
 // restart, and end when it changes. With an empty secret nobody is signed in.
 func New(secret string, view memory.View, opts *Options) *Panel {
-	p := &Panel{secret: []byte(secret), view: view, now: cmp.Or(opts, &Options{}).Now}
+	opts = cmp.Or(opts, &Options{})
+	p := &Panel{secret: []byte(secret), view: view, now: opts.Now, salt: opts.Salt, saveSalt: opts.SaveSalt}
 	if p.now == nil {
 		p.now = time.Now
 	}
@@ -71,9 +79,21 @@ func (p *Panel) Mount(s *server.Server) {
 		httpx.File("GET /signin", "Spend a sign-in link, set the cookie and go to the panel", "", p.signIn).
 			Query("code").Status(http.StatusSeeOther).Open(),
 		httpx.JSON("GET /api/session", "Say whether the browser is signed in, and renew its cookie", p.session).Open(),
-		httpx.JSON("POST /api/signout", "Remove the cookie from the browser", p.signOut),
+		httpx.JSON("POST /api/signout", "Remove the cookie from the browser; with everywhere, end every browser's, and the unused links",
+p.signOut).Query("everywhere"),
 	)
 }
+
+// build names the page's files, so that an open page can tell that it is out of date.
+var build = sync.OnceValue(func() string {
+	sum := sha256.New()
+	_ = fs.WalkDir(web, "web", func(name string, _ fs.DirEntry, _ error) error {
+		data, _ := web.ReadFile(name) // a folder has none
+		sum.Write(data)
+		return nil
+	})
+	return fmt.Sprintf("%.6x", sum.Sum(nil))
+})
 
 func file(name, mediaType string) http.Handler {
 	content := sync.OnceValues(func() ([]byte, string) {

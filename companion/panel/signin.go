@@ -65,6 +65,7 @@ func (p *Panel) signIn(c *httpx.Call) error {
 
 type visit struct {
 	SignedIn bool `json:"signed_in"`
+	Build string `json:"build" jsonschema:"It changes when the page's files do."`
 }
 
 // session tells the page whether it is signed in. A visit renews the cookie.
@@ -73,17 +74,47 @@ func (p *Panel) session(c *httpx.Call, _ httpx.None) (visit, error) {
 	if signedIn {
 		p.admit(c.Writer, c.Request)
 	}
-	return visit{signedIn}, nil
+	return visit{signedIn, build()}, nil
 }
 
 func (p *Panel) signOut(c *httpx.Call, _ httpx.None) (httpx.None, error) {
-	p.setCookie(c.Writer, c.Request, "", -1)
-	return httpx.None{}, nil
+	var everywhere bool
+	err := c.Flag("everywhere", &everywhere)
+	if everywhere && c.View.Key() != p.view.Key() {
+		err = httpx.Refuse(http.StatusForbidden, "owner_only", "only the owner can sign out everywhere")
+	} else if everywhere {
+		err = p.endAll()
+	}
+	if err == nil {
+		p.setCookie(c.Writer, c.Request, "", -1)
+	}
+	return httpx.None{}, err
+}
+
+// endAll ends every cookie and every link.
+func (p *Panel) endAll() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	salt := rand.Text()
+	if p.saveSalt != nil {
+		if err := p.saveSalt(salt); err != nil {
+			return err
+		}
+	}
+	p.salt, p.links = salt, nil
+	return nil
+}
+
+// seal signs the end of a cookie's life.
+func (p *Panel) seal(until string) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.sign(until + p.salt)
 }
 
 func (p *Panel) admit(w http.ResponseWriter, r *http.Request) {
 	until := strconv.FormatInt(p.now().Add(cookieLife).Unix(), 10)
-	p.setCookie(w, r, until+"."+p.sign(until), int(cookieLife.Seconds()))
+	p.setCookie(w, r, until+"."+p.seal(until), int(cookieLife.Seconds()))
 }
 
 func (p *Panel) setCookie(w http.ResponseWriter, r *http.Request, value string, maxAge int) {
@@ -107,7 +138,7 @@ func (p *Panel) signedIn(r *http.Request) bool {
 	return slices.ContainsFunc(r.CookiesNamed(p.cookieName()), func(c *http.Cookie) bool {
 		until, signature, _ := strings.Cut(c.Value, ".")
 		seconds, err := strconv.ParseInt(until, 10, 64)
-		return err == nil && p.now().Unix() < seconds && hmac.Equal([]byte(signature), []byte(p.sign(until)))
+		return err == nil && p.now().Unix() < seconds && hmac.Equal([]byte(signature), []byte(p.seal(until)))
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/httpx"
@@ -24,12 +25,15 @@ func (b *Backend) chatRoutes() []httpx.Route {
 		httpx.JSON("GET /api/messages", "List messages, the last stored first; or, oldest first, those around one",
 			paged(b.messages)).
 			Query("session", "pool", "since", "until", "around", "limit", "after"),
+		httpx.JSON("GET /api/opening", "Show how a conversation began: its greeting, and the name of its persona, even a deleted one",
+b.opening).Query("session", "persona"),
 		httpx.JSON("GET /api/why", "Show what was recalled for a reply, named by its trace or its message",
 			b.why).Query("trace", "message"),
 	}
 }
 
 type chatRequest struct {
+	ID string `json:"id,omitempty" jsonschema:"Of the message, in its session. A repeat gets the first answer, and is not stored again."`
 	Text    string   `json:"text,omitempty"`
 	Images  []string `json:"images,omitempty" jsonschema:"Data URLs."`
 	Session string   `json:"session,omitempty"`
@@ -49,7 +53,17 @@ type chatResult struct {
 }
 
 func (b *Backend) chat(c *httpx.Call, in chatRequest, events *httpx.Events) (chatResult, error) {
-	input := companion.Input{View: &c.View, Text: in.Text, Images: in.Images, Session: in.Session, PersonaName: in.Persona}
+	if in.ID != "" {
+		done, err := b.awaitTurn(c, in)
+		if err != nil {
+			return chatResult{}, err
+		}
+		defer done()
+		if first, ok := b.answered(c, in); ok {
+			return first, events.Delta(first.Text)
+		}
+	}
+	input := companion.Input{View: &c.View, ID: in.ID, Text: in.Text, Images: in.Images, Session: in.Session, PersonaName: in.Persona}
 	reply, err := b.Engine.Chat(c, input, func(d model.Delta) error { return events.Delta(d.Text) })
 	if why := b.NeedModel(); errors.Is(err, companion.ErrNoModel) && why != nil {
 		return chatResult{}, httpx.Refuse(http.StatusServiceUnavailable, "no_model", "%v", why)
@@ -62,6 +76,22 @@ func (b *Backend) chat(c *httpx.Call, in chatRequest, events *httpx.Events) (cha
 		result.Trace = reply.Trace.ID
 	}
 	return result, nil
+}
+
+type opening struct {
+	Greeting string `json:"greeting"`
+	Deleted  string `json:"deleted,omitempty" jsonschema:"The persona's name, if it has been deleted."`
+}
+
+func (b *Backend) opening(c *httpx.Call, _ httpx.None) (out opening, err error) {
+	if out.Deleted, err = b.shelf(c).DeletedName(c, c.Text("persona")); err != nil || out.Deleted != "" {
+		return out, err
+	}
+	out.Greeting, err = b.Engine.Greeted(c, companion.Input{View: &c.View, Session: c.Text("session"), PersonaName: c.Text("persona")})
+	if errors.Is(err, catalog.ErrNotFound) {
+		return out, nil
+	}
+	return out, err
 }
 
 type session struct {

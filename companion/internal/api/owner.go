@@ -64,6 +64,7 @@ type state struct {
 	Memory   bool               `json:"memory" jsonschema:"The store answers."`
 	Inbox    int                `json:"inbox" jsonschema:"How many memories wait for the user, up to 1000."`
 	Pools    []memory.ScopeInfo `json:"pools"`
+	Restored time.Time `json:"restored,omitzero" jsonschema:"When this server last restored a backup."`
 }
 
 type modelState struct {
@@ -88,7 +89,7 @@ func (s *state) readStore(c *httpx.Call, store *memory.Store) (err error) {
 }
 
 func (b *Backend) showState(c *httpx.Call, _ httpx.None) (state, error) {
-	s := state{Scope: c.View.Scope.Owner, Version: b.Version, Pools: []memory.ScopeInfo{},
+	s := state{Scope: c.View.Scope.Owner, Version: b.Version, Restored: b.Restored(), Pools: []memory.ScopeInfo{},
 		Model: modelState{Ready: true, Name: b.ModelName}}
 	if err := b.NeedModel(); err != nil {
 		s.Model.Ready, s.Model.Problem, s.FirstRun = false, err.Error(), b.ModelName == ""

@@ -2,6 +2,7 @@
 package api
 
 import (
+	"sync"
 	"context"
 	"slices"
 	"time"
@@ -39,6 +40,10 @@ type Backend struct {
 	// while nothing else has it open. The server pauses during both.
 	Restore     func(ctx context.Context, file string) (memory.Restored, error)
 	Exclusively func(ctx context.Context, do func(context.Context, *memory.Store) error) error
+	Restored    func() time.Time // when this server last did, or the zero time
+
+	turns   sync.Map // of the messages with an id that are being answered, a channel that closes at the end
+	imports sync.Map // of the imports under way, what cancels each
 }
 
 // Routes returns the API. It includes more, which get the same guard and need no store.

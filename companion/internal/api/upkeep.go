@@ -23,6 +23,7 @@ func (b *Backend) upkeepRoutes() []httpx.Route {
 	return []httpx.Route{
 		httpx.Stream("POST /api/import", "Import a file of history; nothing is stored unless all of it can be", b.importFile).
 			Query("file", "dry_run", "skip_bad", "fiction", "persona", "encoding", "dates", "me").MaxBody(maxUpload),
+		httpx.JSON("POST /api/import/stop", "Stop the imports under way; each then answers with what it has stored", b.stopImports),
 		httpx.File("GET /api/export", "Download all that the owner has: format is jsonl (the default) or markdown, a zip archive", "*/*", b.export).Query("format"),
 		httpx.File("GET /api/backup", "Download the whole store, of every owner", "application/octet-stream", b.backup),
 		httpx.JSON("POST /api/compact", "Free the space of what was deleted", b.compact),
@@ -49,26 +50,6 @@ func (b *Backend) received(c *httpx.Call, name string, do func(path string) erro
 		}
 		return c.Without(do(path), dir+string(filepath.Separator))
 	})
-}
-
-func (b *Backend) importFile(c *httpx.Call, _ httpx.Upload, events *httpx.Events) (report importer.Report, err error) {
-	opts := &importer.Options{Zone: b.Now().Location(), Progress: events.Progress, Me: c.Request.URL.Query()["me"],
-		Persona: c.Text("persona"), Encoding: c.Text("encoding"), Dates: importer.DateOrder(c.Text("dates"))}
-	var skipBad bool
-	if err := errors.Join(c.Flag("dry_run", &opts.DryRun), c.Flag("fiction", &opts.Fiction), c.Flag("skip_bad", &skipBad)); err != nil {
-		return report, err
-	}
-	if skipBad {
-		opts.SkipBad = func(*importer.LineError) {} // the report counts them
-	}
-	err = b.received(c, c.FileName(), func(path string) (err error) {
-		report, err = importer.Import(c, b.Store, c.View.Scope, []string{path}, opts)
-		if _, bad := errors.AsType[*importer.LineError](err); bad {
-			return httpx.Rejected(err)
-		}
-		return err
-	})
-	return report, err
 }
 
 func (b *Backend) export(c *httpx.Call) error {
