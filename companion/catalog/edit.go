@@ -165,7 +165,7 @@ func (s *Shelf) Delete(ctx context.Context, ref string) error {
 		if err := s.forgetPools(ctx, id); err != nil {
 			return err
 		}
-		if was != nil && !was.Card.Private {
+		if was != nil && !was.Card.OwnsMemory() {
 			c.noteDeleted(id, e.Name)
 		}
 		c.Personas = slices.DeleteFunc(c.Personas, byID(id))

@@ -13,15 +13,16 @@ function inPool(path, { pool, ...query }) {
   return get(pool === undefined ? url : `${url}${url === path ? '?' : '&'}pool=${part(pool)}`);
 }
 
-/** @type {() => Promise<{signed_in: boolean}>} */
+/** @type {() => Promise<{signed_in: boolean, build: string}>} */
 export const session = () => get('/api/session');
-export const signOut = () => ask('/api/signout');
+/** @param {boolean} everywhere */
+export const signOut = (everywhere) => ask(withQuery('/api/signout', { everywhere }));
 /** @type {() => Promise<State>} */
 export const state = () => get('/api/state');
 /** @param {Owner} owner */
 export const saveOwner = (owner) => change('PUT', '/api/owner', owner);
 
-/** @type {(input: {text: string, images: string[], session: string, persona: string}, listener: Listener) => Promise<{text: string, unsaved?: boolean}>} */
+/** @type {(input: {id: string, text: string, images: string[], session: string, persona: string}, listener: Listener) => Promise<Answer>} */
 export const chat = (input, listener) => stream('/api/chat', input, listener);
 /** @type {(session: string, persona: string) => Promise<{text: string}>} */
 export const greeting = (session, persona) => ask('/v1/greeting', { session, persona });
@@ -29,8 +30,10 @@ export const greeting = (session, persona) => ask('/v1/greeting', { session, per
 export const sessions = (after) => get('/api/sessions', { after });
 /** @type {(query: Query) => Promise<ListPage<Message>>} */
 export const messages = (query) => get('/api/messages', query);
-/** @type {(message: number) => Promise<{trace?: Trace, memories: Memory[], messages: Message[]}>} */
-export const why = (message) => get('/api/why', { message });
+/** @type {(session: string, persona: string) => Promise<{greeting: string, deleted?: string}>} */
+export const opening = (session, persona) => get('/api/opening', { session, persona });
+/** @type {(reply: {message?: number, trace?: string}) => Promise<{trace?: Trace, given: GivenPart[]}>} */
+export const why = (reply) => get('/api/why', reply);
 /** @param {string} hash */
 export const pictureURL = (hash) => `/v1/pictures/${part(hash)}`;
 
@@ -131,6 +134,8 @@ export const saveModel = (choice) => change('PUT', '/api/model', choice);
 export const settings = () => get('/api/settings');
 /** @param {string} version @param {Record<string, string>} values */
 export const saveSettings = (version, values) => change('PUT', '/api/settings', { version, values });
+/** @type {(retention: string) => Promise<{messages: number}>} */
+export const expiring = (retention) => get('/api/expiring', { retention });
 /** @type {() => Promise<ListPage<Grant>>} */
 export const tokens = () => get('/api/tokens');
 /** @type {(grant: object) => Promise<{token: string}>} */
@@ -139,7 +144,8 @@ export const createToken = (grant) => change('POST', '/api/tokens', grant);
 export const revokeToken = (id) => change('DELETE', `/api/tokens/${part(id)}`);
 /** @type {(file: File, options: Query, listener: Listener) => Promise<ImportReport>} */
 export const importChats = (file, options, listener) => stream(withQuery('/api/import', { file: file.name, ...options }), file, listener);
-/** @type {(file: File) => Promise<{messages: number, memories: number, kept?: string, unchecked?: boolean}>} */
+export const stopImports = () => ask('/api/import/stop');
+/** @type {(file: File) => Promise<{messages: number, memories: number, held_messages?: number, held_memories?: number, kept?: string, unchecked?: boolean}>} */
 export const restore = (file) => change('POST', '/api/restore', file);
 /** @param {'rebuild' | 'compact'} job @param {boolean} vectors */
 export const upkeep = (job, vectors) => change('POST', `/api/${job}`, { vectors });

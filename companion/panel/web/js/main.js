@@ -7,7 +7,7 @@ import { useLoad, usePolling } from './lib/load.js';
 import { worded } from './lib/problems.js';
 import { route } from './lib/router.js';
 import { html, render, useLayoutEffect } from './lib/view.js';
-import { server } from './server.js';
+import { build, server } from './server.js';
 import { Shell } from './shell.js';
 import { Confirmation } from './ui/dialog.js';
 import { Notice, show } from './ui/page.js';
@@ -34,6 +34,7 @@ function Outage() {
 function App() {
   const session = useLoad(async () => {
     const answer = await api.session();
+    build.set(answer.build);
     signedOut.set(!answer.signed_in);
     return answer;
   });

@@ -1,10 +1,9 @@
 // The frame around the pages.
-import * as api from './api.js';
 import { Appearance } from './appearance.js';
 import { ChatPage } from './chat/page.js';
+import { resume } from './chat/state.js';
 import { useCell } from './lib/cell.js';
 import { t } from './lib/i18n.js';
-import { refresh } from './lib/load.js';
 import { link, route } from './lib/router.js';
 import { html, useEffect, useLayoutEffect, useRef } from './lib/view.js';
 import { Knock } from './life/knock.js';
@@ -19,6 +18,7 @@ import { TurnsPage } from './turns/page.js';
 import { Button } from './ui/button.js';
 import { Avatar, Icon } from './ui/icon.js';
 import { Notice } from './ui/page.js';
+import { Watch } from './watch.js';
 
 /** @type {[path: string, icon: import('./ui/icon.js').IconName, name: [string, string], view: Function][]} */
 const pages = [
@@ -39,14 +39,7 @@ export function Shell({ problem }) {
   const main = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => void (document.title = `${t(...name)} · ${t('Companion', '伙伴')}`));
   useLayoutEffect(() => main.current?.scrollTo(0, 0), [open, query.get('id')]);
-  useEffect(() => { // the pages read again only once something has changed elsewhere, or the server has gone or come back
-    const look = async () => {
-      const state = await api.state().catch(() => undefined);
-      if (problem || JSON.stringify(state) !== JSON.stringify(server.value)) refresh();
-    };
-    const timer = setInterval(() => document.hidden || look(), 15_000);
-    return () => clearInterval(timer);
-  }, [problem]);
+  useEffect(resume, []);
   return html`
     <div class="shell">
       <header class="side">
@@ -61,6 +54,7 @@ export function Shell({ problem }) {
         <${Appearance} />
       </header>
       <main ref=${main} tabindex="-1">
+        <${Watch} />
         ${problem && html`<${Notice} tone="bad">${problem}<//>`}
         ${!memory && html`
           <${Notice}>${t('Memory is out of reach, so nothing new is remembered.', '记忆库暂时不可用，新的内容不会被记住。')}${' '}

@@ -3,18 +3,19 @@
 interface ListPage<T> { items: T[]; next?: string }
 interface Span { from: string; to: string }
 interface Usage { input: number; output: number; cached?: number }
-interface Finding { part: string; ok: boolean; warning?: boolean; detail: string; fix?: string }
+interface Finding { part: string; ok: boolean; warning?: boolean; code?: string; detail: string; fix?: string }
 interface Owner { name?: string; language?: string; zone?: string }
 interface State {
-  owner: Owner; language: string; version: string; first_run: boolean; memory: boolean; inbox: number;
+  owner: Owner; language: string; version: string; first_run: boolean; memory: boolean; inbox: number; restored?: string;
   model: { ready: boolean; name?: string; problem?: string };
   pools: { pool?: string; messages: number; memories: number }[];
 }
 
 interface Message {
-  id: string; num: number; session?: string; role: string; speaker?: string; persona?: string; time: string; text: string; state?: string;
+  id: string; num: number; parent?: string; session?: string; role: string; speaker?: string; persona?: string; time: string; text: string; state?: string;
   attachments?: { type: string; hash?: string; description?: string }[];
 }
+interface Answer { text: string; unsaved?: boolean; risk?: boolean; ai_notice?: string; break_reminder?: string }
 interface Evidence { num?: number; quote: string; role?: string; speaker?: string; time?: string }
 interface Memory {
   id: string; num: number; version: number; pool?: string; kind: string; status: string; summary: string; detail?: string;
@@ -57,12 +58,14 @@ interface Outgoing { id: string; persona: string; name: string; about: string; t
 interface DiaryEntry { id: string; date: string; text: string; next?: string; evidence: Evidence[] | null }
 
 interface Stage { name: string; status: string; reason?: string; took_ns?: number; usage?: Usage; candidates?: Hit[] }
-interface Trace { id: string; time: string; status: string; reason?: string; took_ns: number; usage: Usage; stages: Stage[]; input?: string; reply?: string }
+interface Trace { id: string; time: string; status: string; reason?: string; took_ns: number; usage: Usage; stages: Stage[]; input?: string; reply?: string; persona?: string; risk?: boolean; given?: object[] }
+interface GivenPart { source: string; count?: number; text?: string; lore?: string[]; cut?: boolean; memories: Memory[]; messages: Message[] }
 interface Spend extends Usage { purpose: string; calls: number }
 
 interface Provider { id: string; name: string; provider: string; url: string; model: string; needs_key: boolean }
 interface ModelChoice { group: string; provider: string; url: string; name: string; key?: string }
 interface Setting { key: string; text: string; type: string; choices?: string[]; source: string; variable?: string; locked: boolean; restart: boolean }
 interface Settings { version: string; items: Setting[]; keys: Record<string, boolean>; problem?: string }
-interface Grant { id: string; name: string; created: string; users?: string; view: { scene?: string; deny?: string[] } }
-interface ImportReport { added: number; known: number; forgotten: number; skipped: number; bad: number; memories: number; personas: number; warnings?: string[] }
+interface Grant { id: string; name: string; created: string; users?: string; per_minute?: number; view: { scene?: string; deny?: string[] }; reads?: Reads }
+interface Reads { pools?: string[]; every_pool?: boolean; persona_pools?: boolean; scenes?: string[]; every_scene?: boolean }
+interface ImportReport { added: number; known: number; forgotten: number; skipped: number; bad: number; memories: number; personas: number; elsewhere?: number; stopped?: boolean; warnings?: string[] }

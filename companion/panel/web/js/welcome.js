@@ -1,6 +1,7 @@
 // What comes before the pages: how to sign in, and the first run.
 import * as api from './api.js';
 import { Appearance } from './appearance.js';
+import { report } from './lib/fault.js';
 import { language, t } from './lib/i18n.js';
 import { useLoad } from './lib/load.js';
 import { go, link } from './lib/router.js';
@@ -43,15 +44,22 @@ function Names({ persona }) {
   return html`
     <${Form} submit=${t('Start talking', '开始聊天')} onSubmit=${save}>
       <${Text} label=${t('Your companion’s name', '伙伴的名字')} required maxlength="200" value=${name} onChange=${setName} />
-      <${Text} label=${t('What should it call you?', '该怎么称呼你？')} hint=${t('Optional', '可以不填')} value=${user} onChange=${setUser} />
+      <${Text} name="name" label=${t('What should it call you?', '该怎么称呼你？')} hint=${t('Optional', '可以不填')} value=${user} onChange=${setUser} />
     <//>`;
+}
+
+/** Gives the server this browser's language, and its zone if there is none. Quiet hours and dates go by them. */
+async function introduce() {
+  const { owner } = server.value;
+  if (owner.language !== language.value || !owner.zone) {
+    await api.saveOwner({ ...owner, zone: owner.zone || Intl.DateTimeFormat().resolvedOptions().timeZone, language: language.value });
+  }
 }
 
 function Naming() {
   // The built-in persona comes in the owner's language, so that is settled first.
   const persona = useLoad(async () => {
-    const { owner } = server.value;
-    if (owner.language !== language.value) await api.saveOwner({ zone: Intl.DateTimeFormat().resolvedOptions().timeZone, ...owner, language: language.value });
+    await introduce();
     return api.persona('companion');
   }, [language.value]);
   return show(persona, (data) => html`<${Names} persona=${data} />`);
@@ -60,6 +68,7 @@ function Naming() {
 export function Welcome() {
   const [connected, setConnected] = useState(!server.value.first_run);
   useEffect(() => location.replace(link('/welcome')), []); // so that saving a model does not end the first run
+  useEffect(() => void (connected || introduce().catch(report)), [language.value]); // at once, for the rest can be skipped
   return connected ? html`
     <${Door} title=${t('Now, introductions', '互相认识一下')} lead=${t('You can change both names later.', '这两个名字以后都可以改。')}>
       <div class="card stack"><h2>${t('Step 2 of 2: names', '第 2 步，共 2 步：取名字')}</h2><${Naming} /></div>

@@ -1,43 +1,45 @@
 // Where a message is written.
-import { useDraft } from '../lib/draft.js';
+import { useCell } from '../lib/cell.js';
 import { t } from '../lib/i18n.js';
-import { reason, useAction } from '../lib/load.js';
+import { useAction } from '../lib/load.js';
 import { readPicture } from '../lib/picture.js';
-import { html, useState } from '../lib/view.js';
+import { html, useRef } from '../lib/view.js';
 import { Button, FileButton, useDrop } from '../ui/button.js';
 import { Notice } from '../ui/page.js';
+import { box } from './state.js';
 
-/** @typedef {{text: string, images: string[]}} Said */
+/** @typedef {import('./state.js').Said} Said */
 
 const MAX_PICTURES = 4;
 
-/** @param {{persona: Persona, stop?: AbortController, onSend: (said: Said) => Promise<void>}} props */
-export function Composer({ persona, stop, onSend }) {
-  const [draft, setDraft, latest] = /** @type {typeof useDraft<Said>} */ (useDraft)('chat');
-  const [problem, setProblem] = useState('');
-  const [, run] = useAction();
-  const { text = '', images = [] } = draft ?? {};
+/** A phone's keyboard has no Shift+Enter, so there Enter starts a line and the button sends. */
+const touch = matchMedia('(hover: none) and (pointer: coarse)');
 
-  /** @param {(said: Said) => Partial<Said>} fields */
+/** @param {{name: string, persona: Persona, stop?: AbortController, onSend: (said: Said) => void}} props */
+export function Composer({ name, persona, stop, onSend }) {
+  const cell = box(name);
+  const [, run] = useAction();
+  const { text = '', images = [], back } = useCell(cell) ?? {};
+  const field = useRef(/** @type {HTMLElement | null} */ (null));
+
+  /** An edited message is a new one, and loses its id. @param {(said: Said) => Partial<Said>} fields */
   const edit = (fields) => {
-    const said = latest() ?? { text: '', images: [] };
+    const said = { text: cell.value?.text ?? '', images: cell.value?.images ?? [], persona: persona.id };
     const next = { ...said, ...fields(said) };
-    setDraft(next.text || next.images.length ? next : undefined);
-  };
-  /** @param {Said} said */
-  const send = (said) => {
-    setProblem('');
-    onSend(said).catch((error) => {
-      edit((since) => ({ text: [said.text, since.text].filter(Boolean).join('\n'), images: [...said.images, ...since.images] }));
-      if (error.name !== 'AbortError') setProblem(reason(error));
-    });
+    cell.set(next.text || next.images.length ? next : undefined);
   };
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();
-    if (stop || !(text.trim() || images.length)) return;
-    setDraft(undefined);
-    send({ text: text.trim(), images });
+    const said = cell.value;
+    if (stop || !said || !(said.text.trim() || said.images.length)) return;
+    cell.set(undefined);
+    field.current?.focus(); // the button is about to go
+    onSend({ ...said, text: said.text.trim(), persona: persona.id });
+  };
+  const halt = () => {
+    field.current?.focus();
+    stop?.abort();
   };
   /** @param {File[]} files */
   const attach = async (files) => {
@@ -46,7 +48,7 @@ export function Composer({ persona, stop, onSend }) {
     edit((said) => ({ images: [...said.images, ...added] }));
   };
   // Enter also picks a word in an input method, which Safari tells only by the key code.
-  const onKeyDown = (/** @type {KeyboardEvent} */ e) => void (e.key === 'Enter' && !e.shiftKey && !e.isComposing && e.keyCode !== 229 && submit(e));
+  const onKeyDown = (/** @type {KeyboardEvent} */ e) => void (e.key === 'Enter' && !e.shiftKey && !touch.matches && !e.isComposing && e.keyCode !== 229 && submit(e));
   const onPaste = (/** @type {ClipboardEvent} */ { clipboardData: pasted }) => {
     const files = [...(pasted?.files ?? [])];
     if (files.length && !pasted?.getData('text')) run(() => attach(files));
@@ -54,10 +56,12 @@ export function Composer({ persona, stop, onSend }) {
 
   return html`
     <form class="composer stack tight" onSubmit=${submit} ...${useDrop(attach)}>
-      ${problem && html`<${Notice} tone="bad">${t('No reply came. Your message is back below.', '没有收到回复，你的消息已放回输入框。')}<br />${problem}<//>`}
+      ${back && (back.stopped
+        ? html`<${Notice}>${t('You stopped the reply. Your message is back below.', '你停止了这条回复，消息已放回输入框。')}<//>`
+        : html`<${Notice} tone="bad">${t('No reply came. Your message is back below.', '没有收到回复，你的消息已放回输入框。')}<br />${back.why}<//>`)}
       ${persona.quick_replies.length > 0 && html`
         <div class="quick">${persona.quick_replies.map((quick) => html`
-          <${Button} kind="small" disabled=${!!stop} onClick=${() => send({ text: quick.text, images: [] })}>${quick.label || quick.text}<//>`)}
+          <${Button} kind="small" disabled=${!!stop} onClick=${() => onSend({ text: quick.text, images: [], persona: persona.id })}>${quick.label || quick.text}<//>`)}
         </div>`}
       ${images.length > 0 && html`
         <div class="row">${images.map((image, i) => html`
@@ -66,10 +70,10 @@ export function Composer({ persona, stop, onSend }) {
         </div>`}
       <div class="pen">
         <${FileButton} kind="quiet" icon="ImagePlus" label=${t('Add a picture', '添加图片')} accept="image/*" multiple onFiles=${attach} />
-        <textarea rows="1" aria-label=${t('Message', '消息')} placeholder=${t(`Say something to ${persona.name}…`, `和${persona.name}说点什么…`)} value=${text}
+        <textarea ref=${field} rows="1" aria-label=${t('Message', '消息')} placeholder=${t(`Say something to ${persona.name}…`, `和${persona.name}说点什么…`)} value=${text}
           onInput=${(/** @type {{currentTarget: HTMLTextAreaElement}} */ e) => edit(() => ({ text: e.currentTarget.value }))} onKeyDown=${onKeyDown} onPaste=${onPaste} />
         ${stop
-          ? html`<${Button} key="stop" icon="Square" label=${t('Stop', '停止')} onClick=${() => stop.abort()} />`
+          ? html`<${Button} key="stop" icon="Square" label=${t('Stop', '停止')} onClick=${halt} />`
           : html`<${Button} key="send" type="submit" kind="primary" icon="ArrowUp" label=${t('Send', '发送')} />`}
       </div>
     </form>`;

@@ -12,7 +12,7 @@ import { Markdown } from '../ui/markdown.js';
 import { Notice, show } from '../ui/page.js';
 import { Composer } from './composer.js';
 import { Sessions } from './sessions.js';
-import { fresh, openChat, send, sentPictures, session, speaker } from './state.js';
+import { fresh, openChat, send, session, speaker } from './state.js';
 import { Thread } from './thread.js';
 
 /** @param {{persona: Persona, name: string}} props */
@@ -25,36 +25,39 @@ function Greeting({ persona, name }) {
     </div>`;
 }
 
-/** @param {{persona: Persona, name: string}} props */
-function Conversation({ persona, name }) {
+/** @param {{persona: Persona, all: PersonaInfo[], name: string}} props */
+function Conversation({ persona, all, name }) {
   const { model, memory } = useCell(server);
   const loaded = usePaged(async (after) => (memory ? api.messages({ session: name, after }) : { items: [] }), [name, memory]);
   const stored = (loaded.data ?? []).filter((message) => (message.state ?? 'live') === 'live').reverse();
-  const newest = Math.max(0, ...stored.filter((message) => message.role === 'assistant').map((message) => message.num));
-  const unstored = useCell(fresh).filter((exchange) => exchange.session !== name || exchange.after >= newest);
-  for (const { after, images } of fresh.value.filter((exchange) => !unstored.includes(exchange))) {
-    const message = stored.find(({ num }) => num > after);
-    if (message?.attachments) sentPictures.set(message.num, images);
-  }
-  useEffect(() => void (unstored.length < fresh.value.length && fresh.set(unstored)), [newest]);
+  const answered = new Set(stored.filter(({ role }) => role === 'assistant').map(({ parent }) => parent));
+  const unstored = useCell(fresh).filter(({ id, stop }) => stop || !answered.has(id));
+  useEffect(() => void (unstored.length < fresh.value.length && fresh.set(fresh.value.filter(({ id, stop }) => stop || !answered.has(id)))));
   const mine = unstored.filter((exchange) => exchange.session === name);
+  const shown = stored.filter((message) => !mine.some(({ id }) => id === message.id || id === message.parent));
+  const begun = shown.length + mine.length > 0;
+  const first = stored[0]?.persona ?? persona.id;
+  const opening = useLoad(async () => (begun && memory ? api.opening(name, first) : undefined), [begun, first]).data;
   const scroller = useRef(/** @type {HTMLElement | null} */ (null));
-  /** @param {import('./composer.js').Said} said */
+  /** @param {import('./state.js').Said} said */
   const onSend = (said) => {
     scroller.current?.scrollTo(0, 0); // which is its end: it is laid out from the bottom
-    return send(said, persona.id, newest);
+    send(name, said);
   };
+  /** @param {string} [id] @returns {Partial<PersonaInfo>} */
+  const voice = (id) => (!id || id === persona.id ? persona : all.find((other) => other.id === id) ?? { id, name: (id === first && opening?.deleted) || t('A deleted persona', '已删除的角色') });
   return html`
     <div class="thread" ref=${scroller} tabindex="0" role="log" aria-label=${t('Conversation', '对话')}>
       <div>
         ${show({ ...loaded, data: loaded.data && [] }, () => null)}
-        ${loaded.data && stored.length + mine.length === 0 && html`<${Greeting} persona=${persona} name=${name} />`}
-        <${Thread} stored=${stored} fresh=${mine} persona=${persona} />
+        ${loaded.data && !begun && html`<${Greeting} persona=${persona} name=${name} />`}
+        <${Thread} greeting=${loaded.more ? '' : opening?.greeting} stored=${shown} fresh=${mine} voice=${voice} />
       </div>
     </div>
     <div class="chat-foot stack tight">
       ${!model.ready && html`<${Notice}>${t('There is no model to answer yet.', '还没有可用的模型。')} <a href=${link('/system/models')}>${t('Choose one', '去选择')}</a><//>`}
-      ${loaded.data && html`<${Composer} persona=${persona} stop=${mine.at(-1)?.stop} onSend=${onSend} />`}
+      ${opening?.deleted && html`<${Notice}>${t(`${opening.deleted} has been deleted. From here on, ${persona.name} answers.`, `${opening.deleted}已被删除，接下来由${persona.name}回复。`)}<//>`}
+      ${loaded.data && html`<${Composer} name=${name} persona=${persona} stop=${mine.at(-1)?.stop} onSend=${onSend} />`}
     </div>`;
 }
 
@@ -71,7 +74,7 @@ function Chat({ all }) {
       <${Button} kind="quiet" icon="History" label=${t('Conversations', '历史对话')} onClick=${() => setListing(true)} />
       <${Button} kind="quiet" icon="Plus" label=${t('New conversation', '新对话')} onClick=${() => openChat(speaker.value)} />
     </header>
-    ${show(persona, (data) => html`<${Conversation} key=${name} persona=${data} name=${name} />`)}
+    ${show(persona, (data) => html`<${Conversation} key=${name} persona=${data} all=${all} name=${name} />`)}
     ${listing && html`<${Sessions} onClose=${() => setListing(false)} />`}`;
 }
 

@@ -1,5 +1,5 @@
 // The server's refusals in the reader's language, each with what can be done about it in the panel.
-import { t } from './i18n.js';
+import { locale, t } from './i18n.js';
 
 /** @typedef {Record<string, any>} Params */
 
@@ -15,14 +15,21 @@ const kinds = {
   tokens: ['Enter auto, or a number of tokens.', '请填写 auto 或 token 数。'],
   json: ['This is not the JSON that this setting takes.', '这不是此设置要求的 JSON 格式。'],
   key: ['A key has no spaces and no Chinese characters. Copy it again.', '密钥里不会有空格或汉字，请重新复制。'],
+  unmasked: ['The xxxxx stands for a secret of the old host. Enter the whole address.', 'xxxxx 代表原主机的保密内容，请填写完整的地址。'],
   line: ['Enter one line of plain text.', '请填写一行普通文字。'],
 };
+
+/** Words the end of a range, which may be a length of time such as 30d. @param {string | number} value */
+function bound(value) {
+  const unit = { s: 'second', m: 'minute', h: 'hour', d: 'day' }[String(value).slice(-1)];
+  return parseFloat(String(value)).toLocaleString(locale(), unit ? { style: 'unit', unit, unitDisplay: 'long' } : {});
+}
 
 /** By a problem's code, or else by the refusal's. @type {Record<string, [en: string, zh: string] | ((params: Params) => [string, string])>} */
 const wordings = {
   required: ['Fill this in.', '这一项不能为空。'],
   malformed: ({ want }) => kinds[want] ?? ['This value cannot be used here.', '这里不能用这个值。'],
-  range: ({ min, max }) => [`Enter a value from ${min} to ${max}.`, `请填写 ${min} 到 ${max} 之间的值。`],
+  range: ({ min, max }) => [`Enter a value from ${bound(min)} to ${bound(max)}.`, `请填写 ${bound(min)} 到 ${bound(max)} 之间的值。`],
   too_long: ({ max }) => [`This is too long: the limit is ${max}.`, `太长了，上限是 ${max}。`],
   stale: ['This was changed elsewhere in the meantime, so nothing was done. Look at it again.', '这项内容刚在别处被改过，所以没有执行。请再看一遍。'],
   locked: ({ by }) => (by ? [`This is set by ${by}, so it cannot be changed here.`, `此项由 ${by} 指定，无法在这里修改。`] : ['This cannot be changed here.', '此项无法在这里修改。']),

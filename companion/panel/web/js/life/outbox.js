@@ -15,7 +15,7 @@ import { deliveries, subjects, waits } from './names.js';
 const tones = { confirmed: 'good', failed: 'bad', unknown: 'warn' };
 
 /** @param {{care: Care}} props */
-function Rules({ care }) {
+export function Rules({ care }) {
   const [draft, setDraft] = /** @type {typeof useDraft<Partial<Care>>} */ (useDraft)('care');
   const rules = { ...care, ...draft };
   const avoid = rules.avoid ?? [];

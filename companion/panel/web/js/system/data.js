@@ -1,8 +1,10 @@
 // Taking the data out, putting it back, and looking after it.
 import * as api from '../api.js';
+import { number } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
 import { html, useState } from '../lib/view.js';
 import { forget } from '../memory/actions.js';
+import { server } from '../server.js';
 import { Button, FileButton, LinkButton } from '../ui/button.js';
 import { confirm } from '../ui/dialog.js';
 import { Form, Text, Toggle } from '../ui/fields.js';
@@ -10,24 +12,35 @@ import { Card, Notice } from '../ui/page.js';
 import { toast } from '../ui/toast.js';
 import { Import } from './import.js';
 
+const untouched = () => t('Settings and keys are in no backup, and stay as they are. So do the tokens.', '设置和密钥不在备份里，保持不变；令牌也保持不变。');
+
 function Backup() {
   const [restored, setRestored] = useState(/** @type {Awaited<ReturnType<typeof api.restore>> | undefined} */ (undefined));
   /** @param {File[]} files */
   const restore = async ([file]) => {
-    const body = html`<p>${t(`Everything here is replaced by ${file.name}. A copy of what it replaces is kept, and what you had forgotten stays forgotten.`, `现有内容将被 ${file.name} 取代。被取代的内容会留一份副本，已忘掉的事不会回来。`)}</p>`;
+    const total = (/** @type {'messages' | 'memories'} */ field) => number(server.value.pools.reduce((sum, pool) => sum + pool[field], 0));
+    const body = html`
+      <p>${t(`${file.name} replaces the messages (${total('messages')} now), memories (${total('memories')} now) and personas. A copy of what it replaces is kept.`,
+        `${file.name} 将取代现有的消息（${total('messages')} 条）、记忆（${total('memories')} 条）和角色。被取代的内容会留一份副本。`)}</p>
+      <p>${t('What you have forgotten since the backup does not come back, since forgetting is final. That includes the chats of a private persona that you deleted.',
+        '遗忘不可撤销，所以备份之后忘掉的内容不会回来，已删除的私密角色的对话也是如此。')}</p>
+      <p>${untouched()}</p>`;
     if (await confirm({ title: t('Restore this backup?', '要恢复这个备份吗？'), body, yes: t('Restore', '恢复') })) setRestored(await api.restore(file));
   };
   return html`
-    <${Card} title=${t('Backup', '备份')} lead=${t('The whole store in one file, without your keys.', '整个记忆库存为一个文件，不含密钥。')}>
+    <${Card} title=${t('Backup', '备份')} lead=${t('The whole store in one file, without your settings and keys.', '整个记忆库存为一个文件，不含设置和密钥。')}>
       <div class="row">
         <${LinkButton} icon="Download" download href="/api/backup">${t('Download a backup', '下载备份')}<//>
         <${FileButton} icon="History" onFiles=${restore}>${t('Restore…', '从备份恢复…')}<//>
       </div>
       ${restored && html`
         <${Notice} tone="good">
-          ${t(`Restored. Messages: ${restored.messages}. Memories: ${restored.memories}.`, `已恢复 ${restored.messages} 条消息、${restored.memories} 条记忆。`)}
+          ${t(`Restored. Messages: ${restored.messages}. Memories: ${restored.memories}.`, `已恢复 ${restored.messages} 条消息、${restored.memories} 条记忆。`)} ${untouched()}
           ${restored.kept && html`<br />${t('What it replaced is in', '被取代的内容保存在')} ${restored.kept}`}
         <//>
+        ${!!(restored.held_messages || restored.held_memories) && html`
+          <${Notice}>${t(`Held back, because you forgot them or deleted their persona after the backup. Messages: ${number(restored.held_messages)}. Memories: ${number(restored.held_memories)}.`,
+            `另有 ${number(restored.held_messages)} 条消息、${number(restored.held_memories)} 条记忆没有恢复，因为备份之后你忘掉了它们，或删除了所属的角色。`)}<//>`}
         ${restored.unchecked && html`<${Notice}>${t('The old store was damaged, so things forgotten since the backup may be back.', '原记忆库已损坏，备份之后忘掉的内容可能又回来了。')}<//>`}`}
     <//>`;
 }

@@ -12,7 +12,16 @@ import { Card, Figure, Notice } from '../ui/page.js';
 import { Task, TaskStatus } from '../ui/task.js';
 
 /** @type {Task<ImportReport & {file: string, dry: boolean}>} */
-const task = new Task();
+const task = new Task(api.stopImports);
+
+const stoppedEarly = () => t('Stopped. Nothing was stored.', '已停止，没有保存任何内容。');
+
+/** @param {NonNullable<typeof task.value.result>} report */
+function summary({ file, dry, stopped, added }) {
+  if (stopped && added) return t(`Stopped. The ${number(added)} messages that were stored by then stay; import the file again to add the rest.`, `已停止。此前存入的 ${number(added)} 条消息会保留；再次导入这个文件即可补上其余部分。`);
+  if (stopped) return stoppedEarly();
+  return dry ? t(`Checked ${file}. Nothing was stored.`, `已检查 ${file}，没有保存任何内容。`) : t(`Imported ${file}.`, `已导入 ${file}。`);
+}
 
 /** @param {NonNullable<typeof task.value.result>} report */
 function outcome(report) {
@@ -22,17 +31,19 @@ function outcome(report) {
     [report.skipped + report.bad, t('left out', '条被跳过')], [report.memories, t('memories', '条记忆')], [report.personas, t('personas', '个角色')],
   ];
   return html`
-    <${Notice} tone="good">
-      ${report.dry ? t(`Checked ${report.file}. Nothing was stored.`, `已检查 ${report.file}，没有保存任何内容。`) : t(`Imported ${report.file}.`, `已导入 ${report.file}。`)}${' '}
+    <${Notice} tone=${report.stopped ? 'warn' : 'good'}>
+      ${summary(report)}${' '}
       ${!report.dry && report.added > 0 && html`<a href=${link('/review/plan')}>${t('Turn it into memories', '整理成记忆')}</a>`}
     <//>
     <div class="figures">${figures.map(([n, label], i) => (n > 0 || i === 0) && html`<${Figure} label=${label} value=${number(n)} />`)}</div>
-    ${report.warnings?.slice(0, 20).map((warning) => html`<${Notice}>${warning}<//>`)}`;
+    ${!!report.elsewhere && html`<${Notice}>${t(`${number(report.elsewhere)} of the new messages were imported before, for another persona. A private persona keeps a copy of its own, so they are here twice.`,
+      `新消息中有 ${number(report.elsewhere)} 条此前已为别的角色导入过。私密角色会单独存一份，所以它们现在有两份。`)}<//>`}
+    ${report.warnings?.slice(0, 20).map((warning) => html`<${Notice}>${warning.replace('use --me', 'enter your name above')}<//>`)}`;
 }
 
 export function Import() {
   const [options, setOptions] = useState({ dry_run: false, skip_bad: false, fiction: false, persona: '', encoding: '', dates: '', me: '' });
-  const { stop, result } = useCell(task);
+  const { stop, stopped, result } = useCell(task);
   const personas = usePersonas().data ?? [];
   /** @param {keyof options} name */
   const bind = (name) => ({ name, value: options[name], onChange: (/** @type {unknown} */ value) => setOptions({ ...options, [name]: value }) });
@@ -43,7 +54,7 @@ export function Import() {
   };
   return html`
     <${Card} title=${t('Import chats', '导入聊天记录')} lead=${t('From ChatGPT, DeepSeek, Claude, Gemini, Telegram, Discord, mem0, SillyTavern, DeepSeek Harness or JSON Lines. Importing again adds only what is new.', '支持 ChatGPT、DeepSeek、Claude、Gemini、Telegram、Discord、mem0、SillyTavern、DeepSeek Harness 和 JSON Lines。重复导入只会加入新内容。')}>
-      <${Text} label=${t('Your name in the chats (--me)', '你在聊天中的名字（--me）')} ...${bind('me')}
+      <${Text} label=${t('Your name in the chats', '你在聊天中的名字')} ...${bind('me')}
         hint=${t('Needed where several people speak, as in Telegram or Discord. What the others say is kept as theirs.', '有多个人说话时（如 Telegram、Discord）需要填写。其他人的话不会算作你说的。')} />
       <div class="drop" ...${useDrop(onFiles)}>
         ${t('Drop a file or a zip here.', '把文件或 zip 压缩包拖到这里。')}
@@ -62,6 +73,7 @@ export function Import() {
         </div>
       </details>
       <${TaskStatus} task=${task} label=${t('Importing…', '正在导入…')} />
+      ${stopped && html`<${Notice}>${stoppedEarly()}<//>`}
       ${result && outcome(result)}
     <//>`;
 }

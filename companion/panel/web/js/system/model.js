@@ -1,15 +1,21 @@
 // Choosing a model, testing it and saving it. A key goes to the server and never comes back.
 import * as api from '../api.js';
 import { useDraft } from '../lib/draft.js';
-import { t } from '../lib/i18n.js';
+import { named, t } from '../lib/i18n.js';
 import { useLoad } from '../lib/load.js';
 import { html, useState } from '../lib/view.js';
 import { Button } from '../ui/button.js';
+import { confirm } from '../ui/dialog.js';
 import { Form, Select, Text } from '../ui/fields.js';
 import { Notice, show } from '../ui/page.js';
+import { Found } from './finding.js';
+import { parts } from './names.js';
 
 /** @typedef {{group: string, submit: string, onSaved: () => void}} Props */
 /** @typedef {{preset: string, provider: string, url: string, name: string, key: string}} Typed */
+
+/** @param {string} address */
+const hostOf = (address) => (URL.canParse(address) ? new URL(address).origin : '');
 
 /** @param {Props & {providers: Provider[], settings: Settings}} props */
 function Chooser({ group, submit, onSaved, providers, settings }) {
@@ -30,16 +36,30 @@ function Chooser({ group, submit, onSaved, providers, settings }) {
   /** @param {keyof Typed} field */
   const bind = (field) => ({ name: `${group}.${field}`, value: typed[field], onChange: (/** @type {string} */ value) => edit({ [field]: value }) });
   const choice = { group, provider: typed.provider, url: typed.url.trim(), name: typed.name.trim(), key: typed.key.trim() || undefined };
+  const text = (/** @type {string} */ key) => settings.items.find((item) => item.key === key)?.text ?? '';
+  // A key goes only to the host that it was given for. A model with no address of its own is at the chat model's.
+  const moves = !!(url || name) && hostOf(url || text('model.url')) !== hostOf(choice.url || text('model.url'));
+  const losing = Object.keys(settings.keys).filter((other) => moves && settings.keys[other] &&
+    (other === group ? !choice.key : main && !text(`${other}.url`) && text(`${other}.name`)));
   const save = async (saved = choice) => {
+    const whose = losing.map((other) => named(parts, other)).join(t(', ', '、'));
+    const body = html`<p>${t(`A key is never sent to another host, so this deletes the saved key of: ${whose}. To go back, you would enter it again.`, `密钥不会发给别的主机，所以这些模型已保存的密钥会被删除：${whose}。以后想换回来，需要重新填写。`)}</p>`;
+    if (whose && !(await confirm({ title: t('Delete the saved key?', '要删除已保存的密钥吗？'), body, yes: t('Delete it and save', '删除并保存') }))) return;
     await api.saveModel(saved);
     setDraft(undefined);
     onSaved();
   };
-  const kept = settings.keys[group] && choice.url === url;
+  const test = async () => {
+    const found = await api.testModel(choice);
+    setFinding(found);
+    const field = { model_key: 'key', model_unknown: 'name', model_refuses: 'name', model_unreachable: 'url', model_loop: 'url' }[found.code ?? ''];
+    if (field) document.getElementsByName(`${group}.${field}`)[0]?.focus();
+  };
+  const kept = settings.keys[group] && !moves;
   const locked = ['url', 'name'].map(setting).find((item) => item?.locked);
   if (locked) return html`<${Notice}>${name} · ${url}<br />${t(`This is set by ${locked.variable ?? locked.source}, so it cannot be changed here.`, `此项由 ${locked.variable ?? locked.source} 指定，无法在这里修改。`)}<//>`;
   const others = html`
-    <${Button} icon="Activity" disabled=${!choice.name} onClick=${async () => setFinding(await api.testModel(choice))}>${t('Test the connection', '测试连接')}<//>
+    <${Button} icon="Activity" disabled=${!choice.name} onClick=${test}>${t('Test the connection', '测试连接')}<//>
     ${kept && html`<${Button} kind="quiet" onClick=${() => save({ ...choice, key: '' })}>${t('Save without a key', '删除密钥并保存')}<//>`}`;
   return html`
     <${Form} submit=${submit} onSubmit=${() => save()} others=${others}>
@@ -59,7 +79,7 @@ function Chooser({ group, submit, onSaved, providers, settings }) {
       <${Text} type="password" label=${t('API key', 'API 密钥')} ...${bind('key')}
         placeholder=${kept ? t('Saved. Leave empty to keep it', '已保存，留空则不变') : providers.find(({ id }) => id === typed.preset)?.needs_key ? '' : t('If it needs one', '不需要可留空')}
         hint=${t('Kept in a file of its own, for your account only. It is never shown or exported.', '密钥单独保存，仅你的账户可读，不会再显示，也不会被导出。')} />
-      ${finding && html`<${Notice} tone=${finding.ok ? 'good' : 'bad'}><strong>${finding.ok ? t('It answers.', '连接成功。') : t('That did not work.', '连接失败。')}</strong> ${finding.detail} ${finding.fix}<//>`}
+      ${finding && html`<${Found} finding=${finding} title=${finding.ok ? t('It answers.', '连接成功。') : t('That did not work.', '连接失败。')} />`}
     <//>`;
 }
 

@@ -6,7 +6,7 @@
 export const parts = {
   model: ['Chat model', '聊天模型'], aux: ['Helper model', '辅助模型'], vision: ['Vision model', '看图模型'], embed: ['Embedding model', '向量模型'], rerank: ['Reranker', '重排模型'],
   memory: ['Memory', '记忆库'], store: ['Storage', '存储'], recall: ['Recall', '回想'], review: ['Review', '整理'], settings: ['Settings', '设置'], save: ['Saving', '保存'],
-  pictures: ['Pictures', '图片'], care: ['Writing first', '主动联系'], diary: ['Diary', '日记'], dsh: ['DeepSeek Harness', 'DeepSeek Harness'], hub: ['Shared memory', '共享记忆'],
+  token: ['Your token', '主人令牌'], pictures: ['Pictures', '图片'], care: ['Writing first', '主动联系'], diary: ['Diary', '日记'], dsh: ['DeepSeek Harness', 'DeepSeek Harness'], hub: ['Shared memory', '共享记忆'],
 };
 
 /** @type {Names} */
@@ -37,12 +37,28 @@ export const groups = [
   }],
 ];
 
+/** @type {typeof groups} */
+export const careGroups = [
+  [['If someone is in trouble', '有人处境危险时'], {
+    'safety.region': ['Helpline of', '求助热线所在地区'], 'safety.helplines': ['Your own helplines', '自定义热线'], 'safety.webhook': ['Address to alert', '告警通知地址'],
+    'safety.instruction': ['Your own instruction for a crisis', '自定义危机应对指示'],
+  }],
+  [['Healthy use', '健康使用'], {
+    'safety.notice_every': ['Say that it is an AI every', '每隔多久提示它是 AI'], 'safety.break_every': ['Suggest a break every', '每聊多久提醒休息'],
+    'safety.minors': ['Users who are minors', '未成年用户'], 'safety.minor': ['Every user is a minor', '所有用户都是未成年人'],
+  }],
+];
+
 /** @type {Names} */
 export const hints = {
   'review.batch': ['0: only when you ask', '0 表示只在你要求时整理'], 'review.daily_tokens': ['0: no limit', '0 表示不限'],
-  'review.quiet': ['Such as 15s. 0: at once', '如 15s；0 表示立即'], 'review.max_wait': ['Such as 1m. 0: no limit', '如 1m；0 表示不限'],
-  'review.idle': ['Such as 5m. 0: never', '如 5m；0 表示从不'], 'review.freeze_after': ['Such as 180d. 0: never', '如 180d；0 表示从不'],
-  retention: ['Such as 365d: older ones are erased for good. 0: for ever', '如 365d，更早的消息会被永久抹去；0 表示永远保留'],
+  'review.quiet': ['0: at once', '0 表示立即'], 'review.max_wait': ['0: no limit', '0 表示不限'],
+  'review.idle': ['0: never', '0 表示从不'], 'review.freeze_after': ['0: never', '0 表示从不'],
+  retention: ['Older ones are erased for good. 0: for ever', '更早的消息会被永久抹去；0 表示永远保留'],
+  'safety.notice_every': ['And whenever you begin to chat. 0: never', '每次开始聊天时也会提示；0 表示从不'], 'safety.break_every': ['0: never', '0 表示从不'],
+  'safety.helplines': ['In place of the region’s', '填写后取代所在地区的热线'], 'safety.instruction': ['In place of the built-in one', '填写后取代内置的指示'],
+  'safety.webhook': ['It gets no message text', '不会收到消息内容'], 'safety.minor': ['No romantic or sexual role is played', '不扮演恋爱或性相关的角色'],
+  'safety.minors': ['Scopes or speakers’ ids, with commas between', '用户范围或发言人 ID，用逗号分隔'],
   standing: ['auto, or a number of tokens. 0: only your profile', 'auto 或 token 数；0 表示只放你的画像'],
   context: ['0: not known', '0 表示未知'], zone: ['Such as Asia/Shanghai', '如 Asia/Shanghai'],
 };
@@ -51,5 +67,7 @@ export const hints = {
 export const values = {
   all: ['Every new fact', '每条新事实'], conflicts: ['Conflicts', '有冲突的'], none: ['Nothing', '都不用问'], on: ['On', '开'], off: ['Off', '关'], 'no-text': ['Without words', '不含文字'],
   owner: ['When you chat', '你自己聊天时'], always: ['For agents too', '智能体也可见'], never: ['Never', '从不'],
+  auto: ['By my time zone', '按我的时区'], cn: ['Mainland China', '中国大陆'], tw: ['Taiwan', '台湾'], hk: ['Hong Kong', '香港'], us: ['United States', '美国'],
+  gb: ['United Kingdom', '英国'], other: ['Elsewhere', '其他地区'],
   en: ['English', 'English'], zh: ['中文', '中文'], workspace: ['Workspace', '按工作区'], session: ['Session', '按会话'], global: ['All together', '全部共用'], '': ['Default', '默认'],
 };

@@ -6,32 +6,37 @@ import { number } from '../lib/format.js';
 import { signedOut } from '../lib/http.js';
 import { language, named, t } from '../lib/i18n.js';
 import { useLoad } from '../lib/load.js';
-import { link } from '../lib/router.js';
 import { theme } from '../lib/theme.js';
 import { html, useState } from '../lib/view.js';
 import { server } from '../server.js';
 import { Button } from '../ui/button.js';
+import { confirm } from '../ui/dialog.js';
 import { Form, Select, Text } from '../ui/fields.js';
-import { Card, Figure, Notice, show, Tag } from '../ui/page.js';
+import { Card, Figure, show, Tag } from '../ui/page.js';
 import { toast } from '../ui/toast.js';
+import { Found } from './finding.js';
 import { parts } from './names.js';
-
-/** Where a part's trouble is mended. @type {Record<string, string>} */
-const remedies = { review: '/review/jobs', model: '/system/models', recall: '/system/models', settings: '/system/settings', care: '/life/outbox' };
 
 function Health() {
   const { pools, version, model } = useCell(server);
   const [findings, setFindings] = useState(/** @type {Finding[]} */ ([]));
   const total = (/** @type {'messages' | 'memories'} */ field) => number(pools.reduce((sum, pool) => sum + pool[field], 0));
-  return show(useLoad(api.health), ({ status, checks = {} }) => html`
-    <${Card} title=${status === 'ok' ? t('All is well', '一切正常') : t('Something needs attention', '有些地方需要留意')} lead=${[model.name, `companion ${version}`].filter(Boolean).join(' · ')}
-      actions=${html`<${Button} icon="Activity" onClick=${async () => setFindings((await api.check()).items)}>${t('Run a full check', '全面检查')}<//>`}>
-      <div class="figures"><${Figure} label=${t('messages', '条消息')} value=${total('messages')} /><${Figure} label=${t('memories', '条记忆')} value=${total('memories')} /></div>
-      <div class="row">${Object.entries(checks).map(([part, said]) => said === 'ok' && html`<${Tag} tone="good" icon="Check">${named(parts, part)}<//>`)}</div>
-      ${Object.entries(checks).map(([part, said]) => said !== 'ok' && html`<${Notice}><strong>${named(parts, part)}</strong> ${said} ${part in remedies && html`<a href=${link(remedies[part])}>${t('Have a look', '去看看')}</a>`}<//>`)}
-      ${findings.map(({ part, ok, warning, detail, fix }) => html`
-        <${Notice} tone=${warning ? 'warn' : ok ? 'good' : 'bad'}><strong>${named(parts, part)}</strong> ${detail}${fix && html`<br />${fix}`}<//>`)}
-    <//>`);
+  return show(useLoad(api.health), ({ status, checks = {} }) => {
+    /** @type {Finding[]} */
+    const running = Object.entries(checks).filter(([, said]) => said !== 'ok').map(([part, detail]) => (
+      { part, ok: true, warning: true, detail, code: part === 'model' && !model.ready ? 'no_model' : undefined }));
+    const troubles = [...running, ...findings].filter(({ ok, warning }) => !ok || warning);
+    const title = troubles.some(({ ok }) => !ok) ? t('Something does not work', '有些地方出了故障')
+      : troubles.length || status !== 'ok' ? t('Something needs attention', '有些地方需要留意') : t('All is well', '一切正常');
+    const fine = Object.keys(checks).filter((name) => !troubles.some(({ part }) => part === name));
+    return html`
+      <${Card} title=${title} lead=${[model.name, `companion ${version}`].filter(Boolean).join(' · ')}
+        actions=${html`<${Button} icon="Activity" onClick=${async () => setFindings((await api.check()).items)}>${t('Run a full check', '全面检查')}<//>`}>
+        <div class="figures"><${Figure} label=${t('messages', '条消息')} value=${total('messages')} /><${Figure} label=${t('memories', '条记忆')} value=${total('memories')} /></div>
+        <div class="row">${fine.map((part) => html`<${Tag} tone="good" icon="Check">${named(parts, part)}<//>`)}</div>
+        ${[...running.filter(({ part }) => !findings.some((found) => found.part === part && !found.ok)), ...findings].map((finding) => html`<${Found} finding=${finding} />`)}
+      <//>`;
+  });
 }
 
 function You() {
@@ -57,8 +62,11 @@ function You() {
 }
 
 function Browser() {
-  const signOut = async () => {
-    await api.signOut();
+  /** @param {boolean} everywhere */
+  const signOut = async (everywhere) => {
+    const body = html`<p>${t('Every browser, this one too, then needs a new link. Programs keep their tokens.', '包括这个在内的所有浏览器都需要用新链接重新登录。其他程序的令牌不受影响。')}</p>`;
+    if (everywhere && !(await confirm({ title: t('Sign out everywhere?', '要在所有地方退出吗？'), body, yes: t('Sign out everywhere', '在所有地方退出') }))) return;
+    await api.signOut(everywhere);
     signedOut.set(true);
   };
   return html`
@@ -68,7 +76,10 @@ function Browser() {
         <${Select} label=${t('Theme', '主题')} options=${[['auto', t('As the system', '跟随系统')], ['light', t('Light', '浅色')], ['dark', t('Dark', '深色')]]}
           value=${useCell(theme)} onChange=${(/** @type {string} */ value) => theme.set(value)} />
       </div>
-      <div><${Button} icon="LogOut" onClick=${signOut}>${t('Sign out', '退出登录')}<//></div>
+      <div class="row">
+        <${Button} icon="LogOut" onClick=${() => signOut(false)}>${t('Sign out', '退出登录')}<//>
+        <${Button} kind="quiet" onClick=${() => signOut(true)}>${t('Sign out everywhere', '在所有地方退出')}<//>
+      </div>
     <//>`;
 }
 

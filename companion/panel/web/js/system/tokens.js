@@ -11,8 +11,26 @@ import { Form, Numeric, Text, Toggle, Words } from '../ui/fields.js';
 import { Card, Notice, show, Tag } from '../ui/page.js';
 import { toast } from '../ui/toast.js';
 
+/** Says all that a token reads, and where it speaks. @param {Reads} reads @param {string} [scene] @param {string} [users] */
+function reach({ pools = [''], every_pool: everyPool, persona_pools: personas, scenes = [], every_scene: everyScene }, scene, users) {
+  const list = (/** @type {string[]} */ names) => names.join(t(', ', '、'));
+  const where = everyScene ? t('every scene', '所有场景') : t(`only ${list(scenes)}`, `仅场景 ${list(scenes)}`);
+  const what = everyPool ? t('all memory', '全部记忆') : list([
+    ...pools.map((pool) => (pool ? t(`the pool ${pool}`, `记忆池 ${pool}`) : t('the shared memory', '共用记忆'))),
+    ...personas ? [t('a private persona’s own when it talks to that persona', '与私密角色对话时该角色的记忆')] : [],
+  ]);
+  return t(`Reads ${where}, in ${what}. Speaks in ${scene || 'main'}.`, `可读取：${where}；范围：${what}。发言场景：${scene || 'main'}。`) +
+    (users ? t(` That is for each user under ${users}, and none of it is yours.`, `以上针对前缀为 ${users} 的各个用户，不含你的内容。`) : '');
+}
+
+/** What the server will make of the form. @param {typeof blank} grant */
+function promised({ scene = '', scenes = [], pool = '', users }) {
+  const speaks = scene || (scenes.length && !scenes.includes('main') ? scenes[0] : 'main');
+  return reach({ pools: [pool], scenes: [...new Set([...scenes, speaks])], every_scene: !scenes.length }, speaks, users);
+}
+
 /** @param {Grant} grant */
-function row({ id, name, created, view }) {
+function row({ id, name, created, view, reads = {}, users, per_minute: rate }) {
   const revoke = async () => {
     const body = html`<p>${t('The program that uses it loses its access.', '使用它的程序将无法再访问。')}</p>`;
     if (await confirm({ title: t(`Revoke ${name}?`, `吊销 ${name}？`), body, yes: t('Revoke', '吊销') })) await api.revokeToken(id);
@@ -22,6 +40,8 @@ function row({ id, name, created, view }) {
       <div class="grow row tags">
         <strong>${name}</strong><small class="muted">${day(created)}</small>
         ${view.deny?.map((label) => html`<${Tag} icon="Lock">${t(`Hidden: ${named(labels, label)}`, `看不到“${named(labels, label)}”`)}<//>`)}
+        ${!!rate && html`<${Tag}>${t(`${rate} a minute`, `每分钟 ${rate} 次`)}<//>`}
+        <p class="small muted reach">${reach(reads, view.scene, users)}</p>
       </div>
       <${Button} kind="small danger" onClick=${revoke}>${t('Revoke', '吊销')}<//>
     </li>`;
@@ -52,13 +72,14 @@ function Create() {
             onChange=${(/** @type {boolean} */ on) => bind('deny').onChange(on ? [...grant.deny, label] : grant.deny.filter((other) => other !== label))} />`)}
         <details><summary>${t('More limits', '更多限制')}</summary>
           <div class="fields">
-            <${Text} label=${t('Speaks in the scene', '发言场景')} placeholder="main" ...${bind('scene')} />
+            <${Text} label=${t('Speaks in the scene', '发言场景')} placeholder=${grant.scenes?.includes('main') ? 'main' : grant.scenes?.[0] ?? 'main'} ...${bind('scene')} />
             <${Words} label=${t('Reads only these scenes', '只能读取这些场景')} ...${bind('scenes')} />
             <${Text} label=${t('Memory pool', '记忆池')} ...${bind('pool')} />
             <${Text} label=${t('Prefix, if it serves many users', '多用户前缀')} ...${bind('users')} />
             <${Numeric} min="0" label=${t('Requests a minute', '每分钟请求数')} ...${bind('per_minute')} />
           </div>
         </details>
+        <p class="small muted reach" role="status">${promised(grant)}</p>
       <//>
       ${token && html`
         <${Notice} tone="good">${t('Copy it now. It is not shown again.', '请现在复制，之后不会再显示。')}<//>

@@ -1,13 +1,13 @@
 // The latest turns, and what they cost.
 import * as api from '../api.js';
 import { duration, number, relative } from '../lib/format.js';
-import { count, named, t } from '../lib/i18n.js';
+import { named, t } from '../lib/i18n.js';
 import { byLimit, useLoad, usePaged } from '../lib/load.js';
 import { link, route } from '../lib/router.js';
 import { html } from '../lib/view.js';
 import { LinkButton } from '../ui/button.js';
 import { Card, Empty, Figure, Page, show } from '../ui/page.js';
-import { stages, Status, Tokens, Turn } from './turn.js';
+import { spent, stages, Status, stopped, Tokens, Turn } from './turn.js';
 
 function Spending() {
   const month = useLoad(() => api.usage(new Date(Date.now() - 30 * 86_400_000).toISOString().slice(0, 10)));
@@ -30,10 +30,10 @@ const row = ({ id, input, reason, time, status, took_ns: took, usage, stages: [f
   <li key=${id}>
     <a class="row turn" href=${link('/turns', { id })}>
       <div class="grow">
-        <div class="clip">${input || (first && first.name !== 'input' && named(stages, first.name)) || reason || t('No words were kept', '没有保留文字')}</div>
-        <small class="muted">${relative(time)} · ${duration(took)} · ${count(usage.input + usage.output, 'token', 'tokens', 'token')}</small>
+        <div class="clip">${input || (stopped(reason) && t('The reply was stopped', '回复被停止了')) || (first && first.name !== 'input' && named(stages, first.name)) || reason || t('No words were kept', '没有保留文字')}</div>
+        <small class="muted">${relative(time)} · ${duration(took)} · ${spent(usage)}</small>
       </div>
-      <${Status} status=${status} />
+      <${Status} status=${status} reason=${reason} />
     </a>
   </li>`;
 

@@ -10,22 +10,22 @@ import { Button } from './button.js';
 /** @typedef {{currentTarget: HTMLInputElement}} Typed */
 /** @template T @typedef {{label: string, name?: string, hint?: string, value?: T, onChange: (value: T) => void}} Props */
 
-/** A refusal that gives the field's name is shown beside it. @param {{label: string, name?: string, hint?: string, wide?: boolean, control: (ids: object) => View}} props */
-function Field({ label, name, hint, wide, control }) {
+/** A refusal that gives the field's name is shown beside it. @param {{label: string, name?: string, hint?: string, wide?: boolean, beside?: View, control: (ids: object) => View}} props */
+function Field({ label, name, hint, wide, beside, control }) {
   const id = useId();
   const marked = useCell(fault);
   const wrong = marked && marked.name === name ? marked.text : undefined;
   return html`
     <div class="field ${wide ? 'wide' : ''}" onInput=${() => wrong && fault.set(undefined)}>
       <label for=${id}>${label}</label>
-      ${control({ id, name, 'aria-invalid': wrong && true, 'aria-describedby': wrong || hint ? `${id}-hint` : undefined })}
+      <div class="controls">${control({ id, name, 'aria-invalid': wrong && true, 'aria-describedby': wrong || hint ? `${id}-hint` : undefined })}${beside}</div>
       ${wrong ? html`<small key="wrong" id="${id}-hint" role="alert">${wrong}</small>` : hint && html`<small id="${id}-hint">${hint}</small>`}
     </div>`;
 }
 
-/** One line of text, or several if rows is set. @param {Props<string> & {rows?: number}} props */
-export const Text = ({ label, name, hint, value = '', onChange, rows, ...rest }) => html`
-  <${Field} label=${label} name=${name} hint=${hint} wide=${!!rows} control=${(/** @type {object} */ ids) => html`
+/** One line of text, or several if rows is set. @param {Props<string> & {rows?: number, beside?: View}} props */
+export const Text = ({ label, name, hint, value = '', onChange, rows, beside, ...rest }) => html`
+  <${Field} label=${label} name=${name} hint=${hint} wide=${!!rows} beside=${beside} control=${(/** @type {object} */ ids) => html`
     <${rows ? 'textarea' : 'input'} ...${ids} rows=${rows} value=${value} autocomplete="off"
       onInput=${(/** @type {Typed} */ e) => onChange(e.currentTarget.value)} ...${rest} />`} />`;
 

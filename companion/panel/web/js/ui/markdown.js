@@ -39,10 +39,28 @@ function one(token) {
   }
 }
 
+const BOLD = /^\*\*(?=[^\s*])((?:`[^`]*`|\\.|[^*`\\]|\*(?!\*))+?)(?<=\S)\*\*(?!\*)/;
+
+/**
+ * Markdown's rules assume spaces between words. Here a lone ~ is a range, a * inside a word or a sum is itself,
+ * and bold may begin or end with punctuation.
+ * @type {import('marked').TokenizerExtensionFunction}
+ */
+function asWritten(source, earlier) {
+  if (!/^[~*]/.test(source)) return undefined;
+  const before = earlier.at(-1)?.type === 'text' ? earlier.at(-1)?.raw.slice(-1) ?? '' : '';
+  const literal = /^~(?!~)/.exec(source) ??
+    (/[\p{L}\p{N})%]/u.test(before) ? /^\*(?=[\p{L}\p{N}(])/u.exec(source) : null) ??
+    (/[a-z\d)]/i.test(before) ? /^\*\*(?=[\d(])/.exec(source) : null);
+  if (literal) return { type: 'text', raw: literal[0], text: literal[0] };
+  const bold = BOLD.exec(source);
+  return bold ? { type: 'strong', raw: bold[0], text: bold[1], tokens: this.lexer.inlineTokens(bold[1]) } : undefined;
+}
+
 /** @param {string} text */
-function parse(text) {
+export function parse(text) {
   try {
-    if (text.length <= MAX_LENGTH) return all(new Lexer({ gfm: true, breaks: true }).lex(text));
+    if (text.length <= MAX_LENGTH) return all(new Lexer({ gfm: true, breaks: true, extensions: { inline: [asWritten], renderers: {}, childTokens: {} } }).lex(text));
   } catch {
     // Nested too deeply to parse: it is still readable as typed.
   }

@@ -5,15 +5,14 @@ import { Button } from './button.js';
 import { toast } from './toast.js';
 
 /**
- * Saves or discards a draft. A save that is refused as stale keeps the draft, and the user decides.
+ * Saves or discards a draft. A save that is refused as stale keeps the draft, and the user decides. Save returns false if they backed out.
  * @param {{save: (overwrite: boolean) => Promise<unknown>, discard: () => void}} props
  */
 export function SaveBar({ save, discard }) {
   const [stale, setStale] = useState(false);
   const attempt = async () => {
     try {
-      await save(stale);
-      toast(t('Saved', '已保存'));
+      if ((await save(stale)) !== false) toast(t('Saved', '已保存'));
     } catch (error) {
       if (!refused(error, 'conflict')) throw error;
       setStale(true);

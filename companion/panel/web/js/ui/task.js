@@ -6,10 +6,17 @@ import { html } from '../lib/view.js';
 import { Button } from './button.js';
 import { Notice } from './page.js';
 
-/** @template T @extends {Cell<{stop?: AbortController, progress?: Progress, result?: T, error?: string}>} */
+/** @template T @extends {Cell<{stop?: AbortController, progress?: Progress, result?: T, stopped?: boolean, error?: string}>} */
 export class Task extends Cell {
-  constructor() {
+  /** @param {() => Promise<unknown>} [halt] asks the server to end the work, so that it still gives a result */
+  constructor(halt) {
     super({});
+    this.halt = halt;
+  }
+
+  /** Work that has reported no progress has nothing to tell of. */
+  stop() {
+    return this.halt && this.value.progress ? this.halt() : this.value.stop?.abort();
   }
 
   /** @param {(listener: import('../lib/http.js').Listener) => Promise<T>} work */
@@ -20,7 +27,7 @@ export class Task extends Cell {
     try {
       this.set({ result: await work({ signal: stop.signal, onProgress: (progress) => this.set({ stop, progress }) }) });
     } catch (error) {
-      this.set(stop.signal.aborted || blame(error) ? {} : { error: reason(error) });
+      this.set(stop.signal.aborted ? { stopped: true } : blame(error) ? {} : { error: reason(error) });
     }
   }
 }
@@ -32,6 +39,6 @@ export function TaskStatus({ task, label }) {
   return stop && html`
     <div class="row">
       <label class="grow small">${label}${progress?.total ? html`<progress max=${progress.total} value=${progress.done} />` : html`<progress key="unknown" />`}</label>
-      <${Button} kind="small" onClick=${() => stop.abort()}>${t('Stop', '停止')}<//>
+      <${Button} kind="small" onClick=${() => task.stop()}>${t('Stop', '停止')}<//>
     </div>`;
 }

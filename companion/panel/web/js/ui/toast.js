@@ -4,7 +4,7 @@ import { t } from '../lib/i18n.js';
 import { html } from '../lib/view.js';
 import { Icon } from './icon.js';
 
-/** @typedef {{failed?: boolean, undo?: () => Promise<unknown>}} Options */
+/** @typedef {{failed?: boolean, undo?: () => Promise<unknown>, action?: [label: string, run: () => void]}} Options */
 
 const notice = new Cell(/** @type {Options & {text: string} | undefined} */ (undefined));
 
@@ -26,12 +26,17 @@ export function Toast({ layer }) {
     notice.set(undefined);
     shown?.undo?.().catch((error) => toast(error.message, { failed: true }));
   };
+  const act = () => {
+    notice.set(undefined);
+    shown?.action?.[1]();
+  };
   return html`
     <div class="toasts" role="status">
       ${shown && html`
         <div class="toast ${shown.failed ? 'failed' : ''}">
           <${Icon} name=${shown.failed ? 'CircleAlert' : 'Check'} /><span>${shown.text}</span>
           ${shown.undo && html`<button type="button" onClick=${undo}>${t('Undo', '撤销')}</button>`}
+          ${shown.action && html`<button type="button" onClick=${act}>${shown.action[0]}</button>`}
           <button type="button" aria-label=${t('Dismiss', '关闭提示')} onClick=${() => notice.set(undefined)}><${Icon} name="X" /></button>
         </div>`}
     </div>`;
