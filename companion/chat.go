@@ -130,7 +130,8 @@ func (e *Engine) RunTool(ctx context.Context, t *Turn, call model.ToolCall) (str
 	if err != nil {
 		return "", err
 	}
-	return e.runTool(ctx, state, call)
+	result, err := e.runTool(ctx, state, call)
+	return result.Text, err
 }
 
 // Rewrite turns a host's draft into what the persona would say, and returns what the user is to see, with the

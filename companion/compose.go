@@ -27,6 +27,7 @@ type brief struct {
 	calm   prompt.Layout // without the tone and the mood, for when the model marks a crisis
 	start  int           // the first earlier message that is sent
 	system string        // layout's system text without the client's
+	parts  []promptPart  // of layout, for the trace
 	state  turnState
 	steps  *generate.History // our own tool calls, which a client never sees and so cannot resend
 }
@@ -80,7 +81,8 @@ func compose(k knowledge, x exchange) *brief {
 	for _, line := range k.pinned.changes {
 		changes = append(changes, line.Text)
 	}
-	l.Notes = append(l.Notes, w.Changes(changes), k.found.Text, w.Conflicts(k.unsettled.conflicts), k.plan.Hint(w.Language))
+	changed, conflicts := w.Changes(changes), w.Conflicts(k.unsettled.conflicts)
+	l.Notes = append(l.Notes, changed, k.found.Text, conflicts, k.plan.Hint(w.Language))
 	calm := l
 	calm.Notes = slices.Clone(l.Notes)
 	for _, note := range k.notes {
@@ -135,7 +137,7 @@ func compose(k knowledge, x exchange) *brief {
 		s.Voice, s.Model = k.renderer.Voice(env), k.card.Model.Name
 	}
 	return &brief{layout: l, calm: calm, start: k.start, system: k.opening.system, steps: &generate.History{},
-		state: turnState{Version: stateVersion, Keep: x, Style: s, Search: k.search}}
+		parts: k.parts(part, changed, conflicts), state: turnState{Version: stateVersion, Keep: x, Style: s, Search: k.search}}
 }
 
 // lines returns the conversation as the persona's world book scans it.
@@ -187,6 +189,7 @@ func (e *Engine) fit(p prepared, s generate.Settings, steps []model.Message) (re
 	if err != nil || len(steps) == 0 {
 		p.trace.note("prompt", began, err, fmt.Sprintf("about %d tokens; earlier messages: %d of %d", size, len(l.Past), len(p.Past)))
 	}
+	p.noteSent(l)
 	call := refusal.Call{Request: &s.Request, Ours: s.Ours, OwnTools: s.MemoryTools}
 	if !p.hasClientTools() {
 		call.Conversation = viewKey(p.view, p.session)

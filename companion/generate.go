@@ -2,6 +2,7 @@ package companion
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -35,14 +36,17 @@ func (e *Engine) generate(ctx context.Context, p prepared, emit func(model.Delta
 		},
 		Tool: func(ctx context.Context, call model.ToolCall) string {
 			began := e.opts.Now()
-			text, err := e.runTool(ctx, p.state, call)
+			result, err := e.runTool(ctx, p.state, call)
+			if !errors.Is(err, tools.ErrCall) { // else the name may be anything that the model wrote
+				p.trace.noteCalled(call.Name, result.Nums)
+			}
 			if !tools.Has(call.Name) {
 				if ranTools = true; err != nil { // the caller's error may hold anyone's words
 					err = fmt.Errorf("%.64s failed", call.Name)
 				}
 			}
 			p.trace.note("tools", began, err, call.Name)
-			return text
+			return result.Text
 		},
 	})
 	if err != nil {

@@ -96,27 +96,28 @@ func (e *Engine) callerTools(s setting) []model.Tool {
 }
 
 // runTool answers one call to a tool of the caller's or a memory tool. A failure is worded for the model too.
-func (e *Engine) runTool(ctx context.Context, s turnState, call model.ToolCall) (text string, err error) {
+func (e *Engine) runTool(ctx context.Context, s turnState, call model.ToolCall) (r tools.Result, err error) {
 	i := slices.IndexFunc(e.opts.Tools, func(t Tool) bool { return t.definition.Name == call.Name && t.run != nil })
 	if i < 0 && call.Name == tools.Crisis {
-		return e.markCrisis(ctx, s.Keep)
+		r.Text, err = e.markCrisis(ctx, s.Keep)
+		return r, err
 	}
 	if i < 0 && (tools.Has(call.Name) || call.Name == tools.Change && s.Search.Changes || tools.Reminds(call.Name) && s.Search.Reminders) {
 		return e.runMemoryTool(ctx, s, call)
 	} else if i < 0 {
 		err = fmt.Errorf("%w: there is no tool of that name", tools.ErrCall)
-		return err.Error(), err
+		return tools.Result{Text: err.Error()}, err
 	}
-	text, err = guard(ctx, toolTimeout, func(ctx context.Context) (string, error) {
+	text, err := guard(ctx, toolTimeout, func(ctx context.Context) (string, error) {
 		return e.opts.Tools[i].run(ctx, s.Keep.info(), call.Arguments)
 	})
 	if err != nil {
 		text = "The tool failed: " + err.Error()
 	}
-	return cmp.Or(tokens.Head(text, toolResultTokens), "Done."), err
+	return tools.Result{Text: cmp.Or(tokens.Head(text, toolResultTokens), "Done.")}, err
 }
 
-func (e *Engine) runMemoryTool(ctx context.Context, s turnState, call model.ToolCall) (string, error) {
+func (e *Engine) runMemoryTool(ctx context.Context, s turnState, call model.ToolCall) (tools.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, recallTimeout)
 	defer cancel()
 	var result tools.Result
@@ -137,14 +138,14 @@ func (e *Engine) runMemoryTool(ctx context.Context, s turnState, call model.Tool
 	}
 	switch {
 	case errors.Is(err, tools.ErrCall):
-		return err.Error(), err
+		return tools.Result{Text: err.Error()}, err
 	case err != nil && !tools.Has(call.Name):
-		return "Memory is unavailable just now. Tell the user that this may not have been done.", err
+		return tools.Result{Text: "Memory is unavailable just now. Tell the user that this may not have been done."}, err
 	case err != nil:
-		return "Memory is unavailable just now. Answer without it.", err
+		return tools.Result{Text: "Memory is unavailable just now. Answer without it."}, err
 	}
 	e.touch(s.Keep.View, result.Used)
-	return result.Text, nil
+	return result, nil
 }
 
 func (e *Engine) changeMemory(ctx context.Context, x exchange, arguments string) (tools.Result, error) {

@@ -32,7 +32,8 @@ type Trace struct {
 	Took    time.Duration `json:"took_ns"`
 	Usage   model.Usage   `json:"usage"`
 	Stages  []Stage       `json:"stages"`
-	Risk    bool          `json:"risk,omitempty"` // the stage risk says why
+	Given   []Given       `json:"given,omitempty"` // what the last prompt held; [Engine.Traces] leaves it out
+	Risk    bool          `json:"risk,omitempty"`  // the stage risk says why
 
 	Input string `json:"input,omitempty"` // the start of what was said
 	Reply string `json:"reply,omitempty"` // the start of the answer
@@ -78,7 +79,8 @@ var errOff = errors.New("switched off")
 // A tracer collects the stages of one turn. One goroutine uses it.
 type tracer struct {
 	*Trace
-	now func() time.Time
+	now    func() time.Time
+	called []Given // the results of tools so far
 }
 
 func (e *Engine) newTrace() *tracer {

@@ -27,6 +27,7 @@ func (e *Engine) storeTrace(v memory.View, forgets int64, trace *tracer, saved [
 	}
 	updateLater(e, traceRecords, v, forgets, trace.ID, func(it *record.Item[Trace]) error {
 		it.Value, it.Scene, it.Due = *trace.Trace, sceneOf(v), trace.Time.Add(talk.TraceLife)
+		it.Value.Given = withLoreMarks(trace.Given)
 		for _, m := range saved {
 			it.Sources = append(it.Sources, m.Num)
 		}
@@ -69,6 +70,7 @@ func (e *Engine) Traces(ctx context.Context, v memory.View, limit int) ([]Trace,
 	}
 	traces := make([]Trace, len(records))
 	for i, r := range records {
+		r.Value.Given = nil
 		if traces[i], err = e.show(ctx, v, r); err != nil {
 			return nil, err
 		}
@@ -111,6 +113,9 @@ func (e *Engine) storedTraces(ctx context.Context, v memory.View, prefix string)
 // show fills a stored trace in with what v may see now.
 func (e *Engine) show(ctx context.Context, v memory.View, r record.Item[Trace]) (tr Trace, err error) {
 	tr = r.Value
+	if tr.Given, err = e.showGiven(ctx, v, tr); err != nil {
+		return tr, err
+	}
 	nums := slices.Clone(r.Sources)
 	for _, s := range tr.Stages {
 		for _, c := range s.Candidates {

@@ -27,6 +27,14 @@ func (p TurnPart) Wrap(userText string) string {
 	return plain.Paragraphs(p.Before, cmp.Or(p.Replace, userText), p.After)
 }
 
+// LoreNames returns every name that [TurnPart.Lore] can hold.
+func (r *Renderer) LoreNames() (names []string) {
+	for _, e := range r.lore.entries {
+		names = append(names, e.label())
+	}
+	return names
+}
+
 // Turn renders what changes from turn to turn. History is the whole visible
 // conversation, oldest first, ending with the message to answer. The same
 // arguments give the same result.

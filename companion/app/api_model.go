@@ -99,8 +99,8 @@ func (m *modelChoice) values(c *Config) (map[string]string, error) {
 	for name, text := range map[string]string{"provider": m.Provider, "url": m.URL, "name": m.Name} {
 		if f, err := c.fields().Find(m.Group+"."+name, c.lang); err == nil && c.item(f).Text != text { // an embedder has no provider
 			if values[f.Key], err = unmasked(f, text); err != nil {
- return nil, err
-}
+				return nil, err
+			}
 		}
 	}
 	return values, nil

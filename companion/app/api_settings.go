@@ -1,13 +1,13 @@
 package app
 
 import (
-	"net/url"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"

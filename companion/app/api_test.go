@@ -44,7 +44,8 @@ func TestTheAPIDoesWhatItsDocumentSays(t *testing.T) {
 	worked, ran := map[string]bool{}, 0
 	walks := map[string]func(*testing.T, site){"first run": walkFirstRun, "settings": walkSettings, "chat": walkChat, "memory": walkMemory,
 		"paging": walkPaging, "graph": walkGraph, "review": walkReview, "personas": walkPersonas, "tokens": walkTokens,
-		"transfer": walkTransfer, "restore": walkRestore, "other routes": walkOthers}
+		"transfer": walkTransfer, "restore": walkRestore, "other routes": walkOthers,
+		"repeat": walkRepeat, "problems": walkProblems}
 	for name, walk := range walks {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)

@@ -1,22 +1,22 @@
 package app
 
 import (
-	"io/fs"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"os"
 	"strings"
 	"time"
 
-	"github.com/companion-go/companion/companion/panel"
 	"github.com/companion-go/companion/companion/internal/api"
 	"github.com/companion-go/companion/companion/internal/settings"
+	"github.com/companion-go/companion/companion/panel"
 	"github.com/companion-go/companion/internal/web"
 )
 

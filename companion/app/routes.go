@@ -1,7 +1,6 @@
 package app
 
 import (
-	"time"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/companion-go/companion/companion/internal/api"
 	"github.com/companion-go/companion/companion/server"

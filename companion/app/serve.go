@@ -43,8 +43,8 @@ func (a *App) Serve(ctx context.Context, ready func(net.Addr)) error {
 	}
 	page, err := a.newPanel(ownerToken)
 	if err != nil {
-return err
-}
+		return err
+	}
 	listener, err := a.Config().listen(ctx)
 	if err != nil {
 		return err

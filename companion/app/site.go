@@ -1,11 +1,11 @@
 package app
 
 import (
-	"sync/atomic"
 	"context"
 	"errors"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/companion-go/companion/companion/internal/daemon"
@@ -24,13 +24,13 @@ var errMaintenance = &server.Error{Status: http.StatusServiceUnavailable, Code: 
 // A site is what lasts for one call of [App.Serve], while runtimes come and go. It hands each request to the current
 // one.
 type site struct {
-	app     *App
-	base    context.Context // of the background work
-	token   string          // the owner's
-	address string          // at which this machine reaches it
-	panel   *panel.Panel
-	metrics *metrics.Metrics
-	gate    daemon.Gate
+	app      *App
+	base     context.Context // of the background work
+	token    string          // the owner's
+	address  string          // at which this machine reaches it
+	panel    *panel.Panel
+	metrics  *metrics.Metrics
+	gate     daemon.Gate
 	restored atomic.Value // a time.Time: that of the last restore
 
 	pausing  sync.Mutex // held from a stop to the next start

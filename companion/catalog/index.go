@@ -39,7 +39,7 @@ type index struct {
 	Workspaces map[string]string `json:"workspaces,omitempty"`
 	Personas   []entry           `json:"personas,omitempty"`
 	Books      []entry           `json:"books,omitempty"`
-	Deleted map[string]string `json:"deleted,omitempty"` // by ID, the names of those whose replies outlive them
+	Deleted    map[string]string `json:"deleted,omitempty"` // by ID, the names of those whose replies outlive them
 
 	data  []byte // as stored
 	house *index // the one that this owner borrows from, if any

@@ -49,15 +49,15 @@ type Options struct {
 type Report struct {
 	memory.Appended // the messages
 
-	Skipped  int      `json:"skipped"`  // entries that are no part of a conversation, such as system prompts
-	Bad      int      `json:"bad"`      // lines that [Options.SkipBad] was told of
-	Memories int      `json:"memories"` // this and the next three count new ones only
-	Records  int      `json:"records"`
-	Personas int      `json:"personas"`
-	Books    int      `json:"books"`
+	Skipped  int `json:"skipped"`  // entries that are no part of a conversation, such as system prompts
+	Bad      int `json:"bad"`      // lines that [Options.SkipBad] was told of
+	Memories int `json:"memories"` // this and the next three count new ones only
+	Records  int `json:"records"`
+	Personas int `json:"personas"`
+	Books    int `json:"books"`
 	// Elsewhere counts the new messages that another pool has too, such as a private persona's.
-	Elsewhere int `json:"elsewhere,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
+	Elsewhere int      `json:"elsewhere,omitempty"`
+	Warnings  []string `json:"warnings,omitempty"`
 }
 
 // A LineError names the place in a file that cannot be imported.
@@ -119,7 +119,7 @@ type job struct {
 	personas    *catalog.Catalog
 	encoding    encoding.Encoding
 	partner     partner
-	pools []memory.ScopeInfo // the owner's, before the import
+	pools       []memory.ScopeInfo // the owner's, before the import
 	sources     sources
 	done, total int64
 }
@@ -141,8 +141,8 @@ func (j *job) prepare(ctx context.Context) (err error) {
 		return fmt.Errorf("%w: %w", ErrOption, err)
 	}
 	if j.pools, err = j.store.Admin().Pools(ctx, j.scope.Owner); err != nil {
-return err
-}
+		return err
+	}
 	j.partner, err = j.findPartner(ctx)
 	return err
 }

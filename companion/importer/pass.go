@@ -219,8 +219,8 @@ func (p *pass) put(ctx context.Context, batch []memory.Message, lines []int) err
 		p.report.Known += counts.Known
 		p.report.Forgotten += counts.Forgotten
 		if counts.Added > 0 && (p.writing || p.DryRun) {
-p.countElsewhere(ctx, batch)
-}
+			p.countElsewhere(ctx, batch)
+		}
 		return err
 	}
 	if len(batch) == 1 && p.tolerate(item.Err) {

@@ -43,14 +43,14 @@ type Options struct {
 
 // A Panel serves the page and signs one owner in. It is safe for concurrent use.
 type Panel struct {
-	secret []byte
-	view   memory.View
-	now    func() time.Time
+	secret   []byte
+	view     memory.View
+	now      func() time.Time
 	saveSalt func(string) error
 
 	mu    sync.Mutex
 	links []link // oldest first
-	salt string
+	salt  string
 }
 
 // New returns a panel whose visitors get view. Secret signs the cookies: they outlast a
@@ -80,7 +80,7 @@ func (p *Panel) Mount(s *server.Server) {
 			Query("code").Status(http.StatusSeeOther).Open(),
 		httpx.JSON("GET /api/session", "Say whether the browser is signed in, and renew its cookie", p.session).Open(),
 		httpx.JSON("POST /api/signout", "Remove the cookie from the browser; with everywhere, end every browser's, and the unused links",
-p.signOut).Query("everywhere"),
+			p.signOut).Query("everywhere"),
 	)
 }
 

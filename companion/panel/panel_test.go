@@ -133,3 +133,15 @@ func TestEveryFileIsServedUnderTheStrictPolicy(t *testing.T) {
 		is.Equal(s.ask(http.MethodGet, path, "If-None-Match", w.Header().Get("ETag")).Code, http.StatusNotModified)
 	}
 }
+
+func TestSigningOutEverywhereEndsEveryCookie(t *testing.T) {
+	is, s := is.New(t), newSite("secret", "小林")
+	phone, desk := s.signIn(), s.signIn()
+	signedIn := func(cookie string) bool {
+		return strings.Contains(s.ask("GET", "/api/session", "Cookie", cookie).Body.String(), `"signed_in":true`)
+	}
+	is.True(signedIn(phone))
+	is.Equal(s.ask("POST", "/api/signout?everywhere=true", "Cookie", desk).Code, http.StatusOK)
+	is.True(!signedIn(phone))
+	is.True(signedIn(s.signIn()))
+}

@@ -64,8 +64,8 @@ func (p *Panel) signIn(c *httpx.Call) error {
 }
 
 type visit struct {
-	SignedIn bool `json:"signed_in"`
-	Build string `json:"build" jsonschema:"It changes when the page's files do."`
+	SignedIn bool   `json:"signed_in"`
+	Build    string `json:"build" jsonschema:"It changes when the page's files do."`
 }
 
 // session tells the page whether it is signed in. A visit renews the cookie.

@@ -99,6 +99,7 @@ func (r *Result) show(w prompt.Writer, heading string, lines []standing.Line, bu
 		cost := tokens.Count(line.Text) + 1
 		if earned += cost * min(*budget, total); (spent+cost)*total <= earned {
 			texts, spent, r.Labels = append(texts, line.Text), spent+cost, r.Labels|line.Labels
+			r.Nums = append(r.Nums, line.Num)
 		}
 	}
 	*budget -= spent
@@ -125,7 +126,7 @@ func (b Box) messages(ctx context.Context, w prompt.Writer, f standing.Filter) (
 			if m.Speaker != "" {
 				who = prompt.Excerpt(m.Speaker, 16) + ": "
 			}
-			lines = append(lines, standing.Line{Labels: m.Labels, Text: "- " + m.Time.In(w.Now.Location()).Format("2006-01-02 15:04 ") + who + prompt.Excerpt(prompt.Stored(m), messageTokens)})
+			lines = append(lines, standing.Line{Num: m.Num, Labels: m.Labels, Text: "- " + m.Time.In(w.Now.Location()).Format("2006-01-02 15:04 ") + who + prompt.Excerpt(prompt.Stored(m), messageTokens)})
 		}
 	}
 	return lines, nil

@@ -78,6 +78,7 @@ type Box struct {
 type Result struct {
 	Text   string        // for the model
 	Used   []string      // the ids of the memories in it
+	Nums   []int64       // of the messages and memories in it
 	Labels memory.Labels // of all that is in it
 }
 
@@ -124,7 +125,7 @@ func (b Box) recall(ctx context.Context, w prompt.Writer, query string) (Result,
 	r := Result{Text: found.Text}
 	var ids []string
 	for _, hit := range found.Hits {
-		r.Labels |= hit.Labels
+		r.Labels, r.Nums = r.Labels|hit.Labels, append(r.Nums, hit.Num)
 		if hit.Memory != "" {
 			r.Used = append(r.Used, hit.Memory)
 			ids = append(ids, "id="+hit.Memory+" "+prompt.Excerpt(hit.Text, 16))
@@ -169,5 +170,5 @@ func (b Box) read(ctx context.Context, w prompt.Writer, id string, original bool
 		add(e.Role != memory.Assistant, "Their words: ", "原话：", quote)
 		add(e.Role == memory.Assistant, "Your words: ", "你的原话：", quote)
 	}
-	return Result{Text: strings.Join(lines, "\n"), Used: []string{m.ID}, Labels: m.Labels}, nil
+	return Result{Text: strings.Join(lines, "\n"), Used: []string{m.ID}, Nums: []int64{m.Num}, Labels: m.Labels}, nil
 }

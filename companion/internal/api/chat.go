@@ -1,14 +1,12 @@
 package api
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"slices"
-	"time"
 
-	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion"
+	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/internal/lists"
@@ -26,14 +24,14 @@ func (b *Backend) chatRoutes() []httpx.Route {
 			paged(b.messages)).
 			Query("session", "pool", "since", "until", "around", "limit", "after"),
 		httpx.JSON("GET /api/opening", "Show how a conversation began: its greeting, and the name of its persona, even a deleted one",
-b.opening).Query("session", "persona"),
-		httpx.JSON("GET /api/why", "Show what was recalled for a reply, named by its trace or its message",
+			b.opening).Query("session", "persona"),
+		httpx.JSON("GET /api/why", "Show what the model was given for a reply, named by its trace or its message",
 			b.why).Query("trace", "message"),
 	}
 }
 
 type chatRequest struct {
-	ID string `json:"id,omitempty" jsonschema:"Of the message, in its session. A repeat gets the first answer, and is not stored again."`
+	ID      string   `json:"id,omitempty" jsonschema:"Of the message, in its session. A repeat gets the first answer, and is not stored again."`
 	Text    string   `json:"text,omitempty"`
 	Images  []string `json:"images,omitempty" jsonschema:"Data URLs."`
 	Session string   `json:"session,omitempty"`
@@ -147,54 +145,4 @@ func (b *Backend) conversationAt(c *httpx.Call, num int64) ([]memory.Message, er
 		}
 	}
 	return all, nil
-}
-
-type reasons struct {
-	Trace    *companion.Trace `json:"trace,omitempty" jsonschema:"Absent once it has expired, or if traces are off."`
-	Memories []memory.Memory  `json:"memories"`
-	Messages []memory.Message `json:"messages"`
-}
-
-func (b *Backend) why(c *httpx.Call, _ httpx.None) (reasons, error) {
-	out := reasons{Memories: []memory.Memory{}, Messages: []memory.Message{}}
-	num, err := c.Number("message")
-	if err != nil || (num == 0) == (c.Text("trace") == "") {
-		return out, httpx.Invalid("give either trace, an id, or message, a number")
-	}
-	brief, cancel := context.WithTimeout(c, time.Second)
-	_ = b.Engine.Flush(brief) // it writes the newest trace; the older ones can be read without it
-	cancel()
-	var trace companion.Trace
-	if num != 0 {
-		trace, err = b.Engine.TraceOf(c, c.View, num)
-	} else {
-		trace, err = b.Engine.Trace(c, c.View, c.Text("trace"))
-	}
-	if errors.Is(err, memory.ErrNotFound) {
-		return out, nil
-	} else if err != nil {
-		return out, err
-	}
-	out.Trace = &trace
-	var nums []int64
-	for _, stage := range trace.Stages {
-		for _, candidate := range stage.Candidates {
-			if !slices.Contains(nums, candidate.Num) {
-				nums = append(nums, candidate.Num)
-			}
-		}
-	}
-	messages, memories, err := b.Store.Index().Fetch(c, c.View, nums)
-	out.Messages, out.Memories = inOrder(nums, messages), inOrder(nums, memories)
-	return out, err
-}
-
-func inOrder[T any](nums []int64, byNum map[int64]T) []T {
-	items := []T{}
-	for _, num := range nums {
-		if item, ok := byNum[num]; ok {
-			items = append(items, item)
-		}
-	}
-	return items
 }

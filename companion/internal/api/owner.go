@@ -64,7 +64,7 @@ type state struct {
 	Memory   bool               `json:"memory" jsonschema:"The store answers."`
 	Inbox    int                `json:"inbox" jsonschema:"How many memories wait for the user, up to 1000."`
 	Pools    []memory.ScopeInfo `json:"pools"`
-	Restored time.Time `json:"restored,omitzero" jsonschema:"When this server last restored a backup."`
+	Restored time.Time          `json:"restored,omitzero" jsonschema:"When this server last restored a backup."`
 }
 
 type modelState struct {

@@ -2,9 +2,9 @@
 package api
 
 import (
-	"sync"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/companion-go/companion/companion"
