@@ -28,8 +28,8 @@ func TestATraceListsWhatTheModelWasGiven(t *testing.T) {
 	w := newWorld(t, companion.Options{Notes: []companion.NoteSource{source("weather", false, companion.Note{Text: "今天下雨"}, nil)}})
 	allergy := w.learn("我对花生过敏", kind(memory.Fact, "小林对花生过敏"))
 	w.say("earlier", "明早去钓鱼")
-	keeper := w.create(persona.Card{Name: "守塔人", Book: &persona.Book{Entries: []persona.Entry{{Name: "灯塔往事", Keys: []string{"灯塔"}, Content: "灯塔建于百年前"}}}})
-	reply := w.chat(companion.Input{Session: "s", PersonaName: keeper.ID, Text: "去灯塔带点什么", Images: []string{dataURL(w.photo())}},
+	keeper := w.create(persona.Card{Name: "守塔人", Books: []persona.Book{{Entries: []persona.Entry{{Name: "灯塔往事", Keys: []string{"灯塔"}, Content: "灯塔建于百年前"}}}}})
+	reply := w.chat(companion.Input{Session: "s", PersonaName: keeper.ID, Text: "太开心了，谢谢你！去灯塔带点什么", Images: []string{dataURL(w.photo())}},
 		modeltest.Call("read_memory", `{"id":"`+allergy.ID+`"}`), modeltest.Say("带伞"))
 
 	given := w.given(lin.View(), reply)

@@ -8,6 +8,7 @@ while IFS= read -r config; do
 done < <(git ls-files '*tsconfig.json')
 cp .ci/js/eslint.config.mjs "$cache/js/" # beside the packages that it imports
 git ls-files -z '*.js' '*.mjs' ':!companion/panel/web/vendor' | xargs -0 eslint --config "$cache/js/eslint.config.mjs" --max-warnings 0
+node --test companion/panel/test/*.test.mjs
 
 echo "the panel's vendor folder is what its script makes"
 bash .ci/panel/vendor "$cache/panel/vendor"

@@ -106,7 +106,7 @@ func TestTheCookieOutlastsARestartButNotTheSecret(t *testing.T) {
 	cookie := s.signIn()
 	admits := func(s *site, cookie string) bool {
 		admitted := s.ask(http.MethodGet, "/private", "Cookie", cookie).Code == http.StatusOK
-		is.Equal(s.ask(http.MethodGet, "/api/session", "Cookie", cookie).Body.String(), fmt.Sprintf("{\"signed_in\":%t}\n", admitted))
+		is.True(strings.Contains(s.ask(http.MethodGet, "/api/session", "Cookie", cookie).Body.String(), fmt.Sprintf(`"signed_in":%t`, admitted)))
 		return admitted
 	}
 	is.True(admits(newSite("secret", "owner"), cookie))

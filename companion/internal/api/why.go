@@ -14,19 +14,19 @@ type quoted struct {
 	Messages []memory.Message `json:"messages"`
 }
 
-type given struct {
+type givenPart struct {
 	companion.Given
 	quoted
 }
 
 type reasons struct {
 	Trace *companion.Trace `json:"trace,omitempty" jsonschema:"Absent once it has expired, or if traces are off."`
-	Given []given          `json:"given" jsonschema:"All that the model was sent, by source. Beside it, memories and messages hold only what was recalled."`
+	Given []givenPart      `json:"given" jsonschema:"All that the model was sent, by source. Beside it, memories and messages hold only what was recalled."`
 	quoted
 }
 
 func (b *Backend) why(c *httpx.Call, _ httpx.None) (reasons, error) {
-	out := reasons{Given: []given{}, quoted: quoted{[]memory.Memory{}, []memory.Message{}}}
+	out := reasons{Given: []givenPart{}, quoted: quoted{[]memory.Memory{}, []memory.Message{}}}
 	num, err := c.Number("message")
 	if err != nil || (num == 0) == (c.Text("trace") == "") {
 		return out, httpx.Invalid("give either trace, an id, or message, a number")
@@ -61,7 +61,7 @@ func (b *Backend) why(c *httpx.Call, _ httpx.None) (reasons, error) {
 		if err != nil {
 			return out, err
 		}
-		out.Given = append(out.Given, given{part, found})
+		out.Given = append(out.Given, givenPart{part, found})
 	}
 	out.quoted, err = b.quoted(c, recalled)
 	return out, err

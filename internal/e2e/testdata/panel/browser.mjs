@@ -39,6 +39,8 @@ export async function browse(options, script) {
         assert(response.ok(), await response.text());
         return response.json();
       },
+      /** Takes back all the logged errors of a kind that a step has caused. */
+      forgive: (kind) => errors.splice(0, Infinity, ...errors.filter((error) => !kind.test(error))),
       /** Chromium logs every refused call. This takes back the one that a step meant to cause. */
       refusal: (status) => assert.match(errors.pop() ?? '', new RegExp(`status of ${status}`)),
     });

@@ -113,6 +113,7 @@ await browse({ locale: t('en-GB', 'zh-CN'), viewport: window(looks[0]), colorSch
   await visit('/system/health', '.figure');
   await visit('/system/models', '.options');
   await visit('/system/settings', '.toggle');
+  await visit('/system/care', '.controls select');
   await call('POST', '/api/tokens', { name: t('Desktop pet', '桌面宠物'), deny: ['sensitive'] });
   await visit('/system/tokens', '.lines li');
   await visit('/system/data', '.drop');

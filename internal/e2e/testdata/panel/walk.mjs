@@ -99,10 +99,10 @@ await browse({}, async ({ page, button, link, see, gone, field, open, call, refu
   await page.locator('.greeting').waitFor();
   await talk('What is my cat called?');
   await button('Why did you say that?').click();
-  await button("The user's cat is called Mochi", dialog).click();
+  await button("The user's cat is called Mochi", dialog).first().click();
   await see('My cat is called Mochi', dialog.locator('mark'));
   await close();
-  await see('Memories that were in mind');
+  await see('What it always knows of you');
   await link('See every step of this turn').click();
   await see('Stages');
 
