@@ -84,7 +84,8 @@ await browse({ permissions: ['notifications'] }, async ({ page, button, link, se
   await link('Data').click();
   const lines = Array.from({ length: 40_000 }, (_, i) => JSON.stringify({ session: 'big', text: `第 ${i} 条` })).join('\n');
   await page.locator('.drop input').setInputFiles({ name: 'big.jsonl', mimeType: 'text/plain', buffer: Buffer.from(lines) });
-  await page.waitForFunction(() => document.querySelector('progress')?.position > 0.53);
+  await page.waitForFunction(() => document.querySelector('progress')?.position > 0.5);
+  while (!(await call('GET', '/api/messages?session=big&limit=1')).items.length); // until the first are stored
   await button('Stop').click();
   const said = await page.getByText(/^Stopped\. The/).innerText();
   const held = (await call('GET', '/api/state')).pools[0].messages - (await call('GET', '/api/messages?session=care')).items.length;
