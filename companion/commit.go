@@ -118,7 +118,8 @@ func (e *Engine) save(ctx context.Context, o *outcome) ([]memory.Message, error)
 	if o.reply == nil {
 		return e.store.Chat().SaveExchange(ctx, o.View, x, nil)
 	}
-	reply, err := *o.reply, error(nil)
+	reply := *o.reply
+	var err error
 	if reply.Labels, err = e.replyLabels(ctx, o.exchange, reply.Text); err != nil {
 		return nil, err
 	}

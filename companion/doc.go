@@ -33,4 +33,13 @@
 //
 // [Input.Group] gives a turn an audience, and [Engine.Observe] remembers what needs no answer.
 // [Engine.Mood] shows how the persona feels. [Engine.DescribePictures] makes pictures findable.
+//
+// # Tools and context
+//
+// The memory tools are left out beside JSON output, a forced tool choice, a client's tool of the same name, or thinking
+// with no client tools, and for an hour after a provider refuses them. Below a context of 8,000 tokens there are only
+// recall_memory and set_reminder of those for memory and reminders.
+//
+// To fit [Options.Context], history is dropped in steps of a half or more, and then lore, notes and the standing
+// memory. The persona and the newest turn always stay; see [ErrTooLong]. Tokens are estimated, not counted.
 package companion

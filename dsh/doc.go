@@ -15,4 +15,13 @@
 //
 // [Host] lets an engine serve DSH as a plain model provider without storing
 // DSH's own calls and notes as something the user said.
+//
+// # Management API
+//
+// The routes below /assistant-panel/api answer {"ok":true,"data":...} or
+// {"ok":false,"error":{"code","message","details"}}. The codes are BAD_REQUEST, FORBIDDEN, NOT_FOUND, CONFLICT,
+// UNAVAILABLE and INTERNAL. docs/openapi.json has their shapes.
+//
+// The pet's session is driven through calls that DSH does not publish, and `companion serve --check` names one that
+// does not fit.
 package dsh

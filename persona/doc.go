@@ -15,4 +15,32 @@
 // same bytes on every turn of a session, so that a provider's prefix cache hits.
 // [Renderer.Turn] gives what changes, such as triggered lore, to be sent with
 // the newest user message. Time and chance come from the [Env] alone.
+//
+// # Macros
+//
+// {{name}} and {name} work in any letter case. Unknown braces stay as typed. A variable's value and the user's message
+// are never expanded.
+//
+//   - {{char}}, <BOT> and <char>; {{user}} and <USER>: the names.
+//   - {{time}}, {{date}}, {{datetime}}, {{weekday}}: the clock, in the user's zone. In the stable part each becomes a
+//     label, whose value is sent with the newest message.
+//   - {{input}}: the newest user message.
+//   - {{random:a,b}}, {{pick:a,b}}, {{roll:2d6}}, {{reverse:x}}: a choice, a choice that holds for the session, dice,
+//     reversed text.
+//   - {{// x}}, {{comment: x}}, {{hidden_key:x}}: nothing. A hidden key can still trigger an entry.
+//
+// # World books
+//
+// Keys ignore letter case and character width, and Chinese keys match inside a sentence. Secondary keys,
+// /pattern/flags, constants, scan depth, recursion, probability, groups, sticky, cooldown and delay follow SillyTavern.
+// Within a budget, constants are paid first, then higher priority, then higher order.
+//
+// The decorators @@depth, @@role, @@position, @@scan_depth, @@activate, @@dont_activate, @@activate_only_after,
+// @@additional_keys and @@exclude_keys work.
+//
+// A scan covers at most 500 messages and 10 steps of recursion, and a pattern sees the last 4,096 tokens of a message.
+// One persona's patterns may have 250,000 characters in all, and a turn spends at most 64 million steps on them. The
+// trace counts the entries that were left out.
+//
+// On export, fields that the specifications lack, and every book after the first, go in extensions.companion.
 package persona

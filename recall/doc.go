@@ -17,4 +17,22 @@
 // The store is the only truth. An owner's index is loaded on first use and updated in place
 // before each search. A program that runs for long calls [Ranker.Run] in the background; one that
 // answers a single query calls [Ranker.Sync] first. Without an embedder neither is required.
+//
+// # What reaches a prompt
+//
+//   - Small talk recalls nothing, and a remark in passing only memories. A vague follow-up borrows its topic from the
+//     last four turns.
+//   - A hit needs a rare word, a good part of the query's topic, a named date, a hop in the graph, or
+//     [Options.MinSimilarity]. Nothing is added to fill the budget.
+//   - What is sensitive needs a stronger match, and what is under a boundary must be raised by the user. [Query.Asked]
+//     lifts both rules.
+//   - A memory is also found by its situations: the later moments in which review expects it to matter. It ranks with
+//     its best quote.
+//   - A message has the standing of the memories that quote it, and so does the reply to it. What is rejected or about
+//     to be erased is left out. So is what is pending, but for the two sides of a conflict. What is superseded is
+//     marked.
+//   - Of a question that was asked before, each later asking counts half as much, which leaves room for the answer.
+//   - No line repeats another or the live history. A long message shows its best passage.
+//
+// Seasons are those of the northern hemisphere. Japanese, Korean and Thai match on characters and pairs.
 package recall

@@ -49,6 +49,7 @@ func (sh *shell) forget(ctx context.Context, cmd *cli.Command, a *app.App) error
 		}
 		target.DryRun = false
 	}
+	defer sh.keepIndex(ctx, a)()
 	return sh.runForget(ctx, cmd, a, target)
 }
 

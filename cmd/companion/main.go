@@ -1,5 +1,5 @@
 // Companion gives a chat bot a lasting character and a memory that its user can trust.
-// Run "companion --help" for the commands; docs/cli.md describes them.
+// Run "companion --help" for the commands; docs/commands.md describes them.
 package main
 
 import (

@@ -11,9 +11,9 @@ import (
 
 // CareSettings name a webhook for reminders and check-ins. Whether and when check-ins are sent is each owner's own [care.Settings].
 type CareSettings struct {
-	Webhook string `json:"webhook" env:"COMPANION_WEBHOOK" is:"url"`
-	KeyEnv  string `json:"key_env" is:"variable"` // an environment variable that holds its bearer token
-	KeyFile string `json:"key_file"`              // a file that holds it, relative to the data folder
+	Webhook string `json:"webhook" env:"COMPANION_WEBHOOK" is:"url"` // where reminders and check-ins are posted
+	KeyEnv  string `json:"key_env" is:"variable"`                    // a variable that holds its bearer token, besides COMPANION_WEBHOOK_KEY
+	KeyFile string `json:"key_file"`                                 // a file that holds it, relative to the data folder
 }
 
 // Care returns the scheduler of the diary and of check-ins, which is nil only if there is no store.

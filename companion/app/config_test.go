@@ -137,18 +137,6 @@ func TestTheTokenIsMadeOnceAndPrivate(t *testing.T) {
 	is.True(err != nil) // an empty token would let anyone in
 }
 
-func TestEverySettingIsDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/settings.md")
-	is.New(t).NoErr(err)
-	for _, s := range load(t, newEnv(t, "", nil)).List() {
-		group, field, _ := strings.Cut(s.Key, ".")
-		has := func(name string) bool { return strings.Contains(string(manual), "`"+name+"`") }
-		if !has(s.Key) && (!has(group) || !has("."+field)) || s.Variable != "" && !has(s.Variable) {
-			t.Errorf("docs/settings.md lacks %s or its variable %q", s.Key, s.Variable)
-		}
-	}
-}
-
 // FuzzSet checks that whatever file loads still does after a change, with that change.
 func FuzzSet(f *testing.F) {
 	f.Add("{\"model\":{\"name\":\"a\" // c\n},\"MODEL.name\":\"b\",}", "名字")

@@ -7,10 +7,10 @@ import (
 
 // HubSettings name another companion's server, whose memory this one shares.
 type HubSettings struct {
-	URL     string `json:"url" env:"COMPANION_HUB_URL" is:"url"`
-	KeyEnv  string `json:"key_env" is:"variable"` // an environment variable that holds its token
-	KeyFile string `json:"key_file"`              // a file that holds it, relative to the data folder
-	Scene   string `json:"scene"`                 // where this one's talk is said to take place; if empty, the token's scene
+	URL     string `json:"url" env:"COMPANION_HUB_URL" is:"url"` // another companion, whose memory this one shares
+	KeyEnv  string `json:"key_env" is:"variable"`                // a variable that holds its token, besides COMPANION_HUB_TOKEN
+	KeyFile string `json:"key_file"`                             // a file that holds it, relative to the data folder
+	Scene   string `json:"scene"`                                // where this one's talk is said to take place; if empty, the token's scene
 }
 
 // connectHub returns nil if no hub is set.

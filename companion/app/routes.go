@@ -46,7 +46,7 @@ func (s *site) newServer(rt *runtime) *server.Server {
 			s.metrics.Handler(rt.engine, opts.Checks)))
 	if rt.store != nil {
 		httpx.Mount(srv, httpx.Handler[httpx.Object]("/mcp",
-			"The Model Context Protocol, over streamable HTTP; see docs/mcp.md", "",
+			"The Model Context Protocol, over streamable HTTP; see docs/clients.md", "",
 			http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				a.newMCP(rt, false).Handler(server.ViewOf).ServeHTTP(w, r)
 			})).Answers(httpx.Object{}).Emits(httpx.Object{}))

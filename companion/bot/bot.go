@@ -98,7 +98,7 @@ func (o Options) shared() Options {
 			*now = e.Now
 		}
 	}
-	for _, logger := range []**slog.Logger{&o.Recall.Logger, &o.Review.Logger, &o.Care.Logger} {
+	for _, logger := range []**slog.Logger{&o.Store.Logger, &o.Recall.Logger, &o.Review.Logger, &o.Care.Logger} {
 		*logger = cmp.Or(*logger, e.Logger)
 	}
 	o.Review.Zone, o.Review.Context = cmp.Or(o.Review.Zone, e.Zone), cmp.Or(o.Review.Context, e.Context)

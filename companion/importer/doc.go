@@ -15,4 +15,22 @@
 // them again adds only what is new.
 //
 // [Export] writes all that an owner has as JSON Lines, and [ExportMarkdown] as pages to read.
+//
+// # Export's lines
+//
+// Each has "format":2. A line is a message, or has one of the keys retired (a message that was replaced or erased),
+// memory (whose quotes are checked on import), record (a persona, a reminder, a picture, mood, usage or a trace) and
+// owner. A newer format is refused.
+//
+// # What to expect
+//
+//   - A message's speaker_id, parent, persona, pool, labels, fiction and attachments are read too. Ids and names are
+//     kept as written.
+//   - A two-digit year, and a zone abbreviation other than UTC, GMT or the user's own, are errors.
+//   - A message that was edited since an earlier import stays as it was, and a warning counts such messages.
+//   - ChatGPT's chats that are marked "do not remember" are left out.
+//   - A persona that was made or edited here is never replaced. SillyTavern's group chats, and those whose card is
+//     gone, go to pools that no persona reads.
+//   - DSH's sessions go to the default pool, without the turns that the plugin has recorded.
+//   - Gemini's file, and each channel of Discord's package, are held in memory to be put in order.
 package importer

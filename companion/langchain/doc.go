@@ -11,4 +11,7 @@
 // recalled at once; run a reviewer of package review on the same store to learn facts from it too.
 //
 // The opposite direction, a langchaingo model that answers for the engine, is package model/langchain.
+//
+// Wrap takes the whole human message for the user's words, so use the schema.Memory where a chain renders a template
+// into it. [Memory.Clear] erases the session for good.
 package langchain

@@ -14,4 +14,10 @@
 // Every request must come from an allowed Host and Origin. An [Authenticator] then maps it to
 // the [memory.View] in which it reads and writes; [Token] does so for a single owner.
 // [Server.Handle] mounts further routes behind the same guards, and they find the view with [ViewOf].
+//
+// # Streams
+//
+// A request with the same body, session and view as one in progress joins it. When the last client hangs up, the model
+// call is cancelled. A stream's headers wait up to 20 seconds for the first token, so that an early failure has its own
+// status. A comment every 20 seconds keeps the connection open, and a client that stops reading is dropped after 30.
 package server

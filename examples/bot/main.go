@@ -1,4 +1,4 @@
-// Command bot is a chat bot with a persona, a tool, and a memory for each of its users. Type lines such as
+// Command bot is a chat bot with a persona, a tool, reminders and a memory for each of its users. Type lines such as
 //
 //	amy: My cat is called Miso.
 //	bob: What is my cat called?
@@ -18,21 +18,37 @@ import (
 
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/bot"
+	"github.com/companion-go/companion/companion/care"
 	"github.com/companion-go/companion/companion/model/openai"
 	"github.com/companion-go/companion/persona"
 )
 
 func main() {
 	ctx := context.Background()
-	m, err := openai.New(os.Getenv("COMPANION_MODEL_URL"), os.Getenv("COMPANION_MODEL"), &openai.Options{Key: os.Getenv("COMPANION_API_KEY")})
+	m, err := openai.New(os.Getenv("COMPANION_MODEL_URL"), os.Getenv("COMPANION_MODEL"),
+		&openai.Options{Key: os.Getenv("COMPANION_API_KEY")})
 	if err != nil {
 		log.Fatal(err)
 	}
-	roll := companion.NewTool("roll", "Roll a die.", func(context.Context, companion.TurnInfo, struct{}) (int, error) {
-		return 1 + rand.IntN(6), nil
-	})
 	momo := &persona.Card{Name: "Momo", Personality: "Momo is a cheerful cat who loves board games."}
-	b, err := bot.Open(ctx, "bot.db", m, &bot.Options{Persona: momo, Tools: []companion.Tool{roll}})
+
+	type die struct {
+		Sides int `json:"sides" jsonschema:"how many sides the die has"`
+	}
+	roll := companion.NewTool("roll", "Roll a die.", func(_ context.Context, _ companion.TurnInfo, d die) (int, error) {
+		return 1 + rand.IntN(max(d.Sides, 1)), nil
+	})
+
+	terminal := care.ChannelFunc(func(_ context.Context, m care.Message) (arrived bool, err error) {
+		fmt.Printf("to %s: %s\n", m.Scope.Owner, m.Text)
+		return true, nil
+	})
+
+	b, err := bot.Open(ctx, "bot.db", m, &bot.Options{
+		Persona: momo,
+		Tools:   []companion.Tool{roll},
+		Care:    care.Options{Channels: []care.Channel{terminal}},
+	})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -1,3 +1,3 @@
 // Package layers has no code. Its test holds the module's imports to the
-// directions that docs/architecture.md describes.
+// directions that docs/contributing.md describes.
 package layers
