@@ -148,7 +148,11 @@ func settingReference(t *testing.T) string {
 				fmt.Fprintf(&models, "| `%s` | %s | `%s`, `%s` |\n", key, meaning, url.Variable, name.Variable)
 				continue
 			}
-			setting, _ := config.Get(key) // a key with MODEL in it is none
+			setting, err := config.Get(key)
+			if typeName == "Endpoint" { // each model has its own variables, and not every field
+				setting.Variable, err = "", nil
+			}
+			is.NoErr(err)
 			fmt.Fprintf(out, "| `%s` | %s | %s | %s |\n", key, meaning, code(setting.Value), code(setting.Variable))
 		}
 	}

@@ -103,10 +103,11 @@ func walkMemory(t *testing.T, s site) {
 	for _, body := range []string{`{}`, `{"phrase":"无锡","dryrun":true}`, `{"phrase":"无锡","session":"s"}`} {
 		s.refused(http.StatusBadRequest, "invalid_request", "POST /api/forget", body)
 	}
-	is.Equal(s.ok("POST /api/forget", `{"memories":["`+third+`"],"dry_run":true}`).text("memories"), "1")
+	is.Equal(s.ok("POST /api/forget", `{"memories":["`+third+`"],"dry_run":true}`).text("memories"), "3") // with what it corrected
 	s.ok("POST /api/forget", `{"memories":["`+third+`"]}`)
 	s.refused(http.StatusNotFound, "not_found", "GET /api/memories/"+third, "")
-	for _, path := range []string{"/api/memories", "/api/messages", "/api/history", "/api/export", "/api/memories/" + home} {
+	s.refused(http.StatusNotFound, "not_found", "GET /api/memories/"+home, "")
+	for _, path := range []string{"/api/memories", "/api/messages", "/api/history", "/api/export"} {
 		is.True(!strings.Contains(s.ok("GET "+path, "").body, "无锡"))
 	}
 }
