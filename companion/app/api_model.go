@@ -150,7 +150,7 @@ func (a *App) testModel(call *httpx.Call, m modelChoice) (Finding, error) {
 	clients := trial.connect()
 	fault := clients.problems[m.Group]
 	if e.Name == "" {
-		fault = problem.Mark(errors.New(c.Pick("name the model", "请填写模型名称")), problem.Required, m.Group+".name", nil)
+		fault = errors.New(c.Pick("name the model", "请填写模型名称"))
 	}
 	ctx, cancel := context.WithTimeout(call, checkTimeout)
 	defer cancel()

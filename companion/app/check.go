@@ -117,7 +117,7 @@ func (c *Config) findAddress(ctx context.Context) Finding {
 
 func (c *Config) findEndpoint(ctx context.Context, group string, e Endpoint, fault error, call trial) Finding {
 	if fault != nil {
-		return Finding{Part: group, Detail: fault.Error()}
+		return Finding{Part: group, Detail: fault.Error(), Code: string(problem.ModelIncomplete)}
 	}
 	address := cmp.Or(e.address(), c.Model.address())
 	if c.isOwnAddress(address) {
@@ -129,7 +129,15 @@ func (c *Config) findEndpoint(ctx context.Context, group string, e Endpoint, fau
 	if err != nil {
 		return Finding{Part: group, Detail: err.Error(), Fix: c.fixFor(group, err), Code: string(failureOf(err))}
 	}
-	return Finding{Part: group, OK: true, Warning: warning != "", Detail: e.Name + " @ " + withoutSecrets(address), Fix: warning}
+	return Finding{Part: group, OK: true, Detail: e.Name + " @ " + withoutSecrets(address)}.with(warning)
+}
+
+// with adds a trial's warning, if it gave one.
+func (f Finding) with(warning error) Finding {
+	if warning != nil {
+		f.Warning, f.Fix, f.Code = true, warning.Error(), string(failureOf(warning))
+	}
+	return f
 }
 
 func (c *Config) isOwnAddress(address string) bool {

@@ -102,8 +102,7 @@ func (rt *runtime) findBorrowed(ctx context.Context) Finding {
 			"see that DSH's default model works, or name a model for review in aux.name",
 			"请确认 DSH 的默认模型可用，或在 aux.name 里另设一个用于整理的模型")}
 	}
-	return Finding{Part: "model", OK: true, Warning: warning != "", Detail: c.Pick("borrowed from DSH", "借用 DSH 的模型"),
-		Fix: warning}
+	return Finding{Part: "model", OK: true, Detail: c.Pick("borrowed from DSH", "借用 DSH 的模型")}.with(warning)
 }
 
 func (rt *runtime) findDSH(ctx context.Context) Finding {

@@ -12,16 +12,17 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/companion/review"
+	"github.com/companion-go/companion/internal/problem"
 	"github.com/companion-go/companion/internal/refusal"
 	"github.com/companion-go/companion/memory"
 )
 
 // A trial calls a model the way it will be called. The warning is about something that works, but deserves a look.
-type trial func(context.Context) (warning string, err error)
+type trial func(context.Context) (warning, err error)
 
 // trial returns the test of a group's client.
 func (c *Config) trial(m models, group string) trial {
-	return func(ctx context.Context) (warning string, err error) {
+	return func(ctx context.Context) (warning, err error) {
 		switch group {
 		case "embed":
 			_, err = m.embedder.Embed(ctx, []string{c.Embed.PassagePrefix + "hello"})
@@ -38,21 +39,21 @@ func (c *Config) trial(m models, group string) trial {
 			}
 			return c.rehearse(ctx, m.chat, m.chat, c.Model)
 		}
-		return "", err
+		return nil, err
 	}
 }
 
 // rehearse has chat answer a made-up message and reviewer learn from it, in a store that is thrown away.
 // Either model may be nil.
-func (c *Config) rehearse(ctx context.Context, chat, reviewer model.Model, e Endpoint) (warning string, err error) {
+func (c *Config) rehearse(ctx context.Context, chat, reviewer model.Model, e Endpoint) (warning, err error) {
 	dir, err := os.MkdirTemp("", "companion-check-")
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	store, err := memory.Open(ctx, filepath.Join(dir, "check.db"), nil)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer store.Close()
 	said := c.Pick("I am allergic to shrimp, and my cat is called Mochi.", "我对虾过敏，我的猫叫年糕。")
@@ -60,20 +61,20 @@ func (c *Config) rehearse(ctx context.Context, chat, reviewer model.Model, e End
 		engine := companion.New(chat, store, &companion.Options{Context: c.Context, NoTools: !c.Tools, NoTrace: true})
 		in := companion.Input{Scope: memory.Scope{Owner: "chat"}, Text: said}
 		if _, err := engine.Chat(ctx, in, func(model.Delta) error { return nil }); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
 	if u, err := url.Parse(cmp.Or(e.address(), c.Model.address())); err == nil && u.Port() == "11434" &&
 		cmp.Or(e.Provider, c.Model.Provider) != providerOllama {
-		warning = c.Pick("Ollama's /v1 cannot be told a context size, and cuts long prompts: set the provider to ollama",
-			"Ollama 的 /v1 接口无法指定上下文长度，会截断较长的提示词：请把 provider 设为 ollama")
+		warning = problem.Mark(errors.New(c.Pick("Ollama's /v1 cannot be told a context size, and cuts long prompts: set the provider to ollama",
+			"Ollama 的 /v1 接口无法指定上下文长度，会截断较长的提示词：请把 provider 设为 ollama")), problem.ModelOllama, "", nil)
 	}
 	if reviewer == nil {
 		return warning, nil
 	}
 	scope := memory.Scope{Owner: "review"}
 	if _, err := store.Append(ctx, scope.View(), memory.Message{Text: said}); err != nil {
-		return "", err
+		return nil, err
 	}
 	report, err := review.New(store, reviewer, &review.Options{Context: c.Context}).Review(ctx, scope, nil)
 	if err == nil && report.SetAside > 0 {
@@ -83,8 +84,8 @@ func (c *Config) rehearse(ctx context.Context, chat, reviewer model.Model, e End
 		err = fmt.Errorf(c.Pick("review fails, so nothing would be remembered: %w", "记忆整理失败，因此什么都记不住：%w"), err)
 	}
 	if report.Changed == 0 {
-		warning = c.Pick("it made no memory of a plain fact: a stronger model for review (aux.name) may do better",
-			"它没能从一句明确的事实里整理出记忆：可以给整理换一个更强的模型（aux.name）")
+		warning = problem.Mark(errors.New(c.Pick("it made no memory of a plain fact: a stronger model for review (aux.name) may do better",
+			"它没能从一句明确的事实里整理出记忆：可以给整理换一个更强的模型（aux.name）")), problem.ModelForgetful, "", nil)
 	}
 	return warning, err
 }

@@ -35,6 +35,9 @@ const (
 	ModelWeak        Code = "model_weak"
 	ModelUnknown     Code = "model_unknown"
 	ModelUnreachable Code = "model_unreachable"
+	ModelIncomplete  Code = "model_incomplete"
+	ModelForgetful   Code = "model_forgetful"
+	ModelOllama      Code = "model_ollama"
 	ModelLoop        Code = "model_loop"
 )
 

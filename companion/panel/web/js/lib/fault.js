@@ -19,6 +19,7 @@ export function blame(error) {
   fault.set({ name, text: reason(error) });
   field.closest('details')?.setAttribute('open', '');
   field.focus();
+  field.scrollIntoView({ block: 'center' }); // clear of the save bar
   return true;
 }
 

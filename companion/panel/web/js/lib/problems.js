@@ -55,6 +55,9 @@ const wordings = {
   model_weak: ['The model answered, but not as it was asked. Try again, or choose a stronger one.', '模型有回应，但不符合要求。请重试，或换一个更强的模型。'],
   model_unknown: ['The provider has no such model at this address. Check both; most addresses end in /v1.', '这个地址下没有这个模型。请检查名称和地址，地址通常以 /v1 结尾。'],
   model_unreachable: ['No model answers at its address. Check the address, and that the provider is running.', '模型的地址没有回应。请检查地址，并确认模型服务已启动。'],
+  model_incomplete: ['Its address, its name or its key is missing. Fill them in.', '缺少地址、名称或密钥，请填写完整。'],
+  model_forgetful: ['It made no memory of a plain fact. A stronger helper model may do better.', '它没能从一句明确的事实里整理出记忆，可以换一个更强的辅助模型。'],
+  model_ollama: ['Through this address Ollama cuts long prompts. Choose Ollama as the provider.', '通过这个地址，Ollama 会截断较长的提示词。请把服务商选为 Ollama。'],
   model_loop: ['That is the companion’s own address. Enter the provider’s.', '这是伙伴自己的地址，请填写模型服务商的地址。'],
 
   unreachable: ['The companion does not answer. Is it still running?', '连接不上伙伴服务，它还在运行吗？'],

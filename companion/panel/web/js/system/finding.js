@@ -18,6 +18,6 @@ export function Found({ finding: { part, ok, warning, code, detail, fix }, title
       <strong>${title ?? named(parts, part)}</strong>${' '}
       ${worded(code) ?? (ok ? t('It needs a look.', '需要留意。') : t('It does not work.', '无法正常工作。'))}${' '}
       ${remedy && html`<a href=${link(remedy)}>${t('Have a look', '去看看')}</a>`}
-      <details class="small" open=${!worded(code)}><summary>${t('Technical details', '技术细节')}</summary><p>${detail}</p>${!worded(code) && fix && html`<p>${fix}</p>`}</details>
+      <details class="small"><summary>${t('Technical details', '技术细节')}</summary><p>${detail}</p>${fix && html`<p>${fix}</p>`}</details>
     <//>`;
 }

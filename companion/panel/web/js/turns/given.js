@@ -5,7 +5,7 @@ import { named, t } from '../lib/i18n.js';
 import { link } from '../lib/router.js';
 import { html, useState } from '../lib/view.js';
 import { forget } from '../memory/actions.js';
-import { MemoryCard, Quote } from '../memory/card.js';
+import { Opener, Quote, Tags } from '../memory/card.js';
 import { Button } from '../ui/button.js';
 import { Notice, Tag } from '../ui/page.js';
 
@@ -42,20 +42,20 @@ function Said({ message, onLeave }) {
     openChat(persona, session);
   };
   return html`
-    <div class="card stack tight">
+    <li class="stack tight">
       <${Quote} evidence=${{ ...message, quote }} />
       <div class="row">
         ${session && html`<${Button} kind="small" onClick=${open}>${t('Open the conversation', '打开这段对话')}<//>`}
         <${Button} kind="small quiet" icon="Trash2" onClick=${() => forget({ messages: [{ session, id }] }, quote)}>${t('Forget this message', '忘掉这条消息')}<//>
       </div>
-    </div>`;
+    </li>`;
 }
 
 /** @param {{part: GivenPart, trace: Trace, onLeave?: () => void}} props */
 function Part({ part: { source, count, text, lore = [], cut, memories, messages }, trace, onLeave }) {
   const [all, setAll] = useState(false);
   const quotes = [
-    ...memories.map((memory) => html`<${MemoryCard} key=${memory.num} memory=${memory} />`),
+    ...memories.map((memory) => html`<li key=${memory.num}><${Opener} id=${memory.id}>${memory.summary}<//><${Tags} memory=${memory} /></li>`),
     ...messages.map((message) => html`<${Said} key=${message.num} message=${message} onLeave=${onLeave} />`),
   ];
   const href = home(source, trace);
@@ -70,7 +70,7 @@ function Part({ part: { source, count, text, lore = [], cut, memories, messages 
       </div>
       ${text && html`<p class="verbatim small">${text}</p>`}
       ${lore.length > 0 && html`<div class="row tags">${lore.map((name) => html`<${Tag} tone="plum">${name}<//>`)}</div>`}
-      ${all ? quotes : quotes.slice(0, FEW)}
+      ${quotes.length > 0 && html`<ul class="card lines given">${all ? quotes : quotes.slice(0, FEW)}</ul>`}
       ${quotes.length > FEW && html`
         <div><${Button} kind="small" onClick=${() => setAll(!all)}>${all ? t('Show fewer', '收起') : t(`Show all ${number(quotes.length)}`, `显示全部 ${number(quotes.length)} 条`)}<//></div>`}
     </li>`;

@@ -25,15 +25,23 @@ function Spending() {
   });
 }
 
+/** A turn that failed has stored no words. @param {Trace} trace */
+function title({ input, reason, status, stages: [first] }) {
+  if (input) return input;
+  if (['diary', 'care'].includes(first?.name)) return named(stages, first.name);
+  if (status !== 'failed') return t('No words were kept', '没有保留文字');
+  return stopped(reason) ? t('A reply that was stopped', '一条被停止的回复') : t('A reply that failed', '一条失败的回复');
+}
+
 /** @param {Trace} trace */
-const row = ({ id, input, reason, time, status, took_ns: took, usage, stages: [first] }) => html`
-  <li key=${id}>
-    <a class="row turn" href=${link('/turns', { id })}>
+const row = (trace) => html`
+  <li key=${trace.id}>
+    <a class="row turn" href=${link('/turns', { id: trace.id })}>
       <div class="grow">
-        <div class="clip">${input || (stopped(reason) && t('The reply was stopped', '回复被停止了')) || (first && first.name !== 'input' && named(stages, first.name)) || reason || t('No words were kept', '没有保留文字')}</div>
-        <small class="muted">${relative(time)} · ${duration(took)} · ${spent(usage)}</small>
+        <div class="clip">${title(trace)}</div>
+        <small class="muted">${relative(trace.time)} · ${duration(trace.took_ns)}${trace.usage.input > 0 && ` · ${spent(trace.usage)}`}</small>
       </div>
-      <${Status} status=${status} reason=${reason} />
+      <${Status} status=${trace.status} reason=${trace.reason} />
     </a>
   </li>`;
 

@@ -5,6 +5,7 @@ import { named, t } from '../lib/i18n.js';
 import { useLoad } from '../lib/load.js';
 import { html } from '../lib/view.js';
 import { Hits } from '../memory/probe.js';
+import { Markdown } from '../ui/markdown.js';
 import { Card, Figure, Notice, show, Tag } from '../ui/page.js';
 import { Given } from './given.js';
 
@@ -33,8 +34,8 @@ export const Status = ({ status, reason }) => (status === 'failed' && stopped(re
 
 /** @param {{usage: Usage}} props */
 export const Tokens = ({ usage }) => html`
-  <${Figure} label=${t('tokens in, not cached', '输入 token（未缓存）')} value=${number(usage.input - (usage.cached ?? 0))} />
-  <${Figure} label=${t('tokens in, cached', '输入 token（已缓存）')} value=${number(usage.cached)} />
+  <${Figure} label=${t('tokens in, not cached', '未缓存输入 token')} value=${number(usage.input - (usage.cached ?? 0))} />
+  <${Figure} label=${t('tokens in, cached', '已缓存输入 token')} value=${number(usage.cached)} />
   <${Figure} label=${t('tokens out', '输出 token')} value=${number(usage.output)} />
   <${Figure} label=${t('from the cache', '缓存命中')} value=${usage.input ? percent((usage.cached ?? 0) / usage.input) : '–'} />`;
 
@@ -67,7 +68,7 @@ export const Turn = ({ id }) => show(useLoad(() => api.trace(id), [id]), (trace)
   return html`
     <${Card} title=${moment(trace.time)} actions=${html`<${Status} status=${trace.status} reason=${trace.reason} />`}>
       ${(trace.input || trace.reply) && html`
-        <div class="context">${trace.input && html`<p class="verbatim user">${trace.input}</p>`}${trace.reply && html`<p class="verbatim">${trace.reply}</p>`}</div>`}
+        <div class="context">${trace.input && html`<p class="verbatim user">${trace.input}</p>`}${trace.reply && html`<${Markdown} text=${trace.reply} />`}</div>`}
       ${trace.reason && !stopped(trace.reason) && html`<${Notice}>${trace.reason}<//>`}
       <div class="figures"><${Figure} label=${t('in all', '总耗时')} value=${duration(trace.took_ns)} /><${Tokens} usage=${trace.usage} /></div>
     <//>
