@@ -49,7 +49,7 @@ await browse({ locale: t('en-GB', 'zh-CN'), viewport: window(looks[0]), colorSch
   await see(settings.question);
   await check('chat-talk', '.theirs');
   await button(t('Why did you say that?', '为什么这么说？')).last().click();
-  await check('chat-why', 'dialog .memory');
+  await check('chat-why', 'dialog .opener');
   await close();
 
   await visit('/memory/all', '.memory');
