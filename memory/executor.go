@@ -20,7 +20,7 @@ var operations = map[OpKind]func(*executor, Op) error{
 	OpAdd: (*executor).add, OpRefine: (*executor).refine, OpMerge: (*executor).merge, OpSupersede: (*executor).supersede,
 	OpLink: (*executor).link, OpLabel: (*executor).label, OpAccept: (*executor).accept, OpReject: (*executor).reject,
 	OpFreeze: (*executor).flag, OpRelease: (*executor).flag, OpCore: (*executor).flag, OpProtect: (*executor).flag,
-	OpClose: (*executor).flag, OpHide: (*executor).flag, OpForget: (*executor).flag,
+	OpClose: (*executor).flag, OpHide: (*executor).flag, OpForget: (*executor).flag, OpRetire: (*executor).end,
 }
 
 func (t *tx) executor(p Plan) (*executor, error) {

@@ -174,11 +174,35 @@ func (x *executor) accept(op Op) error {
 	conflicts := m.Conflicts
 	m.Status, m.Conflicts = Active, nil
 	for _, id := range conflicts {
-		if old := x.get(id); old != nil && !op.Keep && (old.Status == Active || old.Status == Pending) {
-			x.retire(x.edit(id), m)
+		if old := x.latest(id); old != nil && old.ID != m.ID && !op.Keep && (old.Status == Active || old.Status == Pending) {
+			x.retire(x.edit(old.ID), m)
 		}
 	}
 	return nil
+}
+
+// latest returns the memory that now stands in the place of id, or nil.
+func (x *executor) latest(id string) *Memory {
+	m, seen := x.get(id), map[string]bool{}
+	for m != nil && m.SupersededBy != "" && !seen[m.ID] {
+		seen[m.ID] = true
+		m = x.get(m.SupersededBy)
+	}
+	return m
+}
+
+// end makes a memory history. Unlike a rejection, it does not bring back what the memory replaced.
+func (x *executor) end(op Op) error {
+	m, err := x.target(op.ID)
+	if err != nil {
+		return err
+	}
+	if m.Status != Active {
+		return invalid("memory %s is %s", m.ID, m.Status)
+	}
+	x.removeChaptersOf(m)
+	m.Status = Superseded
+	return x.userOnly("retire a memory")
 }
 
 func (x *executor) reject(op Op) error {
@@ -205,7 +229,8 @@ func (x *executor) rejectWithDerived(m *Memory) {
 	if heir := x.edit(m.SupersededBy); heir != nil {
 		heir.Supersedes = without(heir.Supersedes, m.ID)
 	}
-	m.Status, m.Supersedes, m.SupersededBy, m.Conflicts, m.Untrue = Rejected, nil, "", nil, false
+	m.Conflicts = union(m.Conflicts, m.Supersedes...) // should it be accepted after all
+	m.Status, m.Supersedes, m.SupersededBy, m.Untrue = Rejected, nil, "", false
 	for _, derived := range x.derivedFrom(m) {
 		x.rejectWithDerived(x.edit(derived.ID))
 	}

@@ -6,7 +6,7 @@ import "time"
 // of this package can apply what they understand.
 const (
 	PlanFormat       = 1
-	LatestPlanFormat = 2 // adds situations, chapters, boundaries, and the fields yearly, corrects, ended and died
+	LatestPlanFormat = 2 // adds situations, chapters, boundaries, retire, and the fields yearly, corrects, ended and died
 )
 
 // A Plan is a list of changes to one owner's memories. It can be previewed,
@@ -37,7 +37,7 @@ type Author string
 const (
 	// ByUser plans may do anything.
 	ByUser Author = "user"
-	// ByReview plans come from a model. They cannot accept, reject, protect, remove a
+	// ByReview plans come from a model. They cannot accept, reject, retire, protect, remove a
 	// label, rewrite a protected memory or another speaker's, or repeat what the user
 	// rejected. Their expressions wait for the user, and their [OpForget] is an [OpHide].
 	ByReview Author = "review"
@@ -57,6 +57,8 @@ type Op struct {
 	Keep    bool   `json:"keep,omitempty"`    // OpAccept: keep what it conflicts with as well
 	Reason  string `json:"reason,omitempty"`  // for the reader of the plan; not stored
 }
+
+func (op Op) needsFormat2() bool { return fold(op.Op) == OpRetire || op.Content.needsFormat2() }
 
 // OpKind names what an [Op] does.
 type OpKind string
@@ -83,6 +85,7 @@ const (
 	OpClose   OpKind = "close"   // closes a thread
 	OpAccept  OpKind = "accept"  // adopts a pending or rejected memory; for a hidden one, confirms its erasure
 	OpReject  OpKind = "reject"  // turns a memory down; for a hidden one, declines its erasure
+	OpRetire  OpKind = "retire"  // makes an active memory history, with nothing in its place
 	OpHide    OpKind = "hide"    // sets Forgetting
 	OpForget  OpKind = "forget"  // as [Store.Forget]; cannot be undone
 )

@@ -22,6 +22,7 @@ func (s *Store) Remember(ctx context.Context, v View, text string) (Memory, erro
 // Correct supersedes a memory with text, which is saved and quoted as by
 // [Store.Remember], and returns the new memory. The old one stays as history.
 // Its dates carry over unless text names a time, and so do the people whom text still names.
+// A [Chapter] is only reworded.
 func (s *Store) Correct(ctx context.Context, v View, id, text string) (m Memory, err error) {
 	err = s.write(ctx, v, func(t *tx) error {
 		old := t.memoryByID(id)
@@ -29,10 +30,30 @@ func (s *Store) Correct(ctx context.Context, v View, id, text string) (m Memory,
 			return ErrNotFound
 		}
 		t.view.Scope.Pool = old.Pool
-		m, err = t.note(Message{Text: text, Labels: old.Labels, Fiction: old.Fiction, Persona: old.Persona}, t.correction(old, text))
+		if old.Kind == Chapter {
+			m, err = t.reword(old, text)
+			return err
+		}
+		steps := []Op{t.correction(old, text)}
+		if old.Kind == Boundary && old.Links != nil { // what it covered stays covered
+			steps[0].As = "corrected"
+			steps = append(steps, Op{Op: OpLink, ID: steps[0].As, With: old.Links})
+		}
+		m, err = t.note(Message{Text: text, Labels: old.Labels, Fiction: old.Fiction, Persona: old.Persona}, steps[0], steps[1:]...)
 		return err
 	})
 	return m, wrap(fmt.Sprintf("correct memory %.40q", id), err)
+}
+
+// reword changes a chapter in place. A saved message would outlive the memories that it sums up.
+func (t *tx) reword(chapter *Memory, text string) (Memory, error) {
+	if plain.Blank(text) {
+		return Memory{}, invalid("text is missing")
+	}
+	if _, _, err := t.apply(Plan{Ops: []Op{{Op: OpRefine, ID: chapter.ID, Content: Content{Summary: text}}}}); err != nil {
+		return Memory{}, err
+	}
+	return *t.memoryByID(chapter.ID), nil
 }
 
 // correction returns the step that puts text in old's place, with all of old that text does not correct.
@@ -76,8 +97,8 @@ func (t *tx) withdrawRequest(num int64) {
 	}
 }
 
-// note saves a message and applies op with its text as summary and evidence.
-func (t *tx) note(source Message, op Op) (Memory, error) {
+// note saves a message and applies op with its text as summary and evidence, and then any further steps.
+func (t *tx) note(source Message, op Op, further ...Op) (Memory, error) {
 	source.ID, source.Session, source.Review, source.Text = t.newID(), NoteSession, Reviewed, strings.TrimSpace(source.Text)
 	source, err := source.normal(t.view, t.store.rules)
 	if err != nil {
@@ -88,7 +109,7 @@ func (t *tx) note(source Message, op Op) (Memory, error) {
 	if runes := []rune(op.Summary); len(runes) > MaxSummary {
 		op.Summary, op.Detail = string(runes[:MaxSummary-1])+"…", source.Text
 	}
-	if _, _, err := t.apply(Plan{Ops: []Op{op}}); err != nil {
+	if _, _, err := t.apply(Plan{Ops: append([]Op{op}, further...)}); err != nil {
 		if item, ok := err.(*ItemError); ok { //nolint:errorlint // only apply's own wrapper is to go
 			err = item.Err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/companion-go/companion/companion/app"
 	"github.com/companion-go/companion/internal/lists"
+	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/memory"
 )
@@ -100,7 +101,7 @@ func (sh *shell) marking(kind memory.OpKind) cli.ActionFunc {
 			return sh.wrongArgs(cmd)
 		}
 		plan := memory.Plan{Versions: map[string]int64{}}
-		for _, op.ID = range ids {
+		for _, op.ID = range ops.OldestFirst(ctx, a.Store, a.View(), ids) {
 			m, err := a.Store.Memory(ctx, a.View(), op.ID)
 			if err != nil {
 				return err

@@ -44,8 +44,8 @@ func TestTheAPIDoesWhatItsDocumentSays(t *testing.T) {
 	worked, ran := map[string]bool{}, 0
 	walks := map[string]func(*testing.T, site){"first run": walkFirstRun, "settings": walkSettings, "chat": walkChat, "memory": walkMemory,
 		"paging": walkPaging, "graph": walkGraph, "review": walkReview, "personas": walkPersonas, "tokens": walkTokens,
-		"transfer": walkTransfer, "restore": walkRestore, "other routes": walkOthers,
-		"repeat": walkRepeat, "problems": walkProblems}
+		"transfer": walkTransfer, "restore": walkRestore, "other routes": walkOthers, "steps": walkSteps, "rivals": walkRivals,
+		"search": walkSearch, "about": walkAbout, "shelf": walkShelf, "repeat": walkRepeat, "problems": walkProblems}
 	for name, walk := range walks {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)

@@ -36,7 +36,9 @@ func (ix *index) checkName(id, name string) error {
 	if folded != id && ix.offers(folded) {
 		return fmt.Errorf("%w: %.80q is reserved", ErrExists, name)
 	}
-	if i := slices.IndexFunc(ix.Personas, byName(name)); i >= 0 && name != "" && ix.Personas[i].ID != id {
+	// One of the owner's may share its name with a built-in one, which is still found by its ID.
+	rival := func(e entry) bool { return byName(name)(e) && e.ID != id && isBuiltin(e.ID) == isBuiltin(id) }
+	if name != "" && slices.ContainsFunc(ix.Personas, rival) {
 		return fmt.Errorf("%w: there is a persona called %.80q", ErrExists, name)
 	}
 	return nil
@@ -162,7 +164,7 @@ func (s *Shelf) Delete(ctx context.Context, ref string) error {
 			return fmt.Errorf("%w: %.80q is built in; reset it instead", ErrRefused, e.Name)
 		}
 		// The memory goes first: after a failure, the persona is still there to be deleted again.
-		if err := s.forgetPools(ctx, id); err != nil {
+		if _, err := s.forgetPools(ctx, id, false); err != nil {
 			return err
 		}
 		if was != nil && !was.Card.OwnsMemory() {
@@ -181,12 +183,22 @@ func (s *Shelf) Delete(ctx context.Context, ref string) error {
 	return wrap("delete persona", err)
 }
 
+// Private counts what [Shelf.Delete] would erase with the persona ref.
+func (s *Shelf) Private(ctx context.Context, ref string) (n memory.Forgotten, err error) {
+	p, err := s.Get(ctx, ref)
+	if err != nil || s.catalog.store == nil {
+		return n, err
+	}
+	n, err = s.forgetPools(ctx, p.ID, true)
+	return n, wrap("count private memory", err)
+}
+
 // forgetPools erases a persona's own pool, and those that it has inside other pools, such as a workspace's.
-func (s *Shelf) forgetPools(ctx context.Context, id string) error {
+func (s *Shelf) forgetPools(ctx context.Context, id string, dryRun bool) (total memory.Forgotten, err error) {
 	store, own := s.catalog.store, memory.PersonaPool(id)
 	scopes, err := store.Admin().Pools(ctx, s.owner())
 	if err != nil {
-		return err
+		return total, err
 	}
 	pools := []string{own}
 	for _, scope := range scopes {
@@ -196,9 +208,11 @@ func (s *Shelf) forgetPools(ctx context.Context, id string) error {
 	}
 	for _, pool := range pools {
 		view := memory.Scope{Owner: s.owner(), Pool: pool}.View()
-		if _, err := store.Forget(ctx, view, memory.Target{Pool: true}); err != nil && !errors.Is(err, memory.ErrNotFound) {
-			return err
+		n, err := store.Forget(ctx, view, memory.Target{Pool: true, DryRun: dryRun})
+		if err != nil && !errors.Is(err, memory.ErrNotFound) {
+			return total, err
 		}
+		total.Messages, total.Memories = total.Messages+n.Messages, total.Memories+n.Memories
 	}
-	return nil
+	return total, nil
 }

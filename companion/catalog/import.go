@@ -62,7 +62,8 @@ func (s *Shelf) Import(ctx context.Context, card *persona.Card, overwrite bool) 
 func (s *Shelf) importTarget(c *change, card *persona.Card) (entry, error) {
 	// A persona that was renamed here is still the one that the file made.
 	importedAs := func(e entry) bool { return e.Original != nil && fold(e.Original.Name) == fold(card.Name) }
-	for _, match := range []func(entry) bool{byName(card.Name), importedAs} {
+	alike := func(e entry) bool { return byName(card.Name)(e) && isBuiltin(e.ID) == isBuiltin(card.ID) }
+	for _, match := range []func(entry) bool{alike, byName(card.Name), importedAs} {
 		if i := slices.IndexFunc(c.Personas, match); i >= 0 {
 			return c.Personas[i], nil
 		}

@@ -29,7 +29,7 @@ var parameters = map[string][2]string{
 	"focus":      {"string", "A node's id. Only what is within two hops of it is shown."},
 	"search":     {"boolean", "Show weak matches too, and what is pending or rejected."},
 	"file":       {"string", "The uploaded file's name."},
-	"name":       {"string", "A name in place of the one in the file."},
+	"name":       {"string", "A book's name or, for an import, one in place of the name in the file."},
 	"overwrite":  {"boolean", "Replace what has the same name."},
 	"persona":    {"string", "A persona's id or name."},
 	"format":     {"string", "The file's format."},
@@ -44,6 +44,8 @@ var parameters = map[string][2]string{
 	"speaker":    {"string", "A group member's id."},
 	"group":      {"string", "A group's id."},
 	"code":       {"string", "From the sign-in link."},
+	"part":       {"string", "Which part to list."},
+	"keep_both":  {"boolean", "Add a number to a name that is taken."},
 
 	"sessionId":   {"string", "A DSH session's id."},
 	"assistantId": {"string", "A persona's id."},

@@ -9,14 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/importer"
 	"github.com/companion-go/companion/companion/review"
 	"github.com/companion-go/companion/companion/token"
 	"github.com/companion-go/companion/internal/dates"
 	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/memory"
-	"github.com/companion-go/companion/persona"
 )
 
 // ParseTime reads a time as [importer.ParseTime] does, or else as words for the past such as "last week",
@@ -99,38 +97,5 @@ func IssueToken(ctx context.Context, store *memory.Store, owner string, r TokenR
 	}
 	grant := token.Grant{Name: r.Name, View: v, Users: r.Users, PerMinute: r.PerMinute}
 	out.Token, out.Grant, err = token.New(store).Create(ctx, grant)
-	return out, err
-}
-
-// CardOptions say how [ImportCard] stores a file.
-type CardOptions struct {
-	Name      string // in place of the one in the file
-	Persona   string // whom a world book is for; if empty, all personas
-	Overwrite bool   // replace what has the same name
-}
-
-// An ImportedCard says what became of a file.
-type ImportedCard struct {
-	Kind     string          `json:"kind" jsonschema:"Either persona or book."`
-	ID       string          `json:"id,omitempty"`
-	Name     string          `json:"name"`
-	Outcome  catalog.Outcome `json:"outcome"`
-	Warnings []string        `json:"warnings"`
-}
-
-// ImportCard puts the character card or the world book of a file on a shelf.
-func ImportCard(ctx context.Context, shelf *catalog.Shelf, file *persona.File, o CardOptions) (out ImportedCard, err error) {
-	out.Warnings = append([]string{}, file.Warnings...)
-	if book := file.Book; book != nil {
-		book.Name = cmp.Or(o.Name, book.Name)
-		out.Kind, out.Name = "book", book.Name
-		out.Outcome, err = shelf.Attach(ctx, o.Persona, book, o.Overwrite)
-		return out, err
-	}
-	file.Card.Name = cmp.Or(o.Name, file.Card.Name)
-	p, outcome, err := shelf.Import(ctx, file.Card, o.Overwrite)
-	if err == nil {
-		out.Kind, out.ID, out.Name, out.Outcome = "persona", p.ID, p.Name, outcome
-	}
 	return out, err
 }

@@ -97,6 +97,23 @@ var planCases = map[string]func(*fixture){
 		f.Equal(f.summaries(memory.Active), []string{"住在成都"})
 		f.True(errors.Is(f.try(memory.ByReview, fact("现居厦门", "jun", "厦门了")), memory.ErrInvalid)) // not again from the same words
 	},
+	"a rejected rival that is accepted after all replaces what is current by then": func(f *fixture) {
+		op := supersede(f.moved(), fact("住在厦门", "jun", "搬到厦门"))
+		op.Pending = true
+		rival := f.add(op)
+		f.apply(memory.Op{Op: memory.OpReject, ID: rival})
+		_, err := f.s.Correct(f.ctx, f.v, op.ID, "住在重庆")
+		f.NoErr(err)
+		f.apply(memory.Op{Op: memory.OpAccept, ID: rival})
+		f.Equal(f.summaries(memory.Active), []string{"住在厦门"})
+	},
+	"a retired memory is history, and what it replaced stays so": func(f *fixture) {
+		retire := memory.Op{Op: memory.OpRetire, ID: f.moved()}
+		f.True(errors.Is(f.try(memory.ByReview, retire), memory.ErrInvalid))
+		f.apply(retire)
+		f.Equal(len(f.summaries(memory.Active)), 0)
+		f.Equal(f.memory(retire.ID).Status, memory.Superseded)
+	},
 	"a plan or an undo is stale once its memory has changed": func(f *fixture) {
 		id := f.moved()
 		preview, err := f.s.Preview(f.ctx, f.v, memory.Plan{Ops: []memory.Op{supersede(id, fact("住在厦门", "jun", "搬到厦门"))}})

@@ -95,7 +95,8 @@ func (f *fixture) checkInvariants() {
 }
 
 var opKinds = []memory.OpKind{memory.OpAdd, memory.OpRefine, memory.OpMerge, memory.OpSupersede, memory.OpLink, memory.OpFreeze,
-	memory.OpRelease, memory.OpLabel, memory.OpCore, memory.OpProtect, memory.OpClose, memory.OpAccept, memory.OpReject, memory.OpHide, "invented"}
+	memory.OpRelease, memory.OpLabel, memory.OpCore, memory.OpProtect, memory.OpClose, memory.OpAccept, memory.OpReject, memory.OpHide,
+	memory.OpRetire, "invented"}
 
 // A generator makes random plans, many of them invalid.
 type generator struct {

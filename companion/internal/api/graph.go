@@ -30,6 +30,8 @@ type node struct {
 	Name     string   `json:"name"`
 	Aliases  []string `json:"aliases,omitempty"`
 	Memories int      `json:"memories"`
+
+	age int // how many names were mentioned more recently
 }
 
 type edge struct {
@@ -69,7 +71,7 @@ func (b *Backend) entityGraph(c *httpx.Call, w window) (graph, error) {
 	for _, m := range named {
 		all.add(m)
 	}
-	return all.show(all.key(c.Text("focus")), w.limit), nil
+	return all.show(all.key(c.Text("focus")), folded(c.Text("q")), w.limit), nil
 }
 
 // learnAliases notes other names. One that two entities share, such as "the cat", stands for neither.
@@ -102,7 +104,7 @@ func (g *web) add(m memory.Memory) {
 		}
 		id := g.key(name)
 		if g.nodes[id] == nil {
-			g.nodes[id] = &node{ID: id, Name: name}
+			g.nodes[id] = &node{ID: id, Name: name, age: len(g.nodes)}
 		}
 		n := g.nodes[id]
 		if entityKey(name) == id {
@@ -168,15 +170,21 @@ func (g *web) hops(focus string) map[string]int {
 	return hops
 }
 
-// show picks the nodes nearest to focus, and of those the most mentioned.
-func (g *web) show(focus string, limit int) graph {
+// called reports whether a name of n has part in it.
+func (n *node) called(part string) bool {
+	return slices.ContainsFunc(append([]string{n.Name}, n.Aliases...), func(name string) bool { return strings.Contains(folded(name), part) })
+}
+
+// show picks, of the nodes with part in a name, the nearest to focus, of those the most mentioned, and of those the latest.
+func (g *web) show(focus, part string, limit int) graph {
 	ids, hops := slices.Collect(maps.Keys(g.nodes)), map[string]int{}
 	if focus != "" {
 		hops = g.hops(focus)
 		ids = slices.Collect(maps.Keys(hops))
 	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !g.nodes[id].called(part) })
 	slices.SortFunc(ids, func(a, b string) int {
-		return cmp.Or(hops[a]-hops[b], g.nodes[b].Memories-g.nodes[a].Memories, cmp.Compare(a, b))
+		return cmp.Or(hops[a]-hops[b], g.nodes[b].Memories-g.nodes[a].Memories, g.nodes[a].age-g.nodes[b].age)
 	})
 	out, shown := graph{Nodes: []node{}, Edges: []edge{}, More: len(ids) > limit}, map[string]bool{}
 	for _, id := range ids[:min(len(ids), limit)] {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/companion-go/companion/internal/httpx"
 	"github.com/companion-go/companion/internal/lists"
-	"github.com/companion-go/companion/internal/ops"
 	"github.com/companion-go/companion/memory"
 	"github.com/companion-go/companion/recall"
 )
@@ -27,11 +26,16 @@ func (b *Backend) memoryRoutes() []httpx.Route {
 			func(c *httpx.Call, in correction) (memory.Memory, error) {
 				return b.Store.Correct(c, c.View, c.Path("id"), in.Text)
 			}),
+		httpx.JSON("POST /api/memories/{id}/date", "Change when a memory happened, or is planned for", b.redate),
+		httpx.JSON("GET /api/search", "Find messages: those that hold the very words, newest first, and then the best of the rest",
+			paged(b.searchMessages)).Query("q", "pool", "since", "until", "limit", "after"),
+		httpx.JSON("GET /api/about", "List one part of what is known of the owner: boundaries, self, people, plans, chapters or story",
+			paged(b.about)).Query("part", "pool", "limit", "after"),
 		httpx.JSON("POST /api/forget", "Erase memories, messages, a session or a phrase, for good", b.forget),
 		httpx.JSON("GET /api/timeline", "List active memories by when they happened, the latest first", paged(b.timeline)).
 			Query("kind", "pool", "since", "until", "limit", "after"),
 		httpx.JSON("GET /api/graph", "Show the entities, and the memories that join them", paged(b.entityGraph)).Query("focus",
-			"pool", "limit"),
+			"q", "pool", "limit"),
 		httpx.JSON("GET /api/explain", "Try a query, and show each hit's score and signals", paged(b.explain)).Query("q", "search",
 			"limit"),
 	}
@@ -54,43 +58,24 @@ func (b *Backend) memories(c *httpx.Call, w window) (page Page[memory.Memory], e
 	if err := errors.Join(badPeriod, c.Flag("core", &q.Core)); err != nil {
 		return page, err
 	}
+	dated := func(m memory.Memory) bool { return p.meets(momentOf(m)) }
 	if c.Text("q") == "" {
 		q.After = w.after
-		return take(w, b.Store.Memories(c, poolView(c), q),
-			func(m memory.Memory) bool { return p.holds(m.Mentioned) }, memoryNum)
+		return take(w, b.Store.Memories(c, poolView(c), q), dated, memoryNum)
 	}
-	if _, err := take(window{limit: 1}, b.Store.Memories(c, poolView(c), q), nil, memoryNum); err != nil { // checks the names
-		return page, err
-	}
-	found, err := b.Ranker.Search(c, poolView(c),
-		recall.Query{Text: c.Text("q"), Kinds: q.Kinds, NoMessages: true, Limit: recall.MaxLimit, Now: b.Now()})
-	if err != nil {
-		return page, err
-	}
-	// Only as many hits are read as the page needs. The cursor counts hits.
-	page = All[memory.Memory](nil)
-	for rest := w; ; rest.after += int64(w.limit) {
-		hits := cut(rest, found.Hits)
-		nums := lists.Map(hits.Items, func(h recall.Hit) int64 { return h.Num })
-		_, byNum, err := b.Store.Index().Fetch(c, c.View, nums)
-		if err != nil {
-			return page, err
-		}
-		for i, num := range nums {
-			m, ok := byNum[num]
-			if !ok || !p.holds(m.Mentioned) || q.Core && !m.Core || q.Statuses != nil && !slices.Contains(q.Statuses, m.Status) {
-				continue
-			}
-			if len(page.Items) == w.limit {
-				page.Next = cursor(rest.after + int64(i))
-				return page, nil
-			}
-			page.Items = append(page.Items, m)
-		}
-		if hits.Next == "" {
-			return page, nil
-		}
-	}
+	return search[memory.Memory]{
+		all:   b.Store.Memories(c, poolView(c), q),
+		query: recall.Query{Kinds: q.Kinds, NoMessages: true},
+		num:   memoryNum,
+		text:  func(m memory.Memory) string { return m.Summary + "\n" + m.Detail },
+		keep: func(m memory.Memory) bool {
+			return dated(m) && (m.Core || !q.Core) && (q.Statuses == nil || slices.Contains(q.Statuses, m.Status))
+		},
+		fetch: func(nums []int64) (map[int64]memory.Memory, error) {
+			_, found, err := b.Store.Index().Fetch(c, c.View, nums)
+			return found, err
+		},
+	}.page(b, c, w)
 }
 
 type memoryDetail struct {
@@ -155,20 +140,6 @@ func (b *Backend) chain(c *httpx.Call, m memory.Memory) ([]memory.Memory, error)
 	}
 	slices.SortFunc(chain, func(a, b memory.Memory) int { return int(a.Num - b.Num) })
 	return chain, nil
-}
-
-type forgetRequest struct {
-	Memories []string            `json:"memories,omitempty"`
-	Messages []memory.MessageRef `json:"messages,omitempty"`
-	Session  string              `json:"session,omitempty"`
-	Phrase   string              `json:"phrase,omitempty"`
-	Replaced bool                `json:"replaced,omitempty" jsonschema:"Also take the earlier facts that these memories replaced."`
-	DryRun   bool                `json:"dry_run,omitempty" jsonschema:"Only say what would go."`
-}
-
-func (b *Backend) forget(c *httpx.Call, in forgetRequest) (ops.Forgotten, error) {
-	return ops.Forget(c, b.Store, c.View, memory.Target{Memories: in.Memories, Messages: in.Messages, Session: in.Session,
-		Phrase: in.Phrase, Replaced: in.Replaced, DryRun: in.DryRun})
 }
 
 type explanation struct {

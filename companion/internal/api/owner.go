@@ -64,6 +64,7 @@ type state struct {
 	Memory   bool               `json:"memory" jsonschema:"The store answers."`
 	Inbox    int                `json:"inbox" jsonschema:"How many memories wait for the user, up to 1000."`
 	Pools    []memory.ScopeInfo `json:"pools"`
+	Personas map[string]string  `json:"personas,omitempty" jsonschema:"The personas' names, by the pool that is private to each."`
 	Restored time.Time          `json:"restored,omitzero" jsonschema:"When this server last restored a backup."`
 }
 
@@ -96,6 +97,11 @@ func (b *Backend) showState(c *httpx.Call, _ httpx.None) (state, error) {
 	}
 	// The page must open on a broken store, for that is where it is restored.
 	s.Memory = b.Store != nil && s.readStore(c, b.Store) == nil
+	personas, _ := b.shelf(c).List(c) // without them a pool goes by its id
+	s.Personas = map[string]string{}
+	for _, p := range personas {
+		s.Personas[memory.PersonaPool(p.ID)] = p.Name
+	}
 	s.Language = string(lang.FromTag(cmp.Or(s.Owner.Language, b.Language)))
 	return s, nil
 }

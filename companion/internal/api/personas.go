@@ -38,6 +38,10 @@ func (b *Backend) personaRoutes() []httpx.Route {
 			func(c *httpx.Call, _ httpx.None) (httpx.None, error) {
 				return httpx.None{}, b.shelf(c).Delete(c, c.Path("id"))
 			}),
+		httpx.JSON("GET /api/personas/{id}/private", "Count what deleting a persona would erase",
+			func(c *httpx.Call, _ httpx.None) (memory.Forgotten, error) {
+				return b.shelf(c).Private(c, c.Path("id"))
+			}),
 		b.onPersona("POST /api/personas/{id}/use", "Make a persona the default",
 			func(s *catalog.Shelf, ctx context.Context, id string) (*catalog.Persona, error) {
 				if err := s.Use(ctx, id); err != nil {
@@ -55,7 +59,7 @@ func (b *Backend) personaRoutes() []httpx.Route {
 		httpx.JSON("POST /api/personas/preview", "Show the prompt that a card gives, and save nothing",
 			b.previewPrompt).MaxBody(maxCard),
 		httpx.JSON("POST /api/personas/import", "Import a character card or a world book", b.importCard).
-			Query("file", "name", "overwrite", "persona").MaxBody(persona.MaxFileSize),
+			Query("file", "name", "overwrite", "keep_both", "dry_run", "persona").MaxBody(persona.MaxFileSize),
 		httpx.File("GET /api/personas/{id}/export", "Download a card: format is v3 (the default), v2, png or charx", "*/*",
 			b.exportCard).Query("format"),
 		httpx.File("GET /api/personas/{id}/avatar", "Show a persona's picture", "image/*", b.avatar),
@@ -191,7 +195,7 @@ func (b *Backend) previewPrompt(c *httpx.Call, in promptRequest) (promptPreview,
 
 func (b *Backend) importCard(c *httpx.Call, _ httpx.Upload) (out ops.ImportedCard, err error) {
 	opts := ops.CardOptions{Name: c.Text("name"), Persona: c.Text("persona")}
-	if err := c.Flag("overwrite", &opts.Overwrite); err != nil {
+	if err := cmp.Or(c.Flag("overwrite", &opts.Overwrite), c.Flag("keep_both", &opts.KeepBoth), c.Flag("dry_run", &opts.DryRun)); err != nil {
 		return out, err
 	}
 	file, err := persona.Read(c.Body())

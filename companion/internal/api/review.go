@@ -15,9 +15,7 @@ func (b *Backend) reviewRoutes() []httpx.Route {
 	return []httpx.Route{
 		httpx.JSON("GET /api/inbox", "List the memories that wait for the user, each with what it contradicts",
 			paged(b.inbox)).Query("limit", "after"),
-		httpx.JSON("POST /api/inbox", "Accept and reject memories, as one plan", b.answerInbox),
-		httpx.JSON("GET /api/review", "Say what a review of a pool would cost, and show its last preview",
-			b.reviewState).Query("pool"),
+		httpx.JSON("POST /api/inbox", "Accept and reject memories, as one plan; of two rivals the newer wins", b.answerInbox),
 		httpx.Stream("POST /api/review/preview", "Review a pool's new messages and return the plan; no memory changes",
 			b.previewReview),
 		httpx.Stream("POST /api/review/run", "Review the new messages of every pool, and apply each plan as it is made",
@@ -85,7 +83,7 @@ func (b *Backend) answerInbox(c *httpx.Call, in verdicts) (memory.Entry, error) 
 	for _, id := range in.Reject {
 		plan.Ops = append(plan.Ops, memory.Op{Op: memory.OpReject, ID: id})
 	}
-	for _, id := range in.Accept {
+	for _, id := range ops.OldestFirst(c, b.Store, c.View, in.Accept) {
 		plan.Ops = append(plan.Ops, memory.Op{Op: memory.OpAccept, ID: id, Keep: in.Keep})
 	}
 	if plan.Ops == nil {
@@ -111,30 +109,6 @@ func (b *Backend) preview(c *httpx.Call, plan memory.Plan) (preview, error) {
 	return preview{p.Plan, lists.NotNil(p.Changes), lists.Map(p.Refused, func(e memory.ItemError) refusedStep {
 		return refusedStep{e.Index, e.Err.Error()}
 	})}, err
-}
-
-type reviewStatus struct {
-	Estimate review.Estimate `json:"estimate"`
-	Draft    *preview        `json:"draft,omitempty" jsonschema:"Absent once it has been applied, or has gone stale."`
-}
-
-func (b *Backend) reviewState(c *httpx.Call, _ httpx.None) (out reviewStatus, err error) {
-	v := writingTo(c, c.Text("pool"))
-	reviewer, _ := b.Reviewer() // an estimate needs no model
-	if out.Estimate, err = ops.Estimate(c, b.Store, reviewer, v.Scope, nil); err != nil {
-		return out, err
-	}
-	plan, err := b.Store.ReviewQueue().Draft(c, v)
-	if err == nil {
-		var p preview
-		if p, err = b.preview(c, plan); err == nil && len(p.Changes) > 0 {
-			out.Draft = &p
-		}
-	}
-	if errors.Is(err, memory.ErrNotFound) || errors.Is(err, memory.ErrStale) {
-		err = nil
-	}
-	return out, err
 }
 
 type reviewRequest struct {

@@ -59,7 +59,8 @@ func (b *Backend) Routes(more ...httpx.Route) []httpx.Route {
 			b.restore).MaxBody(maxUpload),
 		httpx.JSON("POST /api/rebuild", "Make the store's indexes anew; writes wait meanwhile", b.rebuild),
 	}, httpx.Guarded(b.needStore, slices.Concat(
-		b.chatRoutes(), b.memoryRoutes(), b.reviewRoutes(), b.personaRoutes(), b.ownerRoutes(), b.upkeepRoutes())...))
+		b.chatRoutes(), b.memoryRoutes(), b.reviewRoutes(), b.draftRoutes(), b.personaRoutes(), b.bookRoutes(),
+		b.ownerRoutes(), b.upkeepRoutes())...))
 	for i, route := range routes {
 		routes[i] = route.Strict()
 	}

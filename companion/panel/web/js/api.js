@@ -49,19 +49,31 @@ export const correct = (id, text) => change('POST', `/api/memories/${part(id)}/c
 export const countForgotten = (target) => ask('/api/forget', { ...target, dry_run: true });
 /** @type {(target: object) => Promise<Forgotten>} */
 export const forget = (target) => change('POST', '/api/forget', target);
-/** @type {(after?: string) => Promise<ListPage<Moment>>} */
-export const timeline = (after) => get('/api/timeline', { after });
-/** @type {(focus: string) => Promise<Graph>} */
-export const graph = (focus) => get('/api/graph', { focus, limit: 60 });
+/** @type {(id: string, from: string, to: string) => Promise<Entry>} */
+export const redate = (id, from, to) => change('POST', `/api/memories/${part(id)}/date`, { from, to });
+/** @type {(query: Query & {pool?: string}) => Promise<ListPage<Message>>} */
+export const searchMessages = (query) => inPool('/api/search', query);
+/** @type {(query: Query) => Promise<ListPage<Memory>>} */
+export const about = (query) => get('/api/about', query);
+/** @type {(query: Query & {pool?: string}) => Promise<ListPage<Moment>>} */
+export const timeline = (query) => inPool('/api/timeline', query);
+/** @type {(query: Query) => Promise<Graph>} */
+export const graph = (query) => get('/api/graph', { limit: 60, ...query });
 /** @type {(q: string, search: boolean) => Promise<{hits: Hit[], text: string, degraded: string[]}>} */
 export const explain = (q, search) => get('/api/explain', { q, search });
 
-/** @type {(after?: string) => Promise<ListPage<InboxItem>>} */
-export const inbox = (after) => get('/api/inbox', { after });
+/** @type {(after?: string, limit?: number) => Promise<ListPage<InboxItem>>} */
+export const inbox = (after, limit) => get('/api/inbox', { after, limit });
 /** @type {(verdict: {accept?: string[], reject?: string[], keep?: boolean}) => Promise<Entry>} */
 export const settle = (verdict) => change('POST', '/api/inbox', verdict);
 /** @type {(pool: string) => Promise<Backlog>} */
 export const backlog = (pool) => inPool('/api/review', { pool });
+/** @type {() => Promise<ListPage<string>>} */
+export const unreadPools = () => get('/api/review/pools');
+/** @type {(pool: string, step: {version: string, index: number, action: string, summary?: string}) => Promise<{entry?: Entry, dropped: number}>} */
+export const changeStep = (pool, step) => change('POST', withQuery('/api/review/step', { pool }), step);
+/** @param {string} pool */
+export const discardPlan = (pool) => change('DELETE', withQuery('/api/review', { pool }));
 /** @type {(pool: string, listener: Listener) => Promise<{report: ReviewReport}>} */
 export const previewReview = (pool, listener) => stream('/api/review/preview', { pool }, listener);
 /** @type {(listener: Listener) => Promise<ReviewReport>} */
@@ -87,12 +99,20 @@ export const createPersona = (card) => change('POST', '/api/personas', { card })
 export const savePersona = (id, version, card) => change('PUT', `/api/personas/${part(id)}`, { version, card });
 /** @param {string} id */
 export const deletePersona = (id) => change('DELETE', `/api/personas/${part(id)}`);
+/** @type {(id: string) => Promise<Forgotten>} */
+export const countPrivate = (id) => get(`/api/personas/${part(id)}/private`);
 /** @type {(id: string, verb: 'use' | 'copy' | 'reset' | 'undo') => Promise<Persona>} */
 export const personaAction = (id, verb) => change('POST', `/api/personas/${part(id)}/${verb}`);
 /** @type {(card: PersonaCard, text: string) => Promise<Preview>} */
 export const previewPersona = (card, text) => ask('/api/personas/preview', { card, text });
-/** @type {(file: File, overwrite: boolean) => Promise<{kind: string, name: string, outcome: string, warnings: string[]}>} */
-export const importCard = (file, overwrite) => change('POST', withQuery('/api/personas/import', { file: file.name, overwrite }), file);
+/** @type {(file: File, options: Query) => Promise<{kind: string, name: string, taken?: boolean, outcome: string, warnings: string[]}>} */
+export const importCard = (file, options) => change('POST', withQuery('/api/personas/import', { file: file.name, ...options }), file);
+/** @type {() => Promise<ListPage<{name: string, entries: number}>>} */
+export const books = () => get('/api/books');
+/** @param {string} name @param {string} to a persona's id */
+export const giveBook = (name, to) => change('POST', '/api/books/give', { name, persona: to });
+/** @param {string} name */
+export const deleteBook = (name) => change('DELETE', withQuery('/api/books', { name }));
 /** @param {string} id @param {string} format */
 export const cardURL = (id, format) => `/api/personas/${part(id)}/export?format=${format}`;
 
@@ -104,6 +124,14 @@ export const diary = (limit) => get('/v1/diary', { limit });
 export const deleteDiaryEntry = (id) => change('DELETE', `/v1/diary/${part(id)}`);
 /** @type {() => Promise<{threads: Memory[], agenda: Memory[], intentions: DiaryEntry[]}>} */
 export const agenda = () => get('/v1/agenda');
+/** @type {() => Promise<{reminders: Reminder[] | null, reachable: boolean}>} */
+export const reminders = () => get('/v1/reminders');
+/** @param {string | undefined} id none for a new one @param {{text?: string, at?: string, repeat?: string}} fields */
+export const saveReminder = (id, fields) => (id ? change('PATCH', `/v1/reminders/${part(id)}`, fields) : change('POST', '/v1/reminders', fields));
+/** @param {string} id */
+export const cancelReminder = (id) => change('DELETE', `/v1/reminders/${part(id)}`);
+/** @type {() => Promise<{days: ComingDay[]}>} */
+export const comingDays = () => get('/v1/days');
 /** @type {() => Promise<Care>} */
 export const care = () => get('/v1/care');
 /** @param {Partial<Care>} rules */

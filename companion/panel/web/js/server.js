@@ -7,8 +7,11 @@ export const server = new Cell(/** @type {State} */ ({}));
 /** Names the files of the page that the server has now. */
 export const build = new Cell('');
 
+/** A pool's name as a person would say it. @param {string} pool */
+export function poolName(pool) {
+  const persona = server.value.personas?.[pool];
+  return persona ? t(`Private to ${persona}`, `${persona}的独立记忆`) : pool || t('Shared', '共用');
+}
+
 /** The owner's pools as the options of a select, the default one first. @returns {[string, string][]} */
-export const pools = () => [
-  ['', t('Shared', '共用')],
-  ...server.value.pools.flatMap(({ pool }) => (pool ? [/** @type {[string, string]} */ ([pool, pool])] : [])),
-];
+export const pools = () => ['', ...server.value.pools.flatMap(({ pool }) => pool || [])].map((pool) => [pool, poolName(pool)]);

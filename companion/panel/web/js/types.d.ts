@@ -8,7 +8,7 @@ interface Owner { name?: string; language?: string; zone?: string }
 interface State {
   owner: Owner; language: string; version: string; first_run: boolean; memory: boolean; inbox: number; restored?: string;
   model: { ready: boolean; name?: string; problem?: string };
-  pools: { pool?: string; messages: number; memories: number }[];
+  pools: { pool?: string; messages: number; memories: number }[]; personas?: Record<string, string>;
 }
 
 interface Message {
@@ -22,10 +22,13 @@ interface Memory {
   keywords?: string[]; evidence?: Evidence[]; labels?: string[]; mentioned: string; created: string; occurred?: Span; planned?: Span;
   core?: boolean; protected?: boolean; frozen?: boolean; closed?: boolean; forgetting?: boolean; fiction?: boolean;
   untrue?: boolean; ended?: boolean; died?: boolean; yearly?: { month: number; day: number; lunar?: boolean };
+  subject?: string; edge?: { from: string; type: string; to: string }; superseded_by?: string;
 }
 interface MemoryDetail { memory: Memory; sources: { evidence: Evidence; context: Message[] }[]; chain: Memory[]; conflicts: Memory[]; links: Memory[] }
 interface Named { id: string; summary?: string }
-interface Forgotten { messages: number; passages: number; memories: number; gone?: Named[]; replaced?: Named[] }
+interface Forgotten {
+  messages: number; passages: number; memories: number; gone?: Named[]; replaced?: Named[]; texts?: { message: Message; whole: boolean; quotes?: string[] }[];
+}
 interface Moment { at: string; basis: string; memory: Memory }
 interface GraphNode { id: string; name: string; memories: number }
 interface GraphEdge { from: string; to: string; type: string; memory: string; summary: string; quote: string; confirmed: boolean }
@@ -35,11 +38,15 @@ interface Hit { num: number; text?: string; score: number; memory?: string; mark
 interface InboxItem { memory: Memory; conflicts: Memory[] }
 interface Change { before?: Memory; after?: Memory }
 interface Entry { id: number; time: string; by: string; changes: Change[] | null; undone?: boolean; final?: boolean }
-interface Plan { ops: object[] | null }
+interface Step extends Partial<Pick<Memory, 'id' | 'kind' | 'summary' | 'detail' | 'evidence' | 'labels' | 'occurred' | 'planned' | 'core'>> {
+  op: string; as?: string; with?: string[]; derived_from?: string[]; pending?: boolean; off?: boolean;
+}
+interface Plan { ops: Step[] }
+interface Draft { plan: Plan; version: string; known: Memory[]; changes: Change[]; refused: { reason: string }[] }
 interface ReviewReport { messages: number; left: number; changed: number; dropped: { op: string; reason: string }[] | null }
 interface Backlog {
   estimate: { messages: number; calls: number; tokens: number };
-  draft?: { plan: Plan; changes: Change[] | null; refused: { reason: string }[] };
+  draft?: Draft;
 }
 interface Job { id: number; state: string; messages: number; left: number; set_aside?: number; attempts: number; reason?: string; updated: string; due?: string }
 interface Progress { done: number; total: number }
@@ -55,6 +62,8 @@ interface MoodChange { time: string; cause: string; message: number; after: Feel
 interface MoodState extends Feeling { off?: boolean; words?: string; changes: MoodChange[] | null }
 interface Care { enabled: boolean; quiet_from: string; quiet_until: string; daily_cap: number; silence_hours: number; avoid: string[] | null; waiting: string; until?: string; problem?: string }
 interface Outgoing { id: string; persona: string; name: string; about: string; time: string; text: string; status?: string; reason?: string }
+interface Reminder { id: string; text: string; at: string; repeat?: string }
+interface ComingDay { date: string; in: number; memory: string; summary: string; yearly: { lunar?: boolean } }
 interface DiaryEntry { id: string; date: string; text: string; next?: string; evidence: Evidence[] | null }
 
 interface Stage { name: string; status: string; reason?: string; took_ns?: number; usage?: Usage; candidates?: Hit[] }

@@ -62,6 +62,8 @@ await browse({ locale: t('en-GB', 'zh-CN'), viewport: window(looks[0]), colorSch
   await button(t('Filters', '筛选')).click();
   await field(t('Status', '状态')).selectOption('superseded');
   await check('memory-filters', '.memory.superseded');
+  await page.getByRole('searchbox').fill(t('cello', '大提琴'));
+  await check('memory-search', '.found mark');
   await visit('/memory/profile', '.opener');
   await visit('/memory/timeline', '.rail');
   await visit('/memory/graph', 'svg:has(line.unsure)');
@@ -82,6 +84,8 @@ await browse({ locale: t('en-GB', 'zh-CN'), viewport: window(looks[0]), colorSch
   await visit('/life/mood', '.chart canvas');
   await visit('/life/diary', '.diary');
   await visit('/life/threads', '.opener');
+  await call('POST', '/v1/reminders', { text: t('Water the basil', '给罗勒浇水'), at: '+48h', repeat: 'weekly' });
+  await visit('/life/coming', '.line');
   await visit('/life/outbox', '.lines li');
 
   // A check-in is sent again as an event, since the server would wait days to write another.

@@ -4,7 +4,7 @@ import { relative } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
 import { usePaged } from '../lib/load.js';
 import { html } from '../lib/view.js';
-import { forget } from '../memory/actions.js';
+import { forget } from '../memory/forget.js';
 import { Button } from '../ui/button.js';
 import { Dialog } from '../ui/dialog.js';
 import { Empty, show, Tag } from '../ui/page.js';
@@ -34,7 +34,7 @@ export function Sessions({ onClose }) {
               <div class="clip">${last.text.slice(0, 200).replace(/\*\*|`/g, '') || t('A picture', '一张图片')}</div>
               <div class="clip small muted">${relative(last.time)}${!session.startsWith('panel-') && ` · ${session === 'care' ? t('It wrote first', '主动消息') : session}`}</div>
             </button>
-            <${Button} kind="quiet" icon="Trash2" label=${t('Forget this conversation', '忘掉这段对话')} onClick=${() => forget({ session }, last.text)} />
+            <${Button} kind="quiet" icon="Trash2" label=${t('Forget this conversation', '忘掉这段对话')} onClick=${() => forget({ session })} />
           </li>`)}
         </ul>`, html`<${Empty} icon="MessageCircle" title=${t('No conversations yet', '还没有对话')} />`)}
     <//>`;

@@ -3,7 +3,7 @@ import * as api from '../api.js';
 import { clock, day } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
 import { html, useState } from '../lib/view.js';
-import { forget } from '../memory/actions.js';
+import { forget } from '../memory/forget.js';
 import { Button } from '../ui/button.js';
 import { Avatar } from '../ui/icon.js';
 import { Markdown } from '../ui/markdown.js';
@@ -57,7 +57,7 @@ export function Thread({ greeting, stored, fresh, voice }) {
           ${message.role === 'assistant'
             ? html`<${Button} kind="quiet small" icon="Sparkles" onClick=${() => setAsked(message)}>${t('Why did you say that?', '为什么这么说？')}<//>`
             : html`<${Button} kind="quiet small" icon="Trash2" label=${t('Forget this message', '忘掉这条消息')}
-                onClick=${() => forget({ messages: [{ session: message.session, id: message.id }] }, message.text)} />`}
+                onClick=${() => forget({ messages: [{ session: message.session, id: message.id }] })} />`}
         <//>
       </div>`)}
     ${fresh.map((exchange) => html`

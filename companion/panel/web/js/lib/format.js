@@ -37,13 +37,8 @@ export function days(span) {
   return new Intl.DateTimeFormat(locale(), { dateStyle: 'medium' }).formatRange(from, Math.max(from, wall(span.to) - 1));
 }
 
-/** Returns the start of the day that a date field holds, or of a later one. @param {string} date @param {number} [later] */
-export function startOf(date, later = 0) {
-  if (!date) return '';
-  const time = new Date(`${date}T00:00`);
-  time.setDate(time.getDate() + later);
-  return time.toJSON() ?? '';
-}
+/** Returns the date of a later day, as a date field holds it. @param {string} date @param {number} later */
+export const shifted = (date, later) => new Date(Date.parse(date) + later * DAY).toJSON()?.slice(0, 10) ?? '';
 
 /** @param {number} [ns] */
 export function duration(ns = 0) {

@@ -9,6 +9,7 @@ import { PersonaPicker, pick, usePersonas } from '../personas/picker.js';
 import { Avatar } from '../ui/icon.js';
 import { Card, Empty, show } from '../ui/page.js';
 import { Chart } from './chart.js';
+import { Disc } from './disc.js';
 import { causes, feelings } from './names.js';
 import { Space } from './space.js';
 
@@ -37,9 +38,10 @@ function view({ off, mood, bond, changes: all }) {
   /** @param {string} title @param {keyof Feeling} part @param {string[]} keys */
   const chart = (title, part, keys) => html`<${Card} title=${title}><${Chart} label=${title} changes=${changes} part=${part} keys=${keys} /><//>`;
   return html`
-    <div class="halves">
+    <div class="halves top">
       <${Card} title=${t('Right now', '此刻的心情')}><${Space} mood=${mood} changes=${changes} /><//>
       <${Card} title=${t('Between you', '你们之间')} lead=${t('Simulated feelings, which colour its replies.', '这些感受是模拟的，会影响回复的语气。')}>
+        <${Disc} now=${{ mood, bond }} changes=${changes} />
         <dl class="meters">${['affection', 'playfulness', 'dependence', 'longing', 'sadness'].map((key) => html`
           <dt>${named(feelings, key)}</dt>
           <dd><span class="meter"><i class=${bond[key] < 0 || key === 'sadness' ? 'blue' : 'accent'} style=${{ width: percent(Math.abs(bond[key])) }} /></span><small>${percent(bond[key])}</small></dd>`)}

@@ -7,6 +7,7 @@ import { mark } from '../memory/actions.js';
 import { Opener } from '../memory/card.js';
 import { Button } from '../ui/button.js';
 import { Card, Page, show } from '../ui/page.js';
+import { Coming } from './coming.js';
 import { Diary } from './diary.js';
 import { Mood } from './mood.js';
 import { Outbox } from './outbox.js';
@@ -34,5 +35,6 @@ export const LifePage = () => html`
     ['mood', t('Mood', '心情'), Mood],
     ['diary', t('Diary', '日记'), Diary],
     ['threads', t('Threads', '惦记的事'), Threads],
+    ['coming', t('Coming up', '提醒和日子'), Coming],
     ['outbox', t('Outbox', '主动消息'), Outbox],
   ]} />`;

@@ -2,10 +2,12 @@
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from '../../vendor/d3-force.js';
 import * as api from '../api.js';
 import { t } from '../lib/i18n.js';
-import { useLoad } from '../lib/load.js';
+import { useLoad, useSettled } from '../lib/load.js';
+import { useQuery } from '../lib/router.js';
 import { html, useLayoutEffect, useMemo, useRef, useState } from '../lib/view.js';
 import { Button } from '../ui/button.js';
 import { Card, Empty, show, Tag } from '../ui/page.js';
+import { Search } from '../ui/search.js';
 import { Opener } from './card.js';
 
 const EDGES_LISTED = 20;
@@ -115,9 +117,20 @@ function Edges({ graph, focus, onFocus }) {
     <//>`;
 }
 
+/** Every name that holds a text, whether it is drawn or not. @param {{q: string, onFocus: (id: string) => void}} props */
+const Matches = ({ q, onFocus }) => show(useLoad(() => api.graph({ q, limit: 20 }), [q]), ({ nodes }) => html`
+  <div class="row matches">
+    ${nodes.map((node) => html`<${Button} key=${node.id} kind="small" onClick=${() => onFocus(node.id)}>${nameOf(node)}<//>`)}
+    ${!nodes.length && html`<p class="muted">${t('No name matches.', '没有这个名字。')}</p>`}
+  </div>`);
+
 export function Connections() {
-  const [focus, setFocus] = useState('');
-  return show(useLoad(() => api.graph(focus), [focus]), (graph) => (graph.nodes.length > (graph.edges.length || focus ? 0 : 1)
-    ? html`<div class="graph"><${Drawing} graph=${graph} focus=${focus} onFocus=${setFocus} /><${Edges} graph=${graph} focus=${focus} onFocus=${setFocus} /></div>`
+  const [{ focus, q }, change] = useQuery({ focus: '', q: '' });
+  const wanted = useSettled(q.trim());
+  const onFocus = (/** @type {string} */ id) => change({ focus: id, q: '' });
+  return show(useLoad(() => api.graph({ focus }), [focus]), (graph) => (graph.nodes.length > (graph.edges.length || focus ? 0 : 1) ? html`
+    <div class="row"><${Search} label=${t('Find a name', '查找名字')} value=${q} onChange=${(/** @type {string} */ text) => change({ q: text })} /></div>
+    ${q && wanted && html`<${Matches} q=${wanted} onFocus=${onFocus} />`}
+    <div class="graph"><${Drawing} graph=${graph} focus=${focus} onFocus=${onFocus} /><${Edges} graph=${graph} focus=${focus} onFocus=${onFocus} /></div>`
     : html`<${Empty} icon="Waypoints" title=${t('No connections yet', '还没有关联')}>${t('The people, pets and places that you mention will appear here.', '你提到的人、宠物和地方会出现在这里。')}<//>`));
 }

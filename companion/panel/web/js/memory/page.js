@@ -6,10 +6,10 @@ import { Dialog } from '../ui/dialog.js';
 import { Form, Text } from '../ui/fields.js';
 import { Page } from '../ui/page.js';
 import { toast } from '../ui/toast.js';
+import { About } from './about.js';
 import { Connections } from './graph.js';
 import { List } from './list.js';
 import { Probe } from './probe.js';
-import { Profile } from './profile.js';
 import { Timeline } from './timeline.js';
 
 function Add() {
@@ -34,7 +34,7 @@ function Add() {
 export const MemoryPage = () => html`
   <${Page} title=${t('Memory', '记忆')} lead=${t('All that is remembered, down to your own words.', '记住的每一件事，都能追溯到你的原话。')} actions=${html`<${Add} />`} tabs=${[
     ['all', t('All', '全部'), List],
-    ['profile', t('Profile', '画像'), Profile],
+    ['profile', t('What I know about you', '我眼中的你'), About],
     ['timeline', t('Timeline', '时间线'), Timeline],
     ['graph', t('Graph', '关系图'), Connections],
     ['query', t('Try a query', '试着回想'), Probe],

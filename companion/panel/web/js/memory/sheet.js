@@ -4,26 +4,19 @@ import { useCell } from '../lib/cell.js';
 import { day, moment } from '../lib/format.js';
 import { named, t } from '../lib/i18n.js';
 import { useLoad } from '../lib/load.js';
-import { html, useEffect, useRef, useState } from '../lib/view.js';
+import { html, useState } from '../lib/view.js';
 import { Button } from '../ui/button.js';
 import { Dialog } from '../ui/dialog.js';
-import { Form, Text, Toggle } from '../ui/fields.js';
+import { Toggle } from '../ui/fields.js';
 import { show } from '../ui/page.js';
 import { toast } from '../ui/toast.js';
-import { done, forget, mark, opened } from './actions.js';
-import { MemoryCard, Opener, Quote, Tags, who } from './card.js';
+import { done, mark, opened } from './actions.js';
+import { MemoryCard, Opener, Quote, statusOf, Tags } from './card.js';
+import { Correction, Redating, useCorrection } from './edit.js';
+import { forget } from './forget.js';
+import { marked } from './marked.js';
+import { bubbles } from './messages.js';
 import { labels, marks } from './names.js';
-
-/** How much of a long message is shown on each side of a quote. */
-const MARGIN = 240;
-
-/** @param {string} text @param {string} quote */
-function marked(text, quote) {
-  const at = quote ? text.indexOf(quote) : -1;
-  const head = (/** @type {string} */ rest) => (rest.length > MARGIN ? `${rest.slice(0, MARGIN)}…` : rest);
-  if (at < 0) return head(text);
-  return html`${at > MARGIN && '…'}${text.slice(Math.max(0, at - MARGIN), at)}<mark>${quote}</mark>${head(text.slice(at + quote.length))}`;
-}
 
 /** @param {MemoryDetail['sources'][number]} source */
 function inContext({ evidence, context }) {
@@ -31,48 +24,31 @@ function inContext({ evidence, context }) {
   return html`
     <div class="card context">
       ${evidence.time && html`<p class="date">${moment(evidence.time)}</p>`}
-      ${context.filter((message) => message.text).map((message) => html`
-        <p class="verbatim ${message.role}"><span class="unseen">${who(message)}: </span>${marked(message.text, message.num === evidence.num ? evidence.quote : '')}</p>`)}
-    </div>`;
-}
-
-/** @param {{memory: Memory, onCancel: () => void}} props */
-function Correction({ memory, onCancel }) {
-  const [text, setText] = useState(memory.summary);
-  const box = useRef(/** @type {HTMLElement | null} */ (null));
-  useEffect(() => box.current?.querySelector('textarea')?.select(), []);
-  const save = async () => {
-    if (text.trim() === memory.summary) return onCancel();
-    const { id } = await api.correct(memory.id, text);
-    opened.set(id);
-    const entry = (await api.history(undefined, 5)).items.find(({ changes }) => changes?.some(({ after }) => after?.id === id));
-    if (entry) done(t('Corrected', '已更正'), entry);
-    else toast(t('Corrected', '已更正'));
-  };
-  return html`
-    <div class="card" ref=${box}>
-      <${Form} submit=${t('Save correction', '保存更正')} onSubmit=${save} onCancel=${onCancel}>
-        <${Text} rows="2" required label=${t('What is right?', '正确的说法是？')} hint=${t('The old version stays as history.', '旧的说法会作为历史保留。')} value=${text} onChange=${setText} />
-      <//>
+      ${bubbles(context, (message) => marked(message.text, message.num === evidence.num ? [evidence.quote] : []))}
     </div>`;
 }
 
 /** @param {{memory: Memory}} props */
 function Actions({ memory }) {
-  const [correcting, setCorrecting] = useState(false);
-  if (correcting) return html`<${Correction} memory=${memory} onCancel=${() => setCorrecting(false)} />`;
+  const [correction, setCorrection] = useCorrection(memory);
+  const [redating, setRedating] = useState(false);
+  if (correction !== undefined) return html`<div class="card"><${Correction} memory=${memory} /></div>`;
+  if (redating) return html`<div class="card"><${Redating} memory=${memory} onClose=${() => setRedating(false)} /></div>`;
+  const retire = async () => done(t('Kept as history. The conversation stays.', '已归入过去，对话仍然保留。'), await api.apply({ ops: [{ op: 'retire', id: memory.id }] }, memory.pool));
   /** @param {string} op @param {boolean | undefined} on @param {string} icon @param {string} text */
   const flag = (op, on, icon, text) => html`<${Button} icon=${icon} aria-pressed=${!!on} onClick=${() => mark(memory, { op, off: on })}>${text}<//>`;
   return html`
     <div class="row">
       ${memory.status === 'active' && html`
-        <${Button} kind="primary" icon="Pencil" onClick=${() => setCorrecting(true)}>${t('Correct', '更正')}<//>
+        <${Button} kind="primary" icon="Pencil" onClick=${() => setCorrection(memory.summary)}>${t('Correct', '更正')}<//>
+        <${Button} onClick=${() => setRedating(true)}>${t('Change the date', '修改日期')}<//>
         ${flag('protect', memory.protected, 'Shield', t('Protect', '保护'))}
         ${flag('core', memory.core, 'Star', t('Keep in mind', '常记在心'))}
-        ${memory.kind === 'thread' && flag('close', memory.closed, 'Check', t('Settled', '已了结'))}`}
+        ${memory.kind === 'thread' && flag('close', memory.closed, 'Check', t('Settled', '已了结'))}
+        ${memory.kind !== 'chapter' && html`<${Button} icon="History" onClick=${retire}>${t('No longer true', '已成过去')}<//>`}`}
       ${['pending', 'rejected'].includes(memory.status) && !memory.forgetting && html`
         <${Button} kind="primary" icon="Check" onClick=${() => mark(memory, { op: 'accept' })}>${t('Accept', '采纳')}<//>`}
-      <${Button} kind="danger" icon="Trash2" onClick=${() => forget({ memories: [memory.id] }, memory.summary, () => opened.set(''))}>${t('Forget', '忘掉')}<//>
+      <${Button} kind="danger" icon="Trash2" onClick=${() => forget({ memories: [memory.id] }, () => opened.set(''))}>${t('Forget', '忘掉')}<//>
     </div>`;
 }
 
@@ -88,7 +64,7 @@ const layers = ({ memory, sources, chain, conflicts, links }) => html`
   ${chain.length > 1 && section(t('How it changed', '更正经过'), html`
     <ol class="rail">${chain.map((step) => html`
       <li class=${step.id === memory.id ? 'accent' : 'plain'}>
-        <small class="muted">${day(step.mentioned)} · ${named(marks, step.untrue ? 'untrue' : step.status)}</small>
+        <small class="muted">${day(step.mentioned)} · ${step.untrue ? named(marks, 'untrue') : statusOf(step)}</small>
         <${Opener} id=${step.id}>${step.summary}<//>
       </li>`)}
     </ol>`)}

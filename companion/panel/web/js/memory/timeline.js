@@ -4,8 +4,10 @@ import { month, shortDay } from '../lib/format.js';
 import { named, t } from '../lib/i18n.js';
 import { usePaged } from '../lib/load.js';
 import { html } from '../lib/view.js';
+import { Text } from '../ui/fields.js';
 import { Empty, show } from '../ui/page.js';
 import { Opener } from './card.js';
+import { useFilters } from './filters.js';
 import { kinds, kindTones } from './names.js';
 
 /** @type {import('../lib/i18n.js').Names} */
@@ -26,4 +28,14 @@ const byMonth = (moments) => [...new Set(moments.map((moment) => month(dateOf(mo
     </ol>
   </section>`);
 
-export const Timeline = () => show(usePaged(api.timeline), byMonth, html`<${Empty} icon="History" title=${t('The story starts with your first memory', '故事会从第一条记忆开始')} />`);
+export function Timeline() {
+  const { bind, query, kindAndPool } = useFilters();
+  const { kind, pool, until } = query;
+  const list = usePaged((after) => api.timeline({ kind, pool, until, after }), [kind, pool, until]);
+  const filtered = kind || until || pool !== undefined;
+  return html`
+    ${(filtered || list.data?.length !== 0) && html`
+      <div class="fields"><${Text} type="date" label=${t('Jump to', '跳到')} ...${bind('until')} />${kindAndPool}</div>`}
+    ${show(list, byMonth, html`
+      <${Empty} icon="History" title=${filtered ? t('No memory matches', '没有符合的记忆') : t('The story starts with your first memory', '故事会从第一条记忆开始')} />`)}`;
+}

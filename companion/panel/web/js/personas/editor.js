@@ -6,6 +6,7 @@ import { t } from '../lib/i18n.js';
 import { readPicture } from '../lib/picture.js';
 import { go, link } from '../lib/router.js';
 import { html, useState } from '../lib/view.js';
+import { amount } from '../memory/forget.js';
 import { Button, FileButton, LinkButton } from '../ui/button.js';
 import { confirm } from '../ui/dialog.js';
 import { Text } from '../ui/fields.js';
@@ -26,7 +27,10 @@ function Manage({ persona, onDeleted }) {
     toast(said);
   };
   const remove = async () => {
-    const body = html`<p>${t('Its private memory goes with it. This cannot be undone.', '它的独立记忆也会一并删除，无法撤销。')}</p>`;
+    const goes = amount(await api.countPrivate(id));
+    const body = html`
+      <p>${goes ? t(`Its private conversations and memory go with it: ${goes}.`, `它的独立对话和记忆会一并删除：${goes}。`) : t('It has no private conversations or memory.', '它没有独立的对话和记忆。')}</p>
+      <p>${t('What is in the shared memory stays. This cannot be undone.', '共用记忆里的内容会保留。删除后无法撤销。')}</p>`;
     if (!(await confirm({ title: t(`Delete ${name}?`, `删除${name}？`), body, yes: t('Delete', '删除') }))) return;
     go('/personas');
     await api.deletePersona(id);
@@ -75,6 +79,9 @@ export function Editor({ persona }) {
           <${Button} icon="MessageCircle" onClick=${() => openChat(persona.id)}>${t('Start a chat', '去聊天')}<//>
         </div>
       </header>
+      ${persona.id === 'memory' && html`
+        <p class="muted">${t('This one has no character of its own. It adds your memory to another program’s prompt, and leaves the voice to that program or to the model.',
+          '它没有自己的人设，只把你的记忆加进其他程序的提示词里，说话的方式由那个程序或模型决定。')}</p>`}
       <div class="tabs">${all.map(([title], i) => html`<button type="button" aria-current=${i === section ? 'true' : undefined} onClick=${() => setSection(i)}>${title}</button>`)}</div>
       <div class="editor">
         <div class="stack">

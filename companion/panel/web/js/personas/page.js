@@ -1,37 +1,17 @@
 // All personas, and the import of cards.
 import * as api from '../api.js';
-import { refused } from '../lib/http.js';
-import { named, t } from '../lib/i18n.js';
-import { reason, useLoad, usePaged } from '../lib/load.js';
+import { t } from '../lib/i18n.js';
+import { useLoad, usePaged } from '../lib/load.js';
 import { go, link, route } from '../lib/router.js';
 import { html, useState } from '../lib/view.js';
 import { Button, FileButton, useDrop } from '../ui/button.js';
-import { confirm, Dialog } from '../ui/dialog.js';
+import { Dialog } from '../ui/dialog.js';
 import { Form, Text } from '../ui/fields.js';
 import { Avatar } from '../ui/icon.js';
-import { Notice, Page, show, Tag } from '../ui/page.js';
+import { Page, show, Tag } from '../ui/page.js';
+import { Books } from './books.js';
 import { Editor } from './editor.js';
-
-/** @type {import('../lib/i18n.js').Names} */
-const outcomes = { added: ['added', '已添加'], replaced: ['updated', '已更新'], unchanged: ['already here', '已存在，没有变化'], kept: ['yours was kept', '保留了你的版本'] };
-
-/** Imports one file, and returns what to say of it. @param {File} file */
-async function importCard(file) {
-  try {
-    const { name, kind, outcome, warnings } = await api.importCard(file, false).catch(async (error) => {
-      const body = html`<p>${t(`${file.name} has the name of one that you have already.`, `${file.name} 与已有的角色或世界书重名。`)}</p>`;
-      if (refused(error, 'exists') && (await confirm({ title: t('Replace it?', '要替换吗？'), body, yes: t('Replace', '替换') }))) return api.importCard(file, true);
-      throw error;
-    });
-    return html`
-      <${Notice} tone=${warnings.length ? 'warn' : 'good'}>
-        ${name}${kind === 'book' && t(' (a world book for all personas)', '（所有角色共用的世界书）')}${t(': ', '：')}${named(outcomes, outcome)}
-        ${warnings.slice(0, 20).map((warning) => html`<div class="small">${warning}</div>`)}
-      <//>`;
-  } catch (error) {
-    return html`<${Notice} tone="bad">${file.name}: ${reason(error)}<//>`;
-  }
-}
+import { importCard, ImportQuestion } from './import.js';
 
 function Create() {
   const [name, setName] = useState(/** @type {string | undefined} */ (undefined));
@@ -79,6 +59,8 @@ function Gallery() {
         </div>
         ${notes}
         ${show(usePaged(api.personas), (personas) => html`<div class="grid">${personas.map(tile)}</div>`)}
+        <${Books} />
+        <${ImportQuestion} />
       <//>
     </div>`;
 }

@@ -14,8 +14,14 @@ export const usePersonas = () => useLoad(async () => {
 /** Returns the persona with that id, or else the default one. @param {PersonaInfo[]} all @param {string} id */
 export const pick = (all, id) => all.find((persona) => persona.id === id) ?? all.find((persona) => persona.default) ?? all[0];
 
+/** A persona's name as it is offered among all. @param {PersonaInfo} persona @param {PersonaInfo[]} all */
+export function offered({ id, name, builtin }, all) {
+  if (id === 'memory') return t(`${name} (no character, only memory)`, `${name}（没有人设，只有记忆）`);
+  return builtin && all.some((other) => other.name === name && other.id !== id) ? t(`${name} (built in)`, `${name}（内置）`) : name;
+}
+
 /** @param {{all: PersonaInfo[], value: string, onChange: (id: string) => void}} props */
 export const PersonaPicker = ({ all, value, onChange }) => html`
   <select class="picker" aria-label=${t('Persona', '角色')} value=${value} onChange=${(/** @type {{currentTarget: HTMLSelectElement}} */ e) => onChange(e.currentTarget.value)}>
-    ${all.map(({ id, name }) => html`<option value=${id}>${name}</option>`)}
+    ${all.map((persona) => html`<option value=${persona.id}>${offered(persona, all)}</option>`)}
   </select>`;

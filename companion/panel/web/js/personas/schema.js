@@ -56,7 +56,7 @@ const talk = () => [
 
 const entry = () => [
   line('name', 'Title', '标题'),
-  words('keys', 'Keys', '触发词'),
+  words('keys', 'Keys', '触发词', hint('Put a key that has a comma in quotes.', '带逗号的触发词请加上引号。')),
   text('content', 'Content', '内容'),
   flag('constant', 'Always included', '始终生效'),
   flag('disabled', 'Switched off', '停用'),

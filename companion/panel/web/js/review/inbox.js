@@ -1,26 +1,47 @@
 // What waits for the user's word.
 import * as api from '../api.js';
+import { Cell, useCell } from '../lib/cell.js';
 import { count, t } from '../lib/i18n.js';
-import { usePaged } from '../lib/load.js';
-import { html, useState } from '../lib/view.js';
+import { useAction, usePaged } from '../lib/load.js';
+import { html, useEffect } from '../lib/view.js';
 import { done } from '../memory/actions.js';
 import { Opener, Quote } from '../memory/card.js';
+import { forget } from '../memory/forget.js';
 import { Button } from '../ui/button.js';
-import { confirm } from '../ui/dialog.js';
 import { Empty, show } from '../ui/page.js';
 
-/** @param {Memory[]} memories @param {boolean} [keep] */
+const selection = new Cell(/** @type {Memory[]} */ ([]));
+
+/** @param {Memory[]} memories @param {boolean} on */
+const choose = (memories, on) => selection.set([...selection.value.filter(({ id }) => !memories.some((memory) => memory.id === id)), ...(on ? memories : [])]);
+
+/** Accepting one that waits to be erased erases it. @param {Memory[]} memories @param {boolean} [keep] */
 async function accept(memories, keep) {
-  const erased = memories.filter((memory) => memory.forgetting);
-  const body = html`
-    ${erased.map((memory) => html`<p class="excerpt">${memory.summary}</p>`)}
-    <p>${t('The words that this came from are erased too. It cannot be undone.', '相关的原话也会一并抹去，无法撤销。')}</p>`;
-  if (erased.length && !(await confirm({ title: t('Forget for good?', '要永远忘掉吗？'), body, yes: t('Forget for good', '永远忘掉') }))) return;
-  done(erased.length === memories.length ? t('Forgotten', '已忘掉') : t('Accepted', '已采纳'), await api.settle({ accept: memories.map(({ id }) => id), keep }));
+  const [erased, adopted] = [true, false].map((hidden) => memories.filter(({ forgetting = false }) => forgetting === hidden).map(({ id }) => id));
+  const { gone = [] } = erased.length ? await api.countForgotten({ memories: erased }) : {};
+  if (erased.length && !(await forget({ memories: erased }))) return;
+  const left = adopted.filter((id) => !gone.some((memory) => memory.id === id));
+  if (left.length) done(t('Accepted', '已采纳'), await api.settle({ accept: left, keep }));
+  choose(memories, false);
 }
 
 /** @param {Memory[]} memories */
-const reject = async (memories) => done(t('Rejected', '已拒绝'), await api.settle({ reject: memories.map(({ id }) => id) }));
+async function reject(memories) {
+  done(t('Rejected', '已拒绝'), await api.settle({ reject: memories.map(({ id }) => id) }));
+  choose(memories, false);
+}
+
+/** Selects all that wait, on every page. */
+async function chooseAll() {
+  let after;
+  const all = [];
+  do {
+    const page = await api.inbox(after, 200);
+    all.push(...page.items.map(({ memory }) => memory));
+    after = page.next;
+  } while (after);
+  selection.set(all);
+}
 
 /** @param {string} title @param {Memory[]} memories @param {string} tone */
 const side = (title, memories, tone) => html`
@@ -50,23 +71,26 @@ function Item({ memory, conflicts, chosen, onChoose }) {
 }
 
 export function Inbox() {
-  const [ids, setIDs] = useState(/** @type {string[]} */ ([]));
-  return show(usePaged(api.inbox), (items) => {
-    const all = items.map(({ memory }) => memory);
-    const chosen = all.filter(({ id }) => ids.includes(id));
+  const chosen = useCell(selection);
+  const [choosing, run] = useAction();
+  const list = usePaged(api.inbox);
+  useEffect(() => () => selection.set([]), []);
+  /** @param {InboxItem} item */
+  const isChosen = ({ memory }) => chosen.some(({ id }) => id === memory.id);
+  return show(list, (items) => {
+    const all = items.every(isChosen) && (!list.more || chosen.length > items.length);
     return html`
       <div class="row bulk">
         <label class="row fill">
-          <input type="checkbox" checked=${chosen.length === all.length} onChange=${() => setIDs(chosen.length === all.length ? [] : all.map(({ id }) => id))} />
+          <input type="checkbox" checked=${all || choosing} onChange=${() => (all ? selection.set([]) : run(chooseAll))} />
           ${t('Select all', '全选')}
         </label>
         ${chosen.length > 0 && html`
           <${Button} kind="primary small" onClick=${() => accept(chosen)}>${t('Accept', '采纳')} ${count(chosen.length, 'item', 'items', '条')}<//>
           <${Button} kind="small" onClick=${() => reject(chosen)}>${t('Reject', '拒绝')} ${count(chosen.length, 'item', 'items', '条')}<//>`}
       </div>
-      <ul class="stack">${items.map((item) => {
-        const { id } = item.memory;
-        return html`<${Item} key=${id} ...${item} chosen=${ids.includes(id)} onChoose=${() => setIDs(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id])} />`;
-      })}</ul>`;
+      <ul class="stack">${items.map((item) => html`
+        <${Item} key=${item.memory.id} ...${item} chosen=${isChosen(item)} onChoose=${() => choose([item.memory], !isChosen(item))} />`)}
+      </ul>`;
   }, html`<${Empty} icon="Inbox" title=${t('Nothing waits for you', '没有需要你确认的事')}>${t('When something new contradicts what is remembered, you are asked here.', '新的说法和已有记忆冲突时，会在这里问你。')}<//>`);
 }

@@ -3,7 +3,7 @@ import * as api from '../api.js';
 import { number } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
 import { html, useState } from '../lib/view.js';
-import { forget } from '../memory/actions.js';
+import { forget } from '../memory/forget.js';
 import { server } from '../server.js';
 import { Button, FileButton, LinkButton } from '../ui/button.js';
 import { confirm } from '../ui/dialog.js';
@@ -66,7 +66,7 @@ function ForgetPhrase() {
   const [phrase, setPhrase] = useState('');
   return html`
     <${Card} title=${t('Forget a phrase', '忘掉一个词句')} lead=${t('It is erased wherever it occurs. You see how much first.', '它出现过的地方都会被抹去，动手前会先告诉你有多少。')}>
-      <${Form} submit=${t('Find it', '查找')} onSubmit=${() => forget({ phrase }, phrase, () => setPhrase(''))}>
+      <${Form} submit=${t('Find it', '查找')} onSubmit=${() => forget({ phrase }, () => setPhrase(''))}>
         <${Text} required label=${t('Phrase', '词句')} value=${phrase} onChange=${setPhrase} />
       <//>
     <//>`;

@@ -4,6 +4,7 @@ import { fault } from '../lib/fault.js';
 import { t } from '../lib/i18n.js';
 import { useAction } from '../lib/load.js';
 import { html, useId, useState } from '../lib/view.js';
+import { parseWords, printWords } from '../lib/words.js';
 import { Button } from './button.js';
 
 /** @typedef {import('../lib/view.js').View} View */
@@ -46,11 +47,8 @@ export const Numeric = (props) => html`
   <${Parsed} type="number" ...${props} parse=${(/** @type {string} */ text) => (text === '' ? undefined : Number(text))}
     print=${(/** @type {number | undefined} */ n) => String(n ?? '')} />`;
 
-/** A list of words, with commas between. A /pattern/ keeps its own commas. @param {Props<string[]>} props */
-export const Words = (props) => html`
-  <${Parsed} placeholder=${t('Separate with commas', '用逗号分隔')} ...${props}
-    parse=${(/** @type {string} */ text) => (text.match(/\s*\/(?:\\.|[^/\\])+\/[a-z]*(?=\s*(?:[,，、]|$))|[^,，、]+/g) ?? []).map((word) => word.trim()).filter(Boolean)}
-    print=${(/** @type {string[] | undefined} */ words) => (words ?? []).join(', ')} />`;
+/** A list of words, with commas between. @param {Props<string[]>} props */
+export const Words = (props) => html`<${Parsed} placeholder=${t('Separate with commas', '用逗号分隔')} ...${props} parse=${parseWords} print=${printWords} />`;
 
 /** @param {Props<string> & {options: [string, string][]}} props */
 export const Select = ({ label, name, hint, value, onChange, options, ...rest }) => html`
