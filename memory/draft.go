@@ -13,12 +13,11 @@ import (
 // Memories in a draft share their slices with earlier copies: replace a slice, never change one.
 type draft struct {
 	*tx
-	stored   map[string]*Memory  // as the store has them; nil if it has none
-	accepted layer               // the steps that passed
-	step     layer               // the step in progress
-	order    []string            // ids, in order of first change
-	gists    map[int64][]string  // ids in accepted, by what they said when they were accepted
-	rejected map[string][]string // see rejectedRivals
+	stored   map[string]*Memory // as the store has them; nil if it has none
+	accepted layer              // the steps that passed
+	step     layer              // the step in progress
+	order    []string           // ids, in order of first change
+	gists    map[int64][]string // ids in accepted, by what they said when they were accepted
 }
 
 type layer struct {
@@ -112,23 +111,6 @@ func (d *draft) conflictingWith(id string) []*Memory {
 	return d.where(d.memories(`AND asks = 1`), func(m *Memory) bool { return slices.Contains(m.Conflicts, id) })
 }
 
-// rejectedRivals returns the rejected memories that conflict with id. No index finds them, so they are listed once.
-func (d *draft) rejectedRivals(id string) []*Memory {
-	if d.rejected == nil {
-		d.rejected = map[string][]string{}
-		for _, m := range d.memories(`AND status = 'rejected'`) {
-			for _, rival := range m.Conflicts {
-				d.rejected[rival] = append(d.rejected[rival], m.ID)
-			}
-		}
-	}
-	var stored []Memory
-	for _, rival := range d.rejected[id] {
-		stored = append(stored, d.memories(`AND id = ?`, rival)...)
-	}
-	return d.where(stored, func(m *Memory) bool { return m.Status == Rejected && slices.Contains(m.Conflicts, id) })
-}
-
 // labelsOf returns a message's labels as the draft leaves them.
 func (d *draft) labelsOf(m *messageRow) Labels {
 	for _, l := range []layer{d.step, d.accepted} {
@@ -146,7 +128,7 @@ func (d *draft) remove(id, heir string) {
 		return
 	}
 	referrers := slices.Concat(gone.Links, gone.Supersedes, []string{gone.SupersededBy})
-	for _, m := range slices.Concat(d.derivedFrom(gone), d.conflictingWith(id), d.rejectedRivals(id)) {
+	for _, m := range slices.Concat(d.derivedFrom(gone), d.conflictingWith(id)) {
 		referrers = append(referrers, m.ID)
 	}
 	d.step.memories[id] = nil

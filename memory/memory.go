@@ -29,7 +29,7 @@ type Memory struct {
 	Links        []string `json:"links,omitempty"`
 	Supersedes   []string `json:"supersedes,omitempty"`
 	SupersededBy string   `json:"superseded_by,omitempty"`
-	Conflicts    []string `json:"conflicts,omitempty"` // what a pending or rejected memory would supersede
+	Conflicts    []string `json:"conflicts,omitempty"` // what a pending or rejected memory would supersede; a rejected one's may be gone
 
 	// These follow from the evidence.
 	Mentioned time.Time `json:"mentioned"`            // when it was last said

@@ -72,8 +72,9 @@ func walkRivals(t *testing.T, s site) {
 	preview := s.ok("POST /api/forget", `{"memories":["`+older+`"],"dry_run":true}`)
 	is.Equal(preview.text("replaced.0.summary"), "住在杭州")
 	is.Equal(preview.Get("texts.#.quotes.0").Raw, `["住在苏州"]`)
-	s.ok("POST /api/forget", `{"memories":["`+old+`"]}`)
-	is.True(!s.ok("GET /api/memories/"+newer, "").Get("memory.conflicts").Exists()) // no id outlives its memory
+	s.ok("POST /api/forget", `{"memories":["`+older+`"],"replaced":true}`)
+	s.ok("POST /api/inbox", `{"accept":["`+newer+`"]}`) // though its rivals are gone
+	is.Equal(s.active(), `["住在成都"]`)
 }
 
 func walkSearch(t *testing.T, s site) {

@@ -79,9 +79,7 @@ func TestPanelShowsALifeAcrossMidnight(t *testing.T) {
 	is.NoErr(store.SetOwner(ctx, view, memory.Owner{Language: "en", Zone: zone.String()}))
 	chat, writer := modeltest.NewModel(), modeltest.NewModel()
 	chat.Respond(func(*model.Request) modeltest.Reply { return modeltest.Say("Tell me more.") })
-	writer.Respond(func(*model.Request) modeltest.Reply {
-		return modeltest.Say(`{"diary":"We talked late, and they were happy."}`)
-	})
+	writer.Push(modeltest.Say(`{"diary":"The bread rose, and they were happy."}`), modeltest.Say(`{"diary":"We stayed up for a comet."}`))
 	e := engine.New(chat, store, &engine.Options{Now: now})
 	for i, text := range []string{"Good news, the bread has risen and I'm so happy!", "Thank you for staying up to watch the comet with me."} {
 		clock = midnight.Add(time.Duration(10*i-5) * time.Minute)
@@ -91,9 +89,7 @@ func TestPanelShowsALifeAcrossMidnight(t *testing.T) {
 	}
 	clock = midnight.Add(36 * time.Hour)
 	scheduler := care.New(store, writer, &care.Options{Now: now})
-	for range 2 { // a page for each day
-		is.NoErr(scheduler.Step(ctx))
-	}
+	is.NoErr(scheduler.Step(ctx))
 	is.NoErr(store.Close())
 	c.serve()
 	const shown = "Jan 2, 2006"

@@ -85,6 +85,9 @@ func (f *fixture) checkInvariants() {
 			f.True(source.Labels&^m.Labels == 0 && slices.Contains(m.Scenes, source.Scene))       // never more visible than its evidence
 			f.True(source.Role == memory.User || m.Fiction || m.Subject == memory.AboutCompanion) // the assistant proves nothing
 		}
+		if m.Status == memory.Rejected {
+			m.Conflicts = nil // nothing keeps them up to date
+		}
 		for _, id := range slices.Concat(m.Links, m.Supersedes, m.DerivedFrom, m.Conflicts) {
 			f.True(memories[id].ID == id && id != m.ID) // references lead somewhere else
 		}

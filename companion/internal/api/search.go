@@ -44,7 +44,7 @@ func (s search[T]) page(b *Backend, c *httpx.Call, w window) (page Page[T], err 
 	if err != nil {
 		return page, err
 	}
-	for nums := range slices.Chunk(lists.Map(ranked.Hits, func(h recall.Hit) int64 { return h.Num }), w.limit+1) {
+	for nums := range slices.Chunk(lists.Map(slices.DeleteFunc(ranked.Hits, onlyNearby), func(h recall.Hit) int64 { return h.Num }), w.limit+1) {
 		byNum, err := s.fetch(nums)
 		if err != nil {
 			return page, err
@@ -59,6 +59,11 @@ func (s search[T]) page(b *Backend, c *httpx.Call, w window) (page Page[T], err 
 		}
 	}
 	return cut(w, found), nil
+}
+
+// onlyNearby reports whether a hit was merely said near a match, which helps a model but not a reader.
+func onlyNearby(h recall.Hit) bool {
+	return h.Memory == "" && len(h.Why) > 0 && !slices.ContainsFunc(h.Why, func(s recall.Share) bool { return s.Signal != recall.Neighbours })
 }
 
 func folded(text string) string { return plain.OneLine(terms.Fold(text)) }

@@ -32,7 +32,7 @@ await browse({}, async ({ page, button, link, see, gone, field, open, call }) =>
 
   // An import for a private persona is offered by its name. Its plan finds nothing, and can still be applied.
   const { id } = await call('POST', '/api/personas', { card: { name: 'Juniper', private_memory: true } });
-  await call('POST', `/api/import?file=chat.jsonl&persona=${id}`, '{"text":"Nice weather today, is it not?"}');
+  await page.evaluate(async (url) => (await fetch(url, { method: 'POST', body: '{"text":"Nice weather today, is it not?"}' })).text(), `/api/import?file=chat.jsonl&persona=${id}`);
   await page.reload();
   await field('Conversations of').getByText('Private to Juniper').waitFor({ state: 'attached' });
   await button('Preview the changes').click();
