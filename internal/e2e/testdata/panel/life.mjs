@@ -10,7 +10,7 @@ await browse({}, async ({ page, button, link, see, gone, field, open, call }) =>
 
   await open('/life/diary');
   for (const [date, own, other] of [[settings.before, 'bread', 'comet'], [settings.after, 'comet', 'bread']]) {
-    const text = await page.locator('section').filter({ hasText: date }).locator('details').textContent();
+    const text = await page.locator('section').filter({ has: page.getByRole('heading', { name: date }) }).locator('details').textContent();
     assert(text.includes(own) && !text.includes(other), text);
   }
 
