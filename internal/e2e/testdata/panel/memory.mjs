@@ -72,7 +72,7 @@ await browse({}, async ({ page, button, link, see, gone, field, open, call }) =>
   await button('年糕', page.locator('.matches')).click();
   await button('年糕', page.locator('svg')).waitFor();
 
-  await link('What I know about you').click();
+  await link('About you').click();
   await see('我的猫叫年糕', page.locator('.person'));
   await button('Correct: Never mention my ex').click();
   await field('What is right?').fill('Never mention Sam');

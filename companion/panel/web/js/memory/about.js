@@ -15,7 +15,7 @@ import { flags, labels } from './names.js';
 /** @type {() => [part: string, title: string, lead?: string][]} */
 const parts = () => [
   ['boundaries', t('What I will not bring up', '我不会提起的事'), t('You asked me not to.', '你叮嘱过我的。')],
-  ['self', t('You, as you are now', '现在的你')],
+  ['self', t('What I know about you', '我认识的你'), t('Correct any line with its pencil, or open it to see your own words.', '点铅笔可以更正，点开一行能看到你的原话。')],
   ['people', t('The people and pets in your life', '你身边的人和宠物')],
   ['plans', t('Plans and open matters', '计划和惦记的事')],
   ['chapters', t('Your story, in chapters', '你的故事，一章一章'), t('Each sums up older memories, which are still there.', '每一章概括了一段较早的记忆，那些记忆都还在。')],

@@ -28,7 +28,7 @@ export function List() {
   const toggle = () => change({ ...unfiltered, q: filter.q, open: filter.open ? '' : '1' });
   return html`
     <div class="row">
-      <${Search} label=${t('Search memories and messages', '搜索记忆和消息')} ...${bind('q')} />
+      <${Search} label=${t('Search memory and chats', '搜索记忆和消息')} ...${bind('q')} />
       <${Button} aria-expanded=${!!filter.open} onClick=${toggle}>${filter.open ? t('Clear filters', '清除筛选') : t('Filters', '筛选')}<//>
     </div>
     ${filter.open && html`

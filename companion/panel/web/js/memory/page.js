@@ -34,7 +34,7 @@ function Add() {
 export const MemoryPage = () => html`
   <${Page} title=${t('Memory', '记忆')} lead=${t('All that is remembered, down to your own words.', '记住的每一件事，都能追溯到你的原话。')} actions=${html`<${Add} />`} tabs=${[
     ['all', t('All', '全部'), List],
-    ['profile', t('What I know about you', '我眼中的你'), About],
+    ['profile', t('About you', '我眼中的你'), About],
     ['timeline', t('Timeline', '时间线'), Timeline],
     ['graph', t('Graph', '关系图'), Connections],
     ['query', t('Try a query', '试着回想'), Probe],

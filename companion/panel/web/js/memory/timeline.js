@@ -35,7 +35,7 @@ export function Timeline() {
   const filtered = kind || until || pool !== undefined;
   return html`
     ${(filtered || list.data?.length !== 0) && html`
-      <div class="fields"><${Text} type="date" label=${t('Jump to', '跳到')} ...${bind('until')} />${kindAndPool}</div>`}
+      <div class="fields filters few"><${Text} type="date" label=${t('Jump to', '跳到')} ...${bind('until')} />${kindAndPool}</div>`}
     ${show(list, byMonth, html`
       <${Empty} icon="History" title=${filtered ? t('No memory matches', '没有符合的记忆') : t('The story starts with your first memory', '故事会从第一条记忆开始')} />`)}`;
 }

@@ -31,10 +31,10 @@ const tile = (persona) => html`
     <${Avatar} of=${persona} size="large" />
     <div class="stack tight">
       <h2 class="clip">${persona.name}</h2>
+      ${persona.id === 'memory' && html`<small class="muted">${t('No character, only memory', '没有人设，只有记忆')}</small>`}
       <div class="row tags">
         ${persona.default && html`<${Tag} tone="accent" icon="Star">${t('Default', '默认')}<//>`}
         ${persona.builtin && html`<${Tag}>${t('Built in', '内置')}<//>`}
-        ${persona.id === 'memory' && html`<${Tag}>${t('No character, only memory', '没有人设，只有记忆')}<//>`}
         ${persona.tags?.slice(0, 3).map((tag) => html`<${Tag}>${tag}<//>`)}
       </div>
     </div>

@@ -4,8 +4,8 @@ import { number } from '../lib/format.js';
 import { named, t } from '../lib/i18n.js';
 import { link } from '../lib/router.js';
 import { html, useState } from '../lib/view.js';
-import { forget } from '../memory/actions.js';
 import { Opener, Quote, Tags } from '../memory/card.js';
+import { forget } from '../memory/forget.js';
 import { Button } from '../ui/button.js';
 import { Notice, Tag } from '../ui/page.js';
 
@@ -46,7 +46,7 @@ function Said({ message, onLeave }) {
       <${Quote} evidence=${{ ...message, quote }} />
       <div class="row">
         ${session && html`<${Button} kind="small" onClick=${open}>${t('Open the conversation', '打开这段对话')}<//>`}
-        <${Button} kind="small quiet" icon="Trash2" onClick=${() => forget({ messages: [{ session, id }] }, quote)}>${t('Forget this message', '忘掉这条消息')}<//>
+        <${Button} kind="small quiet" icon="Trash2" onClick=${() => forget({ messages: [{ session, id }] })}>${t('Forget this message', '忘掉这条消息')}<//>
       </div>
     </li>`;
 }
