@@ -5,7 +5,7 @@ import { bytes, number } from '../lib/format.js';
 import { t } from '../lib/i18n.js';
 import { link } from '../lib/router.js';
 import { html, useState } from '../lib/view.js';
-import { usePersonas } from '../personas/picker.js';
+import { offered, usePersonas } from '../personas/picker.js';
 import { FileButton, useDrop } from '../ui/button.js';
 import { Select, Text, Toggle } from '../ui/fields.js';
 import { Card, Figure, Notice } from '../ui/page.js';
@@ -62,7 +62,7 @@ export function Import() {
       </div>
       <details><summary>${t('Options', '选项')}</summary>
         <div class="fields">
-          <${Select} label=${t('The chats were with', '聊天对象')} options=${[['', t('No persona', '不指定角色')], ...personas.map(({ id, name }) => [id, name])]} ...${bind('persona')} />
+          <${Select} label=${t('The chats were with', '聊天对象')} options=${[['', t('No persona', '不指定角色')], ...personas.map((persona) => [persona.id, offered(persona, personas)])]} ...${bind('persona')} />
           <${Select} label=${t('Encoding', '文字编码')} options=${[['', 'Unicode'], ['gbk', 'GBK'], ['big5', 'Big5'], ['windows-1252', 'Windows-1252']]} ...${bind('encoding')} />
           <${Select} label=${t('01/02/2024 means', '01/02/2024 表示')} options=${[['', t('Not sure', '不确定')], ['dmy', t('1 February', '2 月 1 日')], ['mdy', t('January 2', '1 月 2 日')]]} ...${bind('dates')} />
           <div class="row wide wide-gaps">
