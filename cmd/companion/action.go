@@ -80,8 +80,7 @@ func (sh *shell) timeFlag(cmd *cli.Command, a *app.App, name string, otherwise t
 	}
 	t, err := a.ParseTime(cmd.String(name))
 	if err != nil {
-		return t, usagef(cmd, sh.pick(`--%s %.40q is no date: write it as 2025-03-01, or as "last week"`,
-			"--%s %.40q 不是日期：请写成 2025-03-01 或“上周”"), name, cmd.String(name))
+		return t, usagef(cmd, sh.text(`--%s %.40q is no date: write it as 2025-03-01, or as "last week"`), name, cmd.String(name))
 	}
 	return t, nil
 }

@@ -46,11 +46,9 @@ func (sh *shell) autostartOn(entry *app.Autostart) error {
 	if err != nil {
 		return err
 	}
-	sh.printf(sh.pick("Wrote %s\nThe server starts at your next log-in. To start it now: %s",
-		"已写入 %s\n下次登录时服务会自动启动。现在就启动：%s"), entry.Path, entry.Start)
+	sh.printf(sh.text("Wrote %s\nThe server starts at your next log-in. To start it now: %s"), entry.Path, entry.Start)
 	if len(variables) > 0 {
-		sh.warnf(sh.pick("a log-in may lack these variables: %s. Put them in the settings with `companion config set`; for a key, use model.key_file or its like",
-			"登录时可能没有这些环境变量：%s。请用 `companion config set` 写进设置；密钥请用 model.key_file 等"), strings.Join(variables, ", "))
+		sh.warnf(sh.text("a log-in may lack these variables: %s. Put them in the settings with `companion config set`; for a key, use model.key_file or its like"), strings.Join(variables, ", "))
 	}
 	return nil
 }
@@ -59,8 +57,8 @@ func (sh *shell) autostartOff(entry *app.Autostart) error {
 	if err := entry.Disable(); err != nil {
 		return err
 	}
-	stop := cmp.Or(entry.Stop, sh.pick("close its window", "关闭它的窗口"))
-	sh.printf(sh.pick("The server no longer starts at log-in. To stop one that runs: %s", "登录时不再启动服务。要停止正在运行的：%s"), stop)
+	stop := cmp.Or(entry.Stop, sh.text("close its window"))
+	sh.printf(sh.text("The server no longer starts at log-in. To stop one that runs: %s"), stop)
 	return nil
 }
 

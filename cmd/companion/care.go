@@ -46,15 +46,14 @@ func (sh *shell) careSet(enabled *bool) appAction {
 			return err
 		}
 		if change.Enabled = enabled; change == (care.Change{}) {
-			return usagef(cmd, "%s", sh.pick("give --quiet, --cap, --silence or --avoid", "请给出 --quiet、--cap、--silence 或 --avoid"))
+			return usagef(cmd, "%s", sh.text("give --quiet, --cap, --silence or --avoid"))
 		}
 		state, err := a.Care().Configure(ctx, a.View(), change)
 		if errors.Is(err, memory.ErrInvalid) {
 			return usagef(cmd, "%w", err)
 		}
 		if err = show(sh, state, err, sh.printCare); err == nil && state.Enabled && a.Config().Care.Webhook == "" {
-			sh.notef("%s", sh.pick("Check-ins reach you while `companion serve` runs and the panel or DSH is open. To get them elsewhere, set care.webhook.",
-				"`companion serve` 在运行、并且面板或 DSH 开着时，才能收到主动消息。想在别处收到，请设置 care.webhook。"))
+			sh.notef("%s", sh.text("Check-ins reach you while `companion serve` runs and the panel or DSH is open. To get them elsewhere, set care.webhook."))
 		}
 		return err
 	}
@@ -68,7 +67,7 @@ func (sh *shell) careChange(cmd *cli.Command) (change care.Change, err error) {
 		if strings.EqualFold(from, "none") {
 			from, until = "00:00", "00:00"
 		} else if !ok {
-			return change, usagef(cmd, "%s", sh.pick("--quiet takes two times, such as 22:00-08:00", "--quiet 需要两个时间，例如 22:00-08:00"))
+			return change, usagef(cmd, "%s", sh.text("--quiet takes two times, such as 22:00-08:00"))
 		}
 		change.QuietFrom, change.QuietUntil = &from, &until
 	}
@@ -104,40 +103,40 @@ func (sh *shell) careRun(ctx context.Context, cmd *cli.Command, a *app.App) erro
 	return sh.careStatus(ctx, cmd, a)
 }
 
-var waitWords = map[care.Wait][2]string{
-	"":                  {"on, and about to write", "已开启，马上会发一条"},
-	care.WaitOff:        {"off; `companion care on` turns them on", "未开启；用 `companion care on` 开启"},
-	care.WaitStopped:    {"off, as you asked in a chat; `companion care on` turns them on", "已按你在聊天里的要求关闭；用 `companion care on` 重新开启"},
-	care.WaitUnanswered: {"on, but silent until you write", "已开启，但在你说话之前不会再发"},
-	care.WaitBackingOff: {"on, and backing off after no answer", "已开启；上一条没有回音，先不打扰"},
-	care.WaitDailyCap:   {"on, and today's cap is reached", "已开启；今天的条数已满"},
-	care.WaitQuietHours: {"on, and in the quiet hours", "已开启；现在是免打扰时段"},
-	care.WaitTalking:    {"on; you have just talked", "已开启；你们刚聊过"},
-	care.WaitPaused:     {"on, and paused after a hard talk", "已开启；刚有过一次沉重的谈话，暂停几天"},
-	care.WaitRetrying:   {"on, and will try again after a failure", "已开启；上次失败了，稍后重试"},
-	care.WaitNothing:    {"on, with nothing to say now", "已开启；眼下没有要说的"},
-	care.WaitNoModel:    {"on, and waiting for a chat model", "已开启；在等聊天模型"},
-	care.WaitNoChannel:  {"on, and waiting for a way to reach you", "已开启；在等能联系到你的渠道"},
+var waitWords = map[care.Wait]string{
+	"":                  "on, and about to write",
+	care.WaitOff:        "off; `companion care on` turns them on",
+	care.WaitStopped:    "off, as you asked in a chat; `companion care on` turns them on",
+	care.WaitUnanswered: "on, but silent until you write",
+	care.WaitBackingOff: "on, and backing off after no answer",
+	care.WaitDailyCap:   "on, and today's cap is reached",
+	care.WaitQuietHours: "on, and in the quiet hours",
+	care.WaitTalking:    "on; you have just talked",
+	care.WaitPaused:     "on, and paused after a hard talk",
+	care.WaitRetrying:   "on, and will try again after a failure",
+	care.WaitNothing:    "on, with nothing to say now",
+	care.WaitNoModel:    "on, and waiting for a chat model",
+	care.WaitNoChannel:  "on, and waiting for a way to reach you",
 }
 
 func (sh *shell) printCare(s care.State) {
-	now := sh.pick(waitWords[s.Waiting][0], waitWords[s.Waiting][1])
+	now := sh.text(waitWords[s.Waiting])
 	if !s.Until.IsZero() {
-		now += sh.pick(", until ", "，直到 ") + s.Until.Format(minuteLayout)
+		now += sh.text(", until ") + s.Until.Format(minuteLayout)
 	}
 	quiet := s.QuietFrom + "-" + s.QuietUntil
 	if s.QuietFrom == s.QuietUntil {
-		quiet = sh.pick("none", "无")
+		quiet = sh.text("none")
 	}
-	sh.printf(sh.pick("Check-ins:   %s", "主动消息：%s"), now)
-	sh.printf(sh.pick("Quiet hours: %s (%s)", "免打扰：%s（%s）"), quiet, s.Zone)
-	sh.printf(sh.pick("Today:       %d of at most %d", "今天：%d 条，最多 %d 条"), s.SentToday, s.DailyCap)
-	sh.printf(sh.pick("Silence:     %d hours", "沉默多久才开口：%d 小时"), s.SilenceHours)
+	sh.printf(sh.text("Check-ins:   %s"), now)
+	sh.printf(sh.text("Quiet hours: %s (%s)"), quiet, s.Zone)
+	sh.printf(sh.text("Today:       %d of at most %d"), s.SentToday, s.DailyCap)
+	sh.printf(sh.text("Silence:     %d hours"), s.SilenceHours)
 	if s.Avoid != 0 {
-		sh.printf(sh.pick("Avoids:      %s", "不提：%s"), strings.Join(s.Avoid.Names(), ", "))
+		sh.printf(sh.text("Avoids:      %s"), strings.Join(s.Avoid.Names(), ", "))
 	}
 	if s.Problem != "" {
-		sh.printf(sh.pick("Last try:    %s", "上次尝试：%s"), plain.OneLine(s.Problem))
+		sh.printf(sh.text("Last try:    %s"), plain.OneLine(s.Problem))
 	}
 }
 
@@ -155,8 +154,7 @@ func (sh *shell) diaryCommand() *cli.Command {
 
 func (sh *shell) diaryList(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	entries, err := a.Care().Diary(ctx, a.View(), care.DiaryQuery{Limit: cmd.Int("limit")})
-	none := sh.pick("No entries yet. `companion serve` writes one after each day with talk, as does `companion care run`.",
-		"还没有日记。聊过天的日子结束后，`companion serve` 或 `companion care run` 会写一篇。")
+	none := sh.text("No entries yet. `companion serve` writes one after each day with talk, as does `companion care run`.")
 	return showAll(sh, entries, err, none, func(e care.Entry) {
 		sh.printf("%s  %s\n  %s", e.ID, plain.OneLine(e.Persona+" "+e.Pool), plain.OneLine(e.Text))
 	})
@@ -168,9 +166,9 @@ func (sh *shell) diaryDelete(ctx context.Context, cmd *cli.Command, a *app.App) 
 
 func (sh *shell) careOutbox(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	letters, err := a.Care().Outbox(ctx, a.View(), cmd.Int("limit"))
-	return showAll(sh, letters, err, sh.pick("Nothing has been sent.", "还没有发过主动消息。"), func(l care.Letter) {
+	return showAll(sh, letters, err, sh.text("Nothing has been sent."), func(l care.Letter) {
 		sh.printf("%s  %-9s  %s", l.Time.In(a.Now().Location()).Format(minuteLayout), l.Status,
-			cmp.Or(plain.OneLine(l.Text), sh.pick("(forgotten)", "（已忘记）")))
+			cmp.Or(plain.OneLine(l.Text), sh.text("(forgotten)")))
 		if l.Reason != "" {
 			sh.printf("    %s", plain.OneLine(l.Reason))
 		}
@@ -190,8 +188,8 @@ func (sh *shell) careAgenda(ctx context.Context, cmd *cli.Command, a *app.App) e
 		}
 	}
 	return show(sh, agenda, err, func(agenda care.Agenda) {
-		list(sh.pick("Open in your life:", "你那边还没有下文的事："), agenda.Threads)
-		list(sh.pick("What the companion means to do:", "它自己打算做的事："), agenda.Promises)
+		list(sh.text("Open in your life:"), agenda.Threads)
+		list(sh.text("What the companion means to do:"), agenda.Promises)
 		for _, e := range agenda.Intentions {
 			sh.printf("  %s  %s", e.ID, plain.OneLine(e.Next))
 		}

@@ -43,13 +43,13 @@ func (sh *shell) chatCommand() *cli.Command {
 func (sh *shell) chat(ctx context.Context, cmd *cli.Command, a *app.App) error {
 	in := companion.Input{Scope: a.Scope(), Session: cmd.String("session"), PersonaName: cmd.String("persona"), Text: strings.Join(cmd.Args().Slice(), " ")}
 	if cmd.NArg() > 0 && strings.TrimSpace(in.Text) == "" {
-		return usagef(cmd, "%s", sh.pick("the text is empty", "内容为空"))
+		return usagef(cmd, "%s", sh.text("the text is empty"))
 	}
 	if err := a.NeedModel(); err != nil && !cmd.Bool("dry-run") {
 		return err
 	}
 	if err := a.NeedStore(); err != nil {
-		sh.warnf(sh.pick("nothing is recalled or remembered: %v", "本次对话不会读取或保存记忆：%v"), err)
+		sh.warnf(sh.text("nothing is recalled or remembered: %v"), err)
 	}
 	sh.saveIndex(ctx, a)
 	syncing, cancel := context.WithTimeout(ctx, chatSync)
@@ -69,7 +69,7 @@ func (sh *shell) loneTurn(ctx context.Context, cmd *cli.Command, a *app.App, in 
 		return err
 	}
 	if err := review.New(a.Store, nil, nil).Obey(ctx, in.Scope.Owner); err != nil {
-		sh.warnf(sh.pick("a request to forget is not carried out yet: %v", "遗忘请求尚未执行：%v"), err)
+		sh.warnf(sh.text("a request to forget is not carried out yet: %v"), err)
 	}
 	return nil
 }
@@ -89,7 +89,7 @@ func (sh *shell) converse(ctx context.Context, cmd *cli.Command, a *app.App, in 
 		if err != nil {
 			return err
 		}
-		sh.notef("%s", sh.pick("Type a message. /exit or Ctrl-C ends the chat.", "输入消息即可聊天，输入 /exit 或按 Ctrl-C 退出。"))
+		sh.notef("%s", sh.text("Type a message. /exit or Ctrl-C ends the chat."))
 		if greeting != "" {
 			sh.printf("%s", greeting)
 		}
@@ -126,9 +126,7 @@ func (sh *shell) converse(ctx context.Context, cmd *cli.Command, a *app.App, in 
 
 func (sh *shell) turn(ctx context.Context, cmd *cli.Command, a *app.App, in companion.Input) error {
 	if !utf8.ValidString(in.Text) {
-		return errors.New(sh.pick(
-			"the text is not UTF-8 (perhaps it is GBK), and was not sent; save it as UTF-8, or on Windows run chcp 65001 first",
-			"输入的文字不是 UTF-8 编码（可能是 GBK），没有发送；请另存为 UTF-8，或在 Windows 上先运行 chcp 65001"))
+		return errors.New(sh.text("the text is not UTF-8 (perhaps it is GBK), and was not sent; save it as UTF-8, or on Windows run chcp 65001 first"))
 	}
 	if cmd.Bool("dry-run") {
 		return sh.showPrompt(ctx, cmd, a, in)
@@ -157,7 +155,7 @@ func (sh *shell) turn(ctx context.Context, cmd *cli.Command, a *app.App, in comp
 		sh.notef("%s", notices)
 	}
 	if err := a.Flush(ctx); err != nil && reply.Unsaved {
-		sh.warnf(sh.pick("this exchange is not saved yet: %v", "这轮对话还没有保存：%v"), err)
+		sh.warnf(sh.text("this exchange is not saved yet: %v"), err)
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func (sh *shell) configSet(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		sh.warnf("%v", err)
 	} else if s, err := config.Get(key); err == nil && s.Source == s.Variable {
-		sh.warnf(sh.pick("%s is set, and wins over config.json", "环境变量 %s 已设置，它优先于 config.json"), s.Variable)
+		sh.warnf(sh.text("%s is set, and wins over config.json"), s.Variable)
 	}
 	return nil
 }

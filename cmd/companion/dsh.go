@@ -60,7 +60,7 @@ func (sh *shell) dshHome(cmd *cli.Command) (dsh.Home, error) {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(dir)+"/", "~/"); ok {
 		user, err := os.UserHomeDir()
 		if err != nil {
-			return "", fmt.Errorf(sh.pick("%w; name DSH's folder with --home", "%w；请用 --home 指定 DSH 的目录"), err)
+			return "", fmt.Errorf(sh.text("%w; name DSH's folder with --home"), err)
 		}
 		dir = filepath.Join(user, rest)
 	}
@@ -74,24 +74,24 @@ func (sh *shell) dshApply(cmd *cli.Command, change dsh.Change, err error) error 
 		return err
 	}
 	if change.Empty() {
-		sh.notef("%s", sh.pick("Nothing to change.", "无需改动。"))
+		sh.notef("%s", sh.text("Nothing to change."))
 		return nil
 	}
 	if diff := change.Diff(); diff != "" {
 		sh.printf("%s", strings.TrimSuffix(diff, "\n"))
 	}
-	if cmd.Bool("dry-run") || isTerminal(sh.stdin) && !cmd.Bool("yes") && !sh.confirm(sh.pick("Make these changes?", "确认改动？")) {
-		sh.notef("%s", sh.pick("Nothing was changed.", "未做任何改动。"))
+	if cmd.Bool("dry-run") || isTerminal(sh.stdin) && !cmd.Bool("yes") && !sh.confirm(sh.text("Make these changes?")) {
+		sh.notef("%s", sh.text("Nothing was changed."))
 		return nil
 	}
 	backup, err := change.Apply()
 	if err != nil {
 		return err
 	} else if backup == "" { // none of DSH's files changed
-		sh.notef("%s", sh.pick("Done.", "已完成。"))
+		sh.notef("%s", sh.text("Done."))
 		return nil
 	}
-	sh.notef(sh.pick("Done; restart DSH. `companion dsh restore` undoes this, from %s.", "已完成，请重启 DSH。`companion dsh restore` 可以撤销，备份在 %s。"), backup)
+	sh.notef(sh.text("Done; restart DSH. `companion dsh restore` undoes this, from %s."), backup)
 	return nil
 }
 
@@ -141,17 +141,16 @@ func (sh *shell) addPlugin(cmd *cli.Command, config *app.Config, home dsh.Home, 
 	}
 	profiles := cmd.StringSlice("profile")
 	if len(found) == 0 && len(profiles) == 0 {
-		sh.notef(sh.pick("%s has no DSH profile. Start DSH once and try again, name its folder with --home, or use the file below.",
-			"%s 里没有 DSH 配置（profile）。请先启动一次 DSH 再试，或用 --home 指定它的目录，或使用下面的文件。"), home)
+		sh.notef(sh.text("%s has no DSH profile. Start DSH once and try again, name its folder with --home, or use the file below."), home)
 		return sh.dshTarball(cmd, plugin, config.Path("dsh-companion.tgz"))
 	}
-	sh.notef(sh.pick("Profiles in %s: %s", "%s 里的配置：%s"), home, strings.Join(found, ", "))
+	sh.notef(sh.text("Profiles in %s: %s"), home, strings.Join(found, ", "))
 	if len(profiles) == 0 {
 		if profiles = found; len(found) > 1 {
 			profiles = slices.DeleteFunc(found, func(name string) bool { return name != "web" && name != "desktop" })
 		}
 		if len(profiles) == 0 {
-			return usagef(cmd, "%s", sh.pick("choose one with --profile", "请用 --profile 选择一个"))
+			return usagef(cmd, "%s", sh.text("choose one with --profile"))
 		}
 	}
 	change, err := home.Install(plugin, profiles...)
@@ -169,7 +168,7 @@ func (sh *shell) dshTarball(cmd *cli.Command, plugin dsh.Plugin, file string) er
 	if err := os.WriteFile(file, tarball.Bytes(), 0o600); err != nil {
 		return err
 	}
-	sh.notef("%s", sh.pick("Add this file in DSH's plugin page, then restart DSH:", "请在 DSH 的插件页添加这个文件，然后重启 DSH："))
+	sh.notef("%s", sh.text("Add this file in DSH's plugin page, then restart DSH:"))
 	sh.printf("%s", file)
 	return nil
 }
@@ -186,7 +185,7 @@ func (sh *shell) dshUninstall(_ context.Context, cmd *cli.Command) error {
 func (sh *shell) dshRestore(_ context.Context, cmd *cli.Command) error {
 	backup, err := strconv.Atoi(cmp.Or(cmd.Args().First(), "0"))
 	if err != nil || cmd.NArg() > 1 {
-		return usagef(cmd, "%s", sh.pick("expected the number of one backup", "应为一个备份的编号"))
+		return usagef(cmd, "%s", sh.text("expected the number of one backup"))
 	}
 	home, err := sh.dshHome(cmd)
 	if err != nil {

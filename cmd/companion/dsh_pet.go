@@ -48,11 +48,11 @@ func (sh *shell) petSettings(cmd *cli.Command, config *app.Config) (s app.PetSet
 	s.Global = s.Global || cmd.Bool("global") || config.DSH.Memory != string(dsh.PerWorkspace)
 	switch {
 	case cmd.NArg() > 0:
-		return s, usagef(cmd, "%s", sh.pick("name the workspace with --workspace", "请用 --workspace 指定工作区"))
+		return s, usagef(cmd, "%s", sh.text("name the workspace with --workspace"))
 	case cmd.Bool("session") && cmd.Bool("direct"):
-		return s, usagef(cmd, "%s", sh.pick("choose --session or --direct", "--session 和 --direct 只能选一个"))
+		return s, usagef(cmd, "%s", sh.text("choose --session or --direct"))
 	case s.Session && s.Workspace == "":
-		return s, usagef(cmd, "%s", sh.pick("--session needs --workspace", "--session 需要 --workspace"))
+		return s, usagef(cmd, "%s", sh.text("--session needs --workspace"))
 	}
 	return s, nil
 }
@@ -71,10 +71,9 @@ func (sh *shell) dshPet(ctx context.Context, cmd *cli.Command, a *app.App) error
 	if err != nil {
 		return err
 	}
-	sh.notef(sh.pick("The pet is to be %s.", "桌宠将%s。"), config.DescribePet(settings))
+	sh.notef(sh.text("The pet is to be %s."), config.DescribePet(settings))
 	if (settings.Workspace == "" || settings.Global) && config.DSH.Memory != string(dsh.Global) {
-		sh.warnf(sh.pick("DSH's sessions keep one memory for each %s, which this pet will not see; give it a --workspace, or set dsh.memory to global",
-			"DSH 会话按 %s 分开保存记忆，这只桌宠看不到它们；请用 --workspace 指定工作区，或把 dsh.memory 设为 global"), config.DSH.Memory)
+		sh.warnf(sh.text("DSH's sessions keep one memory for each %s, which this pet will not see; give it a --workspace, or set dsh.memory to global"), config.DSH.Memory)
 	}
 	for _, warning := range warnings {
 		sh.warnf("%s", warning)
@@ -86,7 +85,7 @@ func (sh *shell) dshImport(ctx context.Context, cmd *cli.Command, a *app.App) er
 	config := a.Config()
 	dir := cmp.Or(cmd.Args().First(), config.DSH.Pet.Workspace)
 	if dir == "" || cmd.NArg() > 1 {
-		return usagef(cmd, "%s", sh.pick("name one workspace", "请指定一个工作区"))
+		return usagef(cmd, "%s", sh.text("name one workspace"))
 	}
 	scope, pet := a.Scope(), config.DSH.Pet
 	petIsGlobal := pet.Global && dsh.WorkspaceID(pet.Workspace) == dsh.WorkspaceID(dir)
@@ -95,7 +94,7 @@ func (sh *shell) dshImport(ctx context.Context, cmd *cli.Command, a *app.App) er
 	}
 	added, withdrawn, err := dsh.ImportNotes(ctx, a.Store, scope, dir, a.Now().Location())
 	if err == nil {
-		sh.printf(sh.pick("passages added: %d, withdrawn: %d", "新增段落：%d，撤下：%d"), added, withdrawn)
+		sh.printf(sh.text("passages added: %d, withdrawn: %d"), added, withdrawn)
 	}
 	return err
 }

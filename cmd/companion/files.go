@@ -27,7 +27,7 @@ func (sh *shell) files(cmd *cli.Command) ([]string, error) {
 		// Brackets are common in file names, and no wildcard on Windows.
 		matches, err := filepath.Glob(strings.ReplaceAll(arg, "[", "[[]"))
 		if err != nil || len(matches) == 0 {
-			return nil, fmt.Errorf(sh.pick("no file matches %s", "没有与 %s 匹配的文件"), arg)
+			return nil, fmt.Errorf(sh.text("no file matches %s"), arg)
 		}
 		paths = append(paths, matches...)
 	}
@@ -52,7 +52,7 @@ func (sh *shell) checkOutput(path string) error {
 	folder, err := os.Stat(filepath.Dir(path))
 	data, dataErr := os.Stat(sh.config.Dir)
 	if err == nil && dataErr == nil && os.SameFile(folder, data) && dataFiles.MatchString(filepath.Base(path)) {
-		return fmt.Errorf(sh.pick("%s is one of companion's own files: choose another name", "%s 是 companion 自己使用的文件：请换一个文件名"), path)
+		return fmt.Errorf(sh.text("%s is one of companion's own files: choose another name"), path)
 	}
 	return nil
 }

@@ -44,8 +44,8 @@ func (sh *shell) forget(ctx context.Context, cmd *cli.Command, a *app.App) error
 		if err := sh.runForget(ctx, cmd, a, target); err != nil || cmd.Bool("dry-run") {
 			return err
 		}
-		if !sh.confirm(sh.pick("Erase this for good?", "确定永久删除吗？")) {
-			return errors.New(sh.pick("nothing was erased; add --yes to erase it", "没有删除任何内容；加上 --yes 才会删除"))
+		if !sh.confirm(sh.text("Erase this for good?")) {
+			return errors.New(sh.text("nothing was erased; add --yes to erase it"))
 		}
 		target.DryRun = false
 	}
@@ -70,19 +70,19 @@ func (sh *shell) runForget(ctx context.Context, cmd *cli.Command, a *app.App, ta
 		Erased bool `json:"erased"`
 	}
 	return show(sh, outcome{gone, !target.DryRun}, err, func(o outcome) {
-		verb := sh.pick("would erase ", "将删除：")
+		verb := sh.text("would erase ")
 		if o.Erased {
-			verb = sh.pick("erased ", "已删除：")
+			verb = sh.text("erased ")
 		}
-		sh.printf(sh.pick("%smemories: %d, messages: %d, passages of messages: %d", "%s记忆 %d 条，消息 %d 条，消息片段 %d 处"),
+		sh.printf(sh.text("%smemories: %d, messages: %d, passages of messages: %d"),
 			verb, o.Memories, o.Messages, o.Passages)
 		sh.printNamed(o.Gone)
 		if cmd.Bool("dry-run") && !target.Owner {
-			sh.printRefs(sh.pick("message", "消息"), o.Whole)
-			sh.printRefs(sh.pick("part of", "片段"), o.Cut)
+			sh.printRefs(sh.text("message"), o.Whole)
+			sh.printRefs(sh.text("part of"), o.Cut)
 		}
 		if len(o.Replaced) > 0 {
-			sh.printf("%s", sh.pick("These earlier facts stay, unless you name them or add --replaced:", "这些更早的事实会保留，除非指名删除或加上 --replaced："))
+			sh.printf("%s", sh.text("These earlier facts stay, unless you name them or add --replaced:"))
 			sh.printNamed(o.Replaced)
 		}
 	})

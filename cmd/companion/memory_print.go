@@ -27,8 +27,7 @@ func (sh *shell) listMemories(ctx context.Context, cmd *cli.Command, a *app.App,
 		none = false
 	}
 	if none && !sh.json {
-		sh.notef("%s", sh.pick("no memories; they come from `companion review` and `companion memory add`",
-			"没有记忆；记忆来自 `companion review` 和 `companion memory add`"))
+		sh.notef("%s", sh.text("no memories; they come from `companion review` and `companion memory add`"))
 	}
 	return nil
 }
@@ -39,7 +38,7 @@ func (sh *shell) printMemoriesNow(ctx context.Context, a *app.App, ids []string)
 		m, err := a.Store.Memory(ctx, a.View(), id)
 		if err = show(sh, m, err, sh.printMemoryLine); errors.Is(err, memory.ErrNotFound) {
 			err = show(sh, map[string]any{"id": id, "forgotten": true}, nil, func(map[string]any) {
-				sh.printf("%s  %s", id, sh.pick("forgotten", "已遗忘"))
+				sh.printf("%s  %s", id, sh.text("forgotten"))
 			})
 		}
 		if err != nil {
@@ -62,7 +61,7 @@ func (sh *shell) printMemoryLine(m memory.Memory) {
 			marks = append(marks, flag.name)
 		}
 	}
-	marks = append(marks, prompt.Marks(m, sh.pick)...)
+	marks = append(marks, prompt.Marks(m, sh.config.Pick)...)
 	text := m.Summary
 	if len(marks) > 0 {
 		text += " [" + strings.Join(marks, ", ") + "]"
@@ -82,15 +81,15 @@ func (sh *shell) printMemoryPage(a *app.App, m memory.Memory) {
 		return s.From.In(zone).Format(minuteLayout) + " - " + s.To.In(zone).Format(minuteLayout)
 	}
 	sh.printMemoryLine(m)
-	for _, row := range [][3]string{
-		{"detail", "详情", m.Detail}, {"about", "关于", m.Subject}, {"attribute", "属性", m.Attribute},
-		{"keywords", "关键词", strings.Join(m.Keywords, ", ")}, {"situations", "情境", strings.Join(m.Situations, "; ")},
-		{"occurred", "发生于", span(m.Occurred)}, {"planned", "计划于", span(m.Planned)},
-		{"supersedes", "取代了", strings.Join(m.Supersedes, " ")}, {"superseded by", "被取代于", m.SupersededBy},
-		{"conflicts with", "冲突于", strings.Join(m.Conflicts, " ")}, {"linked to", "关联", strings.Join(m.Links, " ")},
+	for _, row := range [][2]string{
+		{"detail", m.Detail}, {"about", m.Subject}, {"attribute", m.Attribute},
+		{"keywords", strings.Join(m.Keywords, ", ")}, {"situations", strings.Join(m.Situations, "; ")},
+		{"occurred", span(m.Occurred)}, {"planned", span(m.Planned)},
+		{"supersedes", strings.Join(m.Supersedes, " ")}, {"superseded by", m.SupersededBy},
+		{"conflicts with", strings.Join(m.Conflicts, " ")}, {"linked to", strings.Join(m.Links, " ")},
 	} {
-		if row[2] != "" {
-			sh.printf("    %s: %s", sh.pick(row[0], row[1]), plain.OneLine(row[2]))
+		if row[1] != "" {
+			sh.printf("    %s: %s", sh.text(row[0]), plain.OneLine(row[1]))
 		}
 	}
 	sh.printQuotes(a, m)

@@ -23,19 +23,19 @@ func (sh *shell) panelCommand() *cli.Command {
 			if cmd.Bool("open") {
 				return sh.browse(link)
 			}
-			sh.notef("%s", sh.pick("It works once, within 15 minutes.", "此链接 15 分钟内有效，只能使用一次。"))
+			sh.notef("%s", sh.text("It works once, within 15 minutes."))
 			return nil
 		}),
 	}
 }
 
 func (sh *shell) showLink(link string) {
-	sh.printf(sh.pick("panel: %s (works once; `companion panel` prints another)", "面板：%s （只能用一次；`companion panel` 可生成新链接）"), link)
+	sh.printf(sh.text("panel: %s (works once; `companion panel` prints another)"), link)
 }
 
 func (sh *shell) openLink(link string) {
 	if err := sh.browse(link); err != nil {
-		sh.warnf(sh.pick("no browser opened (%v); use the link above", "没能打开浏览器（%v）；请使用上面的链接"), err)
+		sh.warnf(sh.text("no browser opened (%v); use the link above"), err)
 	}
 }
 
@@ -48,11 +48,11 @@ func (sh *shell) doubleClick(ctx context.Context) int {
 		}
 	}
 	if args[1] == "serve" {
-		sh.notef("%s", sh.pick("The companion runs for as long as this window is open.", "请保持此窗口打开；关闭它，companion 就会停止。"))
+		sh.notef("%s", sh.text("The companion runs for as long as this window is open."))
 	}
 	status := sh.run(ctx, args)
 	if status != 0 { // the window would close before the error is read
-		sh.notef("%s", sh.pick("Press Enter to close.", "按回车键关闭。"))
+		sh.notef("%s", sh.text("Press Enter to close."))
 		bufio.NewScanner(sh.stdin).Scan()
 	}
 	return status

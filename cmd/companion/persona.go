@@ -61,7 +61,7 @@ func (sh *shell) withShelf(least, most int, do func(context.Context, *cli.Comman
 	action := sh.withApp(func(ctx context.Context, cmd *cli.Command, a *app.App) error {
 		err := do(ctx, cmd, a.Personas.For(a.Scope().Owner, a.Language()))
 		if errors.Is(err, catalog.ErrNotFound) {
-			return fmt.Errorf(sh.pick("%w (see 'companion persona list')", "%w（可用的见 'companion persona list'）"), err)
+			return fmt.Errorf(sh.text("%w (see 'companion persona list')"), err)
 		}
 		return err
 	})
@@ -95,16 +95,16 @@ func (sh *shell) printPersona(info catalog.Info) {
 		mark = "*"
 	}
 	if info.Builtin {
-		notes = append(notes, sh.pick("built in", "内置"))
+		notes = append(notes, sh.text("built in"))
 	}
 	if info.Edited {
-		notes = append(notes, sh.pick("edited", "已修改"))
+		notes = append(notes, sh.text("edited"))
 	}
 	sh.printf("%s", strings.TrimRight(fmt.Sprintf("%s %-12s  %s\t%s", mark, info.ID, info.Name, strings.Join(notes, ", ")), "\t"))
 }
 
 func (sh *shell) printBook(book persona.Book) {
-	sh.printf(sh.pick("world book %q: %d entries", "世界书 %q：%d 条"), book.Name, len(book.Entries))
+	sh.printf(sh.text("world book %q: %d entries"), book.Name, len(book.Entries))
 }
 
 // namedPersona returns the persona of the first argument, or the default one.
@@ -153,7 +153,7 @@ func (sh *shell) personaUse(ctx context.Context, cmd *cli.Command, shelf *catalo
 	ref := cmd.Args().First()
 	switch session, workspace := cmd.String("session"), cmd.String("workspace"); {
 	case session != "" && workspace != "":
-		return usagef(cmd, "%s", sh.pick("give --session or --workspace, not both", "--session 和 --workspace 只能选一个"))
+		return usagef(cmd, "%s", sh.text("give --session or --workspace, not both"))
 	case session != "":
 		return shelf.Select(ctx, session, ref)
 	case workspace != "":
@@ -193,9 +193,9 @@ func (sh *shell) personaDelete(ctx context.Context, cmd *cli.Command, shelf *cat
 	if cmd.IsSet("book") {
 		return shelf.Detach(ctx, ref, cmd.String("book"))
 	}
-	question := fmt.Sprintf(sh.pick("Delete %q and its private memory for good?", "永久删除 %q 及其私有记忆？"), ref)
+	question := fmt.Sprintf(sh.text("Delete %q and its private memory for good?"), ref)
 	if isTerminal(sh.stdin) && !cmd.Bool("yes") && !sh.confirm(question) {
-		return errors.New(sh.pick("nothing was deleted", "未删除任何内容"))
+		return errors.New(sh.text("nothing was deleted"))
 	}
 	return shelf.Delete(ctx, ref)
 }

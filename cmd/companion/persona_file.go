@@ -31,7 +31,7 @@ func (sh *shell) personaImport(ctx context.Context, cmd *cli.Command, shelf *cat
 		return err
 	}
 	if len(paths) > 1 && cmd.IsSet("name") {
-		return usagef(cmd, "%s", sh.pick("--name takes one file", "--name 只能用于一个文件"))
+		return usagef(cmd, "%s", sh.text("--name takes one file"))
 	}
 	var failures []error
 	for _, path := range paths {
@@ -49,12 +49,12 @@ func (sh *shell) personaImport(ctx context.Context, cmd *cli.Command, shelf *cat
 			sh.printJSON(result)
 			continue
 		}
-		kind := map[string]string{"persona": sh.pick("persona", "角色"), "book": sh.pick("world book", "世界书")}[result.Kind]
+		kind := map[string]string{"persona": sh.text("persona"), "book": sh.text("world book")}[result.Kind]
 		sh.printf(map[catalog.Outcome]string{
-			catalog.Added:     sh.pick("added %s %q", "已添加%s %q"),
-			catalog.Replaced:  sh.pick("replaced %s %q; 'companion persona undo' takes that back", "已替换%s %q；可用 'companion persona undo' 撤销"),
-			catalog.Unchanged: sh.pick("%s %q is unchanged", "%s %q 没有变化"),
-			catalog.Kept:      sh.pick("%s %q keeps your edits; --overwrite replaces them", "%s %q 保留了你的修改；加 --overwrite 可覆盖"),
+			catalog.Added:     sh.text("added %s %q"),
+			catalog.Replaced:  sh.text("replaced %s %q; 'companion persona undo' takes that back"),
+			catalog.Unchanged: sh.text("%s %q is unchanged"),
+			catalog.Kept:      sh.text("%s %q keeps your edits; --overwrite replaces them"),
 		}[result.Outcome], kind, result.Name)
 	}
 	return errors.Join(failures...)
@@ -75,7 +75,7 @@ func (sh *shell) importCard(ctx context.Context, cmd *cli.Command, shelf *catalo
 	result.ImportedCard, err = ops.ImportCard(ctx, shelf, file, opts)
 	switch {
 	case errors.Is(err, catalog.ErrExists):
-		err = fmt.Errorf(sh.pick("%s: %w; add --name NEW to keep both, or --overwrite", "%s：%w；加 --name 新名字 可两个都保留，加 --overwrite 可覆盖"), path, err)
+		err = fmt.Errorf(sh.text("%s: %w; add --name NEW to keep both, or --overwrite"), path, err)
 	case err != nil:
 		err = fmt.Errorf("%s: %w", path, err)
 	}
@@ -95,11 +95,11 @@ func (sh *shell) personaExport(ctx context.Context, cmd *cli.Command, shelf *cat
 	isText := format == persona.V2 || format == persona.V3
 	switch {
 	case !slices.Contains([]persona.Format{persona.V2, persona.V3, persona.PNG, persona.CHARX}, format):
-		return usagef(cmd, "%s", sh.pick("--format is v2, v3, png or charx", "--format 只能是 v2、v3、png 或 charx"))
+		return usagef(cmd, "%s", sh.text("--format is v2, v3, png or charx"))
 	case !isText && cmd.IsSet("book"):
-		return usagef(cmd, "%s", sh.pick("a world book is written as JSON", "世界书只能导出为 JSON"))
+		return usagef(cmd, "%s", sh.text("a world book is written as JSON"))
 	case !isText && out == "-" && isTerminal(sh.stdout):
-		return usagef(cmd, "%s", sh.pick("name a file with --out", "请用 --out 指定文件"))
+		return usagef(cmd, "%s", sh.text("name a file with --out"))
 	}
 	data, err := sh.exportCard(ctx, cmd, shelf, format)
 	if err != nil {
@@ -128,7 +128,7 @@ func (sh *shell) exportCard(ctx context.Context, cmd *cli.Command, shelf *catalo
 		return nil, err
 	}
 	if n := len(p.Card.Files); n > 0 && format != persona.CHARX {
-		sh.warnf(sh.pick("%d embedded files are left out; only CHARX holds them", "有 %d 个内嵌文件未导出；只有 CHARX 能保存它们"), n)
+		sh.warnf(sh.text("%d embedded files are left out; only CHARX holds them"), n)
 	}
 	return p.Card.Export(format)
 }

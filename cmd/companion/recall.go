@@ -35,7 +35,7 @@ func (sh *shell) recallCommand() *cli.Command {
 func (sh *shell) recall(ctx context.Context, cmd *cli.Command, a *app.App) (err error) {
 	q := recall.Query{Limit: cmd.Int("limit")}
 	if q.Limit < 1 || q.Limit > recall.MaxLimit {
-		return usagef(cmd, sh.pick("--limit must be from 1 to %d", "--limit 必须在 1 到 %d 之间"), recall.MaxLimit)
+		return usagef(cmd, sh.text("--limit must be from 1 to %d"), recall.MaxLimit)
 	}
 	if q.Now, err = sh.timeFlag(cmd, a, "at", a.Now()); err != nil {
 		return err
@@ -101,7 +101,7 @@ func (sh *shell) keepIndex(ctx context.Context, a *app.App) (save func()) {
 }
 
 func (sh *shell) warnDegraded(why string) {
-	sh.warnf(sh.pick("recall is degraded: %s", "检索已降级：%s"), why)
+	sh.warnf(sh.text("recall is degraded: %s"), why)
 }
 
 // queries returns the query of the command line, or those of the --queries file.
@@ -118,7 +118,7 @@ func (sh *shell) queries(cmd *cli.Command) ([]app.Query, error) {
 
 func (sh *shell) printHits(a *app.App, hits []recall.Hit, explain bool) {
 	if len(hits) == 0 {
-		sh.notef("%s", sh.pick("nothing found", "没有找到"))
+		sh.notef("%s", sh.text("nothing found"))
 	}
 	for i, hit := range hits {
 		about := []string{hit.Mentioned.In(a.Now().Location()).Format(minuteLayout), cmp.Or(hit.Speaker, string(hit.Role)), strings.Join(hit.Sources, ",")}
@@ -131,7 +131,7 @@ func (sh *shell) printHits(a *app.App, hits []recall.Hit, explain bool) {
 		sh.printf("%2d. %s\n    %s", i+1, plain.OneLine(hit.Text), strings.Join(about, "  "))
 		if explain {
 			shares := lists.Map(hit.Why, func(why recall.Share) string { return fmt.Sprintf("%s %.0f%%", why.Signal, 100*why.Share) })
-			sh.printf("    %s %.3f = %s", sh.pick("score", "得分"), hit.Score, strings.Join(shares, " + "))
+			sh.printf("    %s %.3f = %s", sh.text("score"), hit.Score, strings.Join(shares, " + "))
 		}
 	}
 }

@@ -47,9 +47,7 @@ func (sh *shell) remindSet(ctx context.Context, cmd *cli.Command, a *app.App) (e
 		return usagef(cmd, "%w", err)
 	}
 	if err = show(sh, r, err, sh.printReminder); err == nil && !a.Reaches(a.Scope().Owner) {
-		sh.notef("%s", sh.pick(
-			"It reaches you while `companion serve` runs, through care.webhook or an open panel or DSH. Otherwise your next chat brings it up.",
-			"`companion serve` 在运行，并且设置了 care.webhook 或开着面板、DSH 时，才能按时收到。否则会在下次聊天时提起。"))
+		sh.notef("%s", sh.text("It reaches you while `companion serve` runs, through care.webhook or an open panel or DSH. Otherwise your next chat brings it up."))
 	}
 	return err
 }
@@ -64,7 +62,7 @@ func (sh *shell) printReminder(r care.Reminder) {
 
 func (sh *shell) remindList(ctx context.Context, _ *cli.Command, a *app.App) error {
 	all, err := a.Care().Reminders(ctx, a.View())
-	return showAll(sh, all, err, sh.pick("There are no reminders.", "没有提醒。"), sh.printReminder)
+	return showAll(sh, all, err, sh.text("There are no reminders."), sh.printReminder)
 }
 
 func (sh *shell) remindCancel(ctx context.Context, cmd *cli.Command, a *app.App) (err error) {

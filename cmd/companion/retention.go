@@ -28,13 +28,13 @@ func (sh *shell) agreeToRetention(ctx context.Context, value string) error {
 		})
 	}
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		sh.warnf(sh.pick("the messages could not be counted: %v", "无法统计消息数量：%v"), err)
+		sh.warnf(sh.text("the messages could not be counted: %v"), err)
 	} else {
-		sh.notef(sh.pick("Messages will be erased for good after %s. Already that old: %d.", "消息将在 %s后被永久抹去。已超过期限的有 %d 条。"),
+		sh.notef(sh.text("Messages will be erased for good after %s. Already that old: %d."),
 			sh.inWords(config.Retention), n)
 	}
-	if isTerminal(sh.stdin) && !sh.confirm(sh.pick("Keep messages for only that long?", "确定只保留这么久吗？")) {
-		return errors.New(sh.pick("nothing was changed", "没有做任何改动"))
+	if isTerminal(sh.stdin) && !sh.confirm(sh.text("Keep messages for only that long?")) {
+		return errors.New(sh.text("nothing was changed"))
 	}
 	return nil
 }
@@ -43,9 +43,9 @@ func (sh *shell) agreeToRetention(ctx context.Context, value string) error {
 func (sh *shell) inWords(d time.Duration) string {
 	switch {
 	case d >= 24*time.Hour:
-		return fmt.Sprintf(sh.pick("%.6g days", "%.6g 天"), d.Hours()/24)
+		return fmt.Sprintf(sh.text("%.6g days"), d.Hours()/24)
 	case d >= time.Hour:
-		return fmt.Sprintf(sh.pick("%.6g hours", "%.6g 小时"), d.Hours())
+		return fmt.Sprintf(sh.text("%.6g hours"), d.Hours())
 	}
-	return fmt.Sprintf(sh.pick("%.6g minutes", "%.6g 分钟"), d.Minutes())
+	return fmt.Sprintf(sh.text("%.6g minutes"), d.Minutes())
 }

@@ -61,7 +61,7 @@ func (sh *shell) noteOtherPools(ctx context.Context, a *app.App, scope memory.Sc
 	backlogs, err := a.Store.ReviewQueue().Backlogs(ctx)
 	for _, b := range backlogs {
 		if b.Scope.Owner == scope.Owner && b.Scope != scope {
-			sh.notef(sh.pick("More is waiting under --pool %q.", "--pool %q 下还有等待整理的消息。"), b.Scope.Pool)
+			sh.notef(sh.text("More is waiting under --pool %q."), b.Scope.Pool)
 		}
 	}
 	return err
@@ -95,7 +95,7 @@ func (sh *shell) announce(r reviewRun) (finish func()) {
 		return func() {}
 	}
 	sh.notef("%s", sh.estimateText(r.estimate))
-	bar := sh.progress(sh.pick("reviewing", "整理中"), int64(total))
+	bar := sh.progress(sh.text("reviewing"), int64(total))
 	r.request.Progress = func(done int) { _ = bar.Set(min(done, total)) } // a bar that cannot be drawn is no failure
 	return func() { _ = bar.Clear() }
 }
@@ -123,8 +123,7 @@ func (sh *shell) reviewPreview(ctx context.Context, cmd *cli.Command, a *app.App
 		}))
 	}
 	if draft.Report.Messages > 0 {
-		sh.notef("%s", sh.pick("Nothing has changed yet. 'companion review apply' applies this plan.",
-			"还没有任何改动。用 'companion review apply' 应用这份计划。"))
+		sh.notef("%s", sh.text("Nothing has changed yet. 'companion review apply' applies this plan."))
 	}
 	return errors.Join(err, sh.noteOtherPools(ctx, a, r.scope))
 }
@@ -148,7 +147,7 @@ func (sh *shell) numbers(cmd *cli.Command) (ids []int64, err error) {
 	for _, arg := range cmd.Args().Slice() {
 		id, err := strconv.ParseInt(strings.TrimPrefix(arg, "#"), 10, 64)
 		if err != nil || id <= 0 {
-			return nil, usagef(cmd, sh.pick("%.40q is not a number from 1 up", "%.40q 不是从 1 起的编号"), arg)
+			return nil, usagef(cmd, sh.text("%.40q is not a number from 1 up"), arg)
 		}
 		ids = append(ids, id)
 	}
@@ -162,7 +161,7 @@ func (sh *shell) reviewJobs(ctx context.Context, cmd *cli.Command, a *app.App) e
 	}
 	left, err := ops.Estimate(ctx, a.Store, nil, a.View().Scope, &review.Request{EveryPool: true})
 	if err == nil {
-		sh.notef(sh.pick("Jobs: %d. Messages not reviewed yet: %d.", "任务：%d 个。尚未整理的消息：%d 条。"), len(jobs), left.Messages)
+		sh.notef(sh.text("Jobs: %d. Messages not reviewed yet: %d."), len(jobs), left.Messages)
 	}
 	return err
 }
@@ -180,8 +179,7 @@ func (sh *shell) reviewAgain(ctx context.Context, _ *cli.Command, a *app.App) er
 	}
 	n, err := a.Store.ReviewQueue().Reopen(ctx, a.View(), nums...)
 	return show(sh, map[string]int{"memories": len(found), "messages": n}, err, func(map[string]int) {
-		sh.printf(sh.pick("Summaries with a doubtful date: %d. Messages put up for review: %d. Next: 'companion review preview'.",
-			"日期可疑的摘要：%d 条。待重新整理的消息：%d 条。下一步：'companion review preview'。"), len(found), n)
+		sh.printf(sh.text("Summaries with a doubtful date: %d. Messages put up for review: %d. Next: 'companion review preview'."), len(found), n)
 	})
 }
 
@@ -197,10 +195,9 @@ func (sh *shell) reviewRetry(ctx context.Context, cmd *cli.Command, a *app.App) 
 	case sh.json:
 		sh.printJSON(map[string]int{"queued": n})
 	case n == 0:
-		sh.printf("%s", sh.pick("No job has failed.", "没有失败的任务。"))
+		sh.printf("%s", sh.text("No job has failed."))
 	default:
-		sh.printf(sh.pick("Jobs queued again: %d. 'companion serve' or 'companion review run' works them off.",
-			"已重新排队 %d 个任务，由 'companion serve' 或 'companion review run' 处理。"), n)
+		sh.printf(sh.text("Jobs queued again: %d. 'companion serve' or 'companion review run' works them off."), n)
 	}
 	return nil
 }

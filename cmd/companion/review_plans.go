@@ -22,18 +22,18 @@ func (sh *shell) reviewApply(ctx context.Context, cmd *cli.Command, a *app.App) 
 	entry, err := a.Store.Apply(ctx, v, plan)
 	switch {
 	case errors.Is(err, memory.ErrStale):
-		return fmt.Errorf(sh.pick("%w; nothing was changed: preview again", "%w；未作任何改动，请重新预览"), err)
+		return fmt.Errorf(sh.text("%w; nothing was changed: preview again"), err)
 	case err != nil:
 		return err
 	case sh.json:
 		sh.printJSON(entry)
 	case entry.Repeated:
-		sh.printf(sh.pick("This plan was applied already, as number %d.", "这份计划已经应用过，编号 %d。"), entry.ID)
+		sh.printf(sh.text("This plan was applied already, as number %d."), entry.ID)
 	case entry.ID == 0:
-		sh.printf("%s", sh.pick("Applied. No memory changed.", "已应用，记忆没有变化。"))
+		sh.printf("%s", sh.text("Applied. No memory changed."))
 	default:
 		sh.printChanges(entry.Changes, true)
-		sh.printf(sh.pick("Applied as number %d.", "已应用，编号 %d。"), entry.ID)
+		sh.printf(sh.text("Applied as number %d."), entry.ID)
 	}
 	return nil
 }
@@ -43,8 +43,7 @@ func (sh *shell) reviewPlan(ctx context.Context, cmd *cli.Command, a *app.App, v
 	if cmd.NArg() == 0 {
 		plan, err := a.Store.ReviewQueue().Draft(ctx, v)
 		if errors.Is(err, memory.ErrNotFound) {
-			err = errors.New(sh.pick("there is no previewed plan: run 'companion review preview', or name a plan file",
-				"没有预览过的计划：请先运行 'companion review preview'，或指定计划文件"))
+			err = errors.New(sh.text("there is no previewed plan: run 'companion review preview', or name a plan file"))
 		}
 		return plan, err
 	}
@@ -70,13 +69,13 @@ func (sh *shell) reviewUndo(ctx context.Context, cmd *cli.Command, a *app.App) e
 	}
 	entry, err := a.Store.Undo(ctx, a.View(), append(ids, 0)[0])
 	if errors.Is(err, memory.ErrNotFound) && ids == nil {
-		return errors.New(sh.pick("there is nothing to undo", "没有可以撤销的计划"))
+		return errors.New(sh.text("there is nothing to undo"))
 	}
 	return show(sh, entry, err, func(entry memory.Entry) {
 		for _, c := range entry.Changes {
 			sh.printChanges([]memory.Change{{Before: c.After, After: c.Before}}, true)
 		}
-		sh.printf(sh.pick("Undid number %d.", "已撤销编号 %d。"), entry.ID)
+		sh.printf(sh.text("Undid number %d."), entry.ID)
 	})
 }
 
@@ -91,7 +90,7 @@ func (sh *shell) reviewHistory(ctx context.Context, cmd *cli.Command, a *app.App
 		}
 	}
 	if listed == 0 {
-		sh.notef("%s", sh.pick("No plan has been applied yet.", "还没有应用过任何计划。"))
+		sh.notef("%s", sh.text("No plan has been applied yet."))
 	}
 	return nil
 }

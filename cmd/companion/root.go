@@ -87,13 +87,13 @@ func (sh *shell) run(ctx context.Context, args []string) int {
 	case err == nil:
 		return 0
 	case errors.As(err, &usage):
-		sh.notef("companion: %v\n"+sh.pick("Run '%s --help' for usage.", "用法见 '%s --help'。"), err, usage.command)
+		sh.notef("companion: %v\n"+sh.text("Run '%s --help' for usage."), err, usage.command)
 		return 2
 	case errors.As(err, &fromLibrary) && fromLibrary.Error() == err.Error() && fromLibrary.ExitCode() == 3: // help on no such command
 		sh.notef("companion: %v", err)
 		return 2
 	case errors.Is(err, context.Canceled):
-		sh.notef("companion: %s", sh.pick("interrupted", "已中断"))
+		sh.notef("companion: %s", sh.text("interrupted"))
 	default:
 		sh.notef("companion: %v", err)
 	}
@@ -112,7 +112,7 @@ func (sh *shell) frame(cmd *cli.Command) {
 	cmd.HideHelpCommand = isLeaf // "help" is a word that people search for and say
 	cmd.Action = func(ctx context.Context, cmd *cli.Command) error {
 		if isLeaf && cmd.ArgsUsage == "" && cmd.NArg() > 0 {
-			return usagef(cmd, sh.pick("unexpected argument %.40q", "多余的参数 %.40q"), cmd.Args().First())
+			return usagef(cmd, sh.text("unexpected argument %.40q"), cmd.Args().First())
 		}
 		sh.env.Data, sh.env.Scope = cmd.Root().String("data"), cmd.Root().String("scope")
 		sh.json = cmd.Bool("json")
@@ -127,9 +127,9 @@ func (sh *shell) frame(cmd *cli.Command) {
 func (sh *shell) needCommand(_ context.Context, cmd *cli.Command) error {
 	choices := strings.Join(lists.Map(cmd.VisibleCommands(), func(sub *cli.Command) string { return sub.Name }), ", ")
 	if cmd.NArg() == 0 {
-		return usagef(cmd, sh.pick("name a command: %s", "请指定命令：%s"), choices)
+		return usagef(cmd, sh.text("name a command: %s"), choices)
 	}
-	return usagef(cmd, sh.pick("unknown command %.40q; there are: %s", "没有 %.40q 这个命令；可用的有：%s"), cmd.Args().First(), choices)
+	return usagef(cmd, sh.text("unknown command %.40q; there are: %s"), cmd.Args().First(), choices)
 }
 
 // A usageError is a mistake in the command line.
@@ -145,7 +145,7 @@ func usagef(cmd *cli.Command, format string, args ...any) error {
 
 // wrongArgs returns a usage error that shows what cmd takes.
 func (sh *shell) wrongArgs(cmd *cli.Command) error {
-	return usagef(cmd, sh.pick("expected: %s %s", "应为：%s %s"), cmd.FullName(), cmd.ArgsUsage)
+	return usagef(cmd, sh.text("expected: %s %s"), cmd.FullName(), cmd.ArgsUsage)
 }
 
 // notBlank refuses an empty flag value, such as an unset shell variable, which must not fall back on the default.

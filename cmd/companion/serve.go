@@ -52,8 +52,7 @@ func (sh *shell) serve(ctx context.Context, cmd *cli.Command) (err error) {
 		return errors.Join(sh.printFindings(a.Check(ctx)), ctx.Err())
 	}
 	return a.Serve(ctx, func(address net.Addr) {
-		sh.printf(sh.pick("listening on http://%s (base URL for clients: /v1; their key is in %s)",
-			"正在监听 http://%s （客户端的 Base URL 加上 /v1；密钥在 %s）"), address, config.TokenPath())
+		sh.printf(sh.text("listening on http://%s (base URL for clients: /v1; their key is in %s)"), address, config.TokenPath())
 		sh.showLink(a.PanelLink())
 		if cmd.Bool("open") {
 			go sh.openLink(a.PanelLink()) // some browsers return only once they are closed
@@ -65,12 +64,12 @@ func (sh *shell) serve(ctx context.Context, cmd *cli.Command) (err error) {
 func (sh *shell) printFindings(findings iter.Seq[app.Finding]) error {
 	var failed []string
 	for f := range findings {
-		verdict := sh.pick("ok  ", "正常")
+		verdict := sh.text("ok  ")
 		if f.Warning {
-			verdict = sh.pick("note", "注意")
+			verdict = sh.text("note")
 		}
 		if !f.OK {
-			verdict, failed = sh.pick("FAIL", "失败"), append(failed, f.Part)
+			verdict, failed = sh.text("FAIL"), append(failed, f.Part)
 		}
 		if sh.json {
 			sh.printJSON(f)
@@ -78,11 +77,11 @@ func (sh *shell) printFindings(findings iter.Seq[app.Finding]) error {
 		}
 		sh.printf("%s  %-7s %s", verdict, f.Part, plain.OneLine(f.Detail))
 		if f.Fix != "" {
-			sh.printf("%14s%s%s", "", sh.pick("fix: ", "解决办法："), f.Fix)
+			sh.printf("%14s%s%s", "", sh.text("fix: "), f.Fix)
 		}
 	}
 	if failed != nil {
-		return errors.New(sh.pick("the set-up has faults in: ", "以下部分有问题：") + strings.Join(failed, ", "))
+		return errors.New(sh.text("the set-up has faults in: ") + strings.Join(failed, ", "))
 	}
 	return nil
 }
@@ -107,8 +106,7 @@ func (sh *shell) mcpCommand() *cli.Command {
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "read-only", Usage: "leave out the remember tool"}},
 		Action: sh.withOptions(opts, func(ctx context.Context, cmd *cli.Command, a *app.App) error {
 			if isTerminal(sh.stdin) {
-				sh.notef("%s", sh.pick("Waiting for an MCP client on standard input; add this command to your client's settings. Ctrl-C ends it.",
-					"正在标准输入上等待 MCP 客户端；请把此命令写进客户端的设置。按 Ctrl-C 退出。"))
+				sh.notef("%s", sh.text("Waiting for an MCP client on standard input; add this command to your client's settings. Ctrl-C ends it."))
 			}
 			return a.ServeMCP(ctx, sh.stdin, sh.stdout, cmd.Bool("read-only"))
 		}),

@@ -43,14 +43,6 @@ func (sh *shell) text(english string) string {
 	return sh.env.Text(english)
 }
 
-// pick returns the wording for the user's language.
-func (sh *shell) pick(english, chinese string) string {
-	if sh.config != nil {
-		return sh.config.Pick(english, chinese)
-	}
-	return sh.env.Pick(english, chinese)
-}
-
 // printf writes a line of the result. Control characters are shown as spaces, so that stored
 // text cannot steer the terminal.
 func (sh *shell) printf(format string, args ...any) {
@@ -79,7 +71,7 @@ func (sh *shell) notef(format string, args ...any) {
 
 // warnf reports something that failed without failing the command.
 func (sh *shell) warnf(format string, args ...any) {
-	sh.notef(sh.pick("warning: ", "警告：")+format, args...)
+	sh.notef(sh.text("warning: ")+format, args...)
 }
 
 // confirm asks a question on a terminal. Anywhere else the answer is no.

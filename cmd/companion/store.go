@@ -38,7 +38,7 @@ func (sh *shell) rebuild(ctx context.Context, cmd *cli.Command, config *app.Conf
 	return config.UseStore(ctx, cmd.Bool("vectors"), func(store *memory.Store) error {
 		deleted, err := ops.Rebuild(ctx, store, cmd.Bool("vectors"))
 		if err == nil {
-			sh.printf("%s", sh.pick("Rebuilt the indexes.", "索引已重建。"))
+			sh.printf("%s", sh.text("Rebuilt the indexes."))
 			sh.printVectors(cmd, deleted)
 		}
 		return err
@@ -49,11 +49,10 @@ func (sh *shell) compact(ctx context.Context, cmd *cli.Command, config *app.Conf
 	return config.UseStore(ctx, false, func(store *memory.Store) error {
 		deleted, err := ops.Compact(ctx, store, cmd.Bool("vectors"), config.EmbedModel())
 		if errors.Is(err, ops.ErrNoEmbedder) {
-			return errors.New(sh.pick("no embedding model is set, so every vector would go; `companion rebuild --vectors` does that",
-				"没有设置嵌入模型，这会删除全部向量；如确有此意，请用 `companion rebuild --vectors`"))
+			return errors.New(sh.text("no embedding model is set, so every vector would go; `companion rebuild --vectors` does that"))
 		} else if err == nil {
 			sh.printVectors(cmd, deleted)
-			sh.printf("%s", sh.pick("Compacted the store.", "记忆库已压缩。"))
+			sh.printf("%s", sh.text("Compacted the store."))
 		}
 		return err
 	})
@@ -61,7 +60,7 @@ func (sh *shell) compact(ctx context.Context, cmd *cli.Command, config *app.Conf
 
 func (sh *shell) printVectors(cmd *cli.Command, deleted int) {
 	if cmd.Bool("vectors") {
-		sh.printf(sh.pick("Deleted %d vectors.", "已删除 %d 个向量。"), deleted)
+		sh.printf(sh.text("Deleted %d vectors."), deleted)
 	}
 }
 
@@ -70,9 +69,9 @@ func (sh *shell) move(ctx context.Context, cmd *cli.Command, config *app.Config)
 	to := strings.ToLower(cmd.Args().First())
 	switch to {
 	case "postgres", "postgresql":
-		next = sh.pick("Moved the store to PostgreSQL. Keep COMPANION_STORE set from now on.", "记忆库已迁到 PostgreSQL。今后请保持设置 COMPANION_STORE。")
+		next = sh.text("Moved the store to PostgreSQL. Keep COMPANION_STORE set from now on.")
 	case "sqlite":
-		next = sh.pick("Moved the store to the data folder. Unset COMPANION_STORE to use it.", "记忆库已迁回数据目录。请取消 COMPANION_STORE 后再使用。")
+		next = sh.text("Moved the store to the data folder. Unset COMPANION_STORE to use it.")
 	default:
 		return sh.wrongArgs(cmd)
 	}
@@ -81,7 +80,7 @@ func (sh *shell) move(ctx context.Context, cmd *cli.Command, config *app.Config)
 		return err
 	}
 	sh.printf("%s", next)
-	sh.printf(sh.pick("The old place is empty now; a copy is kept as %s", "原位置已清空；副本保存在 %s"), kept)
+	sh.printf(sh.text("The old place is empty now; a copy is kept as %s"), kept)
 	return nil
 }
 
@@ -97,7 +96,7 @@ func (sh *shell) backup(ctx context.Context, cmd *cli.Command, config *app.Confi
 		return store.Admin().Backup(ctx, path)
 	})
 	if err == nil {
-		sh.printf(sh.pick("Backed up to %s.", "已备份到 %s。"), path)
+		sh.printf(sh.text("Backed up to %s."), path)
 	}
 	return err
 }
@@ -110,21 +109,18 @@ func (sh *shell) restore(ctx context.Context, cmd *cli.Command, config *app.Conf
 	if err != nil {
 		return err
 	}
-	sh.printf(sh.pick("Restored %d messages and %d memories.", "已恢复 %d 条消息和 %d 条记忆。"), r.Messages, r.Memories)
+	sh.printf(sh.text("Restored %d messages and %d memories."), r.Messages, r.Memories)
 	if r.HeldMessages+r.HeldMemories > 0 {
-		sh.notef(sh.pick("Held back, as forgotten or deleted since the backup: %d messages and %d memories.",
-			"另有 %d 条消息和 %d 条记忆在备份之后已被忘掉或删除，没有恢复。"), r.HeldMessages, r.HeldMemories)
+		sh.notef(sh.text("Held back, as forgotten or deleted since the backup: %d messages and %d memories."), r.HeldMessages, r.HeldMemories)
 	}
 	switch {
 	case r.Damaged:
-		sh.printf(sh.pick("The damaged store is now %s. The next forget deletes it, so move it elsewhere to keep it.",
-			"损坏的记忆库已移到 %s。下一次遗忘会删除它；如需保留，请移到别处。"), r.Kept)
+		sh.printf(sh.text("The damaged store is now %s. The next forget deletes it, so move it elsewhere to keep it."), r.Kept)
 	case r.Kept != "":
-		sh.printf(sh.pick("To take this back, restore %s", "如需撤销，请恢复 %s"), r.Kept)
+		sh.printf(sh.text("To take this back, restore %s"), r.Kept)
 	}
 	if r.Unchecked {
-		sh.warnf("%s", sh.pick("the damaged store could not say what was forgotten since the backup: forget it again, and make client tokens anew",
-			"无法从损坏的记忆库读出备份之后遗忘过的内容：请重新遗忘，并重新创建客户端令牌"))
+		sh.warnf("%s", sh.text("the damaged store could not say what was forgotten since the backup: forget it again, and make client tokens anew"))
 	}
 	return nil
 }
@@ -146,7 +142,7 @@ func (sh *shell) scopeList(ctx context.Context, cmd *cli.Command, a *app.App) er
 		if !s.Last.IsZero() {
 			last = s.Last.In(a.Now().Location()).Format(time.DateOnly)
 		}
-		sh.printf(sh.pick("%s\t%s\tmessages: %d\tmemories: %d\tlast: %s", "%s\t%s\t消息：%d\t记忆：%d\t最近：%s"),
+		sh.printf(sh.text("%s\t%s\tmessages: %d\tmemories: %d\tlast: %s"),
 			plain.OneLine(s.Owner), cmp.Or(plain.OneLine(s.Pool), "-"), s.Messages, s.Memories, last)
 	})
 }

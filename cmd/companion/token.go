@@ -57,7 +57,7 @@ func (sh *shell) tokenCreate(ctx context.Context, cmd *cli.Command, a *app.App) 
 	issued, err := ops.IssueToken(ctx, a.Store, a.Scope().Owner, req)
 	return show(sh, issued, err, func(t ops.IssuedToken) {
 		sh.printf("%s", t.Token)
-		sh.notef(sh.pick("Token %s is shown only this once.", "令牌 %s 只显示这一次。"), t.ID)
+		sh.notef(sh.text("Token %s is shown only this once."), t.ID)
 	})
 }
 
@@ -70,8 +70,8 @@ func (sh *shell) tokenList(ctx context.Context, cmd *cli.Command, a *app.App) er
 }
 
 func (sh *shell) tokenReads(r token.Reads) string {
-	all := sh.pick("all", "全部")
-	pools, scenes := lists.Map(r.Pools, func(pool string) string { return cmp.Or(pool, sh.pick("default", "默认")) }), r.Scenes
+	all := sh.text("all")
+	pools, scenes := lists.Map(r.Pools, func(pool string) string { return cmp.Or(pool, sh.text("default")) }), r.Scenes
 	if r.EveryPool {
 		pools = []string{all}
 	} else if r.PersonaPools {
@@ -80,7 +80,7 @@ func (sh *shell) tokenReads(r token.Reads) string {
 	if r.EveryScene {
 		scenes = []string{all}
 	}
-	return fmt.Sprintf(sh.pick("reads pools: %s; scenes: %s", "可读记忆池：%s；场景：%s"), strings.Join(pools, ", "), strings.Join(scenes, ", "))
+	return fmt.Sprintf(sh.text("reads pools: %s; scenes: %s"), strings.Join(pools, ", "), strings.Join(scenes, ", "))
 }
 
 // grantFlags describes a grant by the flags that would make it.

@@ -30,7 +30,7 @@ func (sh *shell) trace(ctx context.Context, cmd *cli.Command, a *app.App) error 
 	if err != nil {
 		return err
 	}
-	return showAll(sh, traces, nil, sh.pick("No turns have been traced.", "还没有对话的记录。"), func(t companion.Trace) {
+	return showAll(sh, traces, nil, sh.text("No turns have been traced."), func(t companion.Trace) {
 		sh.printf("%s  %s  %-8s %7s  %s", t.ID, t.Time.In(a.Now().Location()).Format("01-02 15:04"), t.Status,
 			t.Took.Round(time.Millisecond), tokens.Head(plain.OneLine(gist(t)), 40))
 		if cmd.NArg() > 0 {

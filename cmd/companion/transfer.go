@@ -53,7 +53,7 @@ func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) 
 	// The check keeps a hash of every message. For millions, garbage must not double that.
 	limit := debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), importMemory))
 	defer debug.SetMemoryLimit(limit)
-	bar := sh.progress(sh.pick("importing", "正在导入"), 1000)
+	bar := sh.progress(sh.text("importing"), 1000)
 	opts := &importer.Options{
 		Zone: a.Now().Location(), Dates: importer.DateOrder(cmd.String("dates")), Encoding: cmd.String("encoding"),
 		Persona: cmd.String("persona"), Fiction: cmd.Bool("fiction"), DryRun: cmd.Bool("dry-run"), Stdin: sh.stdin,
@@ -78,21 +78,19 @@ func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) 
 	case errors.Is(err, importer.ErrOption):
 		return usagef(cmd, "%w", err)
 	case err != nil && report.Added > 0:
-		sh.notef(sh.pick("%d messages were stored; import again to add the rest", "已存入 %d 条消息；再次导入即可补上其余部分"), report.Added)
+		sh.notef(sh.text("%d messages were stored; import again to add the rest"), report.Added)
 		return err
 	case errors.Is(err, importer.ErrWho):
-		return fmt.Errorf(sh.pick("nothing was imported:\n%w", "没有导入任何内容；请用 --me 指明下面哪一位是你：\n%w"), err)
+		return fmt.Errorf(sh.text("nothing was imported:\n%w"), err)
 	case errors.Is(err, importer.ErrNothing):
-		return fmt.Errorf(sh.pick("nothing was imported:\n%w", "没有找到可以导入的聊天记录：\n%w"), err)
+		return fmt.Errorf(sh.text("no chat history was found, so nothing was imported:\n%w"), err)
 	case errors.As(err, &bad):
-		return fmt.Errorf(sh.pick("nothing was imported; correct this, or leave it out with --skip-bad:\n%w",
-			"没有导入任何内容；请先改正下面的问题，或用 --skip-bad 跳过：\n%w"), err)
+		return fmt.Errorf(sh.text("nothing was imported; correct this, or leave it out with --skip-bad:\n%w"), err)
 	case err != nil:
 		return err
 	}
 	if report.Elsewhere > 0 {
-		sh.warnf(sh.pick("%d of the new messages were imported before into another pool, such as a private persona's; each keeps its own copy",
-			"新消息中有 %d 条此前已导入别的记忆池（例如某个私密角色的）；两边各存一份"), report.Elsewhere)
+		sh.warnf(sh.text("%d of the new messages were imported before into another pool, such as a private persona's; each keeps its own copy"), report.Elsewhere)
 	}
 	for _, warning := range report.Warnings {
 		sh.warnf("%s", warning)
@@ -105,20 +103,20 @@ func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) 
 }
 
 func (sh *shell) importSummary(r importer.Report, dryRun bool) string {
-	text := fmt.Sprintf(sh.pick("messages imported: %d", "导入消息：%d"), r.Added)
+	text := fmt.Sprintf(sh.text("messages imported: %d"), r.Added)
 	if dryRun {
-		text = fmt.Sprintf(sh.pick("dry run; messages to import: %d", "试运行；将导入消息：%d"), r.Added)
+		text = fmt.Sprintf(sh.text("dry run; messages to import: %d"), r.Added)
 	}
 	for _, count := range []struct {
-		n                int
-		english, chinese string
+		n    int
+		what string
 	}{
-		{r.Memories, "memories", "记忆"}, {r.Personas, "personas", "角色"}, {r.Books, "world books", "世界书"}, {r.Records, "records", "其他记录"},
-		{r.Known, "already there", "已存在"}, {r.Forgotten, "forgotten before", "此前已遗忘"},
-		{r.Skipped, "not conversation", "非对话内容"}, {r.Bad, "bad", "有问题"},
+		{r.Memories, "memories"}, {r.Personas, "personas"}, {r.Books, "world books"}, {r.Records, "records"},
+		{r.Known, "already there"}, {r.Forgotten, "forgotten before"},
+		{r.Skipped, "not conversation"}, {r.Bad, "bad"},
 	} {
 		if count.n > 0 {
-			text += fmt.Sprintf(sh.pick(", %s: %d", "，%s：%d"), sh.pick(count.english, count.chinese), count.n)
+			text += fmt.Sprintf(sh.text(", %s: %d"), sh.text(count.what), count.n)
 		}
 	}
 	return text
@@ -144,7 +142,7 @@ func (sh *shell) export(ctx context.Context, cmd *cli.Command, a *app.App) error
 		opts := &importer.MarkdownOptions{Language: a.Language(), Zone: a.Now().Location()}
 		return importer.ExportMarkdown(ctx, out+cmd.Args().First(), a.Store, owner, opts)
 	case markdown || cmd.NArg() > 0:
-		return usagef(cmd, "%s", sh.pick("expected: export [--out FILE], or export --markdown DIR", "应为：export [--out FILE] 或 export --markdown DIR"))
+		return usagef(cmd, "%s", sh.text("expected: export [--out FILE], or export --markdown DIR"))
 	case out == "" || out == "-":
 		return importer.Export(ctx, sh.stdout, a.Store, owner)
 	}

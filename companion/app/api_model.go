@@ -91,8 +91,7 @@ func (m *modelChoice) values(c *Config) (map[string]string, error) {
 	if m.Key != nil {
 		*m.Key = strings.Trim(*m.Key, "\"' \t\r\n")
 		if len(*m.Key) > maxKey || strings.ContainsFunc(*m.Key, func(r rune) bool { return r <= ' ' || r > '~' }) {
-			return nil, problem.Want(httpx.Invalid("%s", c.Pick("the key must be one word of ASCII, of at most 8 KiB: copy it again",
-				"密钥必须是一串不含空格的 ASCII 字符（最多 8 KiB）：请重新复制")), m.Group+".key", "key")
+			return nil, problem.Want(httpx.Invalid("%s", c.Text("the key must be one word of ASCII, of at most 8 KiB: copy it again")), m.Group+".key", "key")
 		}
 	}
 	values := map[string]string{}
@@ -150,7 +149,7 @@ func (a *App) testModel(call *httpx.Call, m modelChoice) (Finding, error) {
 	clients := trial.connect()
 	fault := clients.problems[m.Group]
 	if e.Name == "" {
-		fault = errors.New(c.Pick("name the model", "请填写模型名称"))
+		fault = errors.New(c.Text("name the model"))
 	}
 	ctx, cancel := context.WithTimeout(call, checkTimeout)
 	defer cancel()
@@ -208,9 +207,7 @@ func (a *App) save(values, keys map[string]string) (page settingsPage, err error
 		case !given && !moved:
 			continue
 		case c.env.getenv(variable) != "" && (moved || key != ""):
-			return page, problem.Mark(httpx.Refuse(http.StatusConflict, "locked", c.Pick(
-				"the key in %s would be used with this model: unset it and start companion again, or use `companion config set`",
-				"这个模型会使用 %s 里的密钥：请取消该变量并重启 companion，或使用 `companion config set`"), variable),
+			return page, problem.Mark(httpx.Refuse(http.StatusConflict, "locked", c.Text("the key in %s would be used with this model: unset it and start companion again, or use `companion config set`"), variable),
 				problem.Locked, group+".key", problem.Params{"by": variable})
 		}
 		values[group+".key_env"], values[group+".key_file"] = "", ""

@@ -108,8 +108,7 @@ func (a *App) putSettings(call *httpx.Call, change settingsChange) (settingsPage
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if change.Version != a.settingsPage().Version {
-		return settingsPage{}, httpx.Refuse(http.StatusConflict, "conflict", "%s", a.Config().Pick(
-			"the settings were changed elsewhere since they were read; nothing was saved", "设置在读取之后已被别处修改；没有保存任何内容"))
+		return settingsPage{}, httpx.Refuse(http.StatusConflict, "conflict", "%s", a.Config().Text("the settings were changed elsewhere since they were read; nothing was saved"))
 	}
 	c, values := a.Config(), map[string]string{}
 	for key, text := range change.Values {
@@ -192,8 +191,8 @@ func (a *App) canListen(ctx context.Context, address string) error {
 
 func (c *Config) errLocked(key string) error {
 	if c.overridden(key) {
-		return problem.Mark(httpx.Refuse(http.StatusConflict, "locked", c.Pick("%s is set by %s: change it there", "%s 由 %s 指定：请在那里修改"),
+		return problem.Mark(httpx.Refuse(http.StatusConflict, "locked", c.Text("%s is set by %s: change it there"),
 			key, c.sources[key]), problem.Locked, key, problem.Params{"by": c.sources[key]})
 	}
-	return httpx.Refuse(http.StatusConflict, "locked", c.Pick("%s can be changed only with `companion config set`", "%s 只能用 `companion config set` 修改"), key)
+	return httpx.Refuse(http.StatusConflict, "locked", c.Text("%s can be changed only with `companion config set`"), key)
 }

@@ -106,7 +106,7 @@ func (c *Config) OpenStore(ctx context.Context, opts memory.Options) (*memory.St
 	opts.Logger = cmp.Or(opts.Logger, c.env.Logger)
 	store, err := open(ctx, place, &opts)
 	if err != nil {
-		return nil, fmt.Errorf(c.Pick("%w", "无法打开记忆库：%w"), c.withStoreFix(err))
+		return nil, fmt.Errorf(c.Text("the store cannot be opened: %w"), c.withStoreFix(err))
 	}
 	return store, nil
 }

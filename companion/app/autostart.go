@@ -25,13 +25,13 @@ func NewAutostart(env Env, system string) (*Autostart, error) {
 	}
 	home := env.getenv(variable)
 	if home == "" {
-		return nil, fmt.Errorf(env.Pick("%s is not set, so there is no place for the entry", "没有设置 %s，不知道启动项该放在哪里"), variable)
+		return nil, fmt.Errorf(env.Text("%s is not set, so there is no place for the entry"), variable)
 	}
 	entry, ok := autostart.For(system, home, env.getenv("XDG_CONFIG_HOME"))
 	if ok {
 		return (*Autostart)(entry), nil
 	}
-	return nil, fmt.Errorf(env.Pick("starting at log-in is not supported on %s", "不支持在 %s 上登录时启动"), system)
+	return nil, fmt.Errorf(env.Text("starting at log-in is not supported on %s"), system)
 }
 
 // Enable writes the entry, for program with the data folder and the owner of c. It starts nothing.
@@ -40,8 +40,7 @@ func (s *Autostart) Enable(c *Config, program string) (variables []string, err e
 	command := []string{program, "--data", c.Dir, "--scope", c.Owner, "serve"}
 	for _, word := range command {
 		if strings.ContainsFunc(word, func(r rune) bool { return r == '"' || unicode.IsControl(r) }) {
-			return nil, fmt.Errorf(c.Pick("%q holds a quotation mark or a control character, which an entry cannot",
-				"%q 含有引号或控制字符，无法写入启动项"), word)
+			return nil, fmt.Errorf(c.Text("%q holds a quotation mark or a control character, which an entry cannot"), word)
 		}
 	}
 	if err := (*autostart.Entry)(s).Write(command); err != nil {

@@ -90,17 +90,11 @@ func (rt *runtime) findStore(ctx context.Context) Finding {
 	case errors.Is(err, memory.ErrDamaged):
 		return Finding{Part: "store", Code: "damaged", Detail: memory.ErrDamaged.Error(), Fix: c.damageFix()}
 	case errors.Is(err, memory.ErrNewer):
-		return Finding{Part: "store", Code: string(problem.Newer), Detail: err.Error(), Fix: c.Pick(
-			"install the newest companion, or name another folder with --data",
-			"请安装最新版 companion，或用 --data 另选一个目录")}
+		return Finding{Part: "store", Code: string(problem.Newer), Detail: err.Error(), Fix: c.Text("install the newest companion, or name another folder with --data")}
 	case c.Store != "":
-		return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
-			"see that PostgreSQL is running, and that COMPANION_STORE names its address, user and database",
-			"请确认 PostgreSQL 已启动，且 COMPANION_STORE 中的地址、用户和数据库正确")}
+		return Finding{Part: "store", Detail: err.Error(), Fix: c.Text("see that PostgreSQL is running, and that COMPANION_STORE names its address, user and database")}
 	}
-	return Finding{Part: "store", Detail: err.Error(), Fix: c.Pick(
-		"see that the disk has room and the folder can be written",
-		"请确认磁盘有空间、目录可写")}
+	return Finding{Part: "store", Detail: err.Error(), Fix: c.Text("see that the disk has room and the folder can be written")}
 }
 
 // findAddress only warns of an address that cannot be had, since the server itself may hold it.
@@ -122,8 +116,8 @@ func (c *Config) findEndpoint(ctx context.Context, group string, e Endpoint, fau
 	address := cmp.Or(e.address(), c.Model.address())
 	if c.isOwnAddress(address) {
 		return Finding{Part: group, Code: string(problem.ModelLoop),
-			Detail: c.Pick("its URL is this server's own address, which makes a loop", "它的地址就是本服务自己，会造成循环"),
-			Fix:    fmt.Sprintf(c.Pick("set %s to the provider's address", "请把 %s 设为模型服务商的地址"), settingNames(group+".url"))}
+			Detail: c.Text("its URL is this server's own address, which makes a loop"),
+			Fix:    fmt.Sprintf(c.Text("set %s to the provider's address"), settingNames(group+".url"))}
 	}
 	warning, err := call(ctx)
 	if err != nil {
@@ -167,26 +161,21 @@ func (c *Config) fixFor(group string, err error) string {
 	address, name := settingNames(group+".url"), settingNames(group+".name")
 	switch failureOf(err) {
 	case problem.ModelContent:
-		return c.Pick("the model works, but its provider refuses this request: its length (set context), its words or a setting in it",
-			"模型可用，但服务商拒绝了这条请求：可能是太长（请设置 context）、内容或其中的参数")
+		return c.Text("the model works, but its provider refuses this request: its length (set context), its words or a setting in it")
 	case problem.ModelContext:
-		return c.Pick("set context to the model's real size", "请把 context 设为模型实际的上下文长度")
+		return c.Text("set context to the model's real size")
 	case problem.ModelWeak:
-		return fmt.Sprintf(c.Pick("the model answers, but not as asked: name a stronger one in %s",
-			"模型有回应，但不符合要求：请在 %s 里换一个更强的模型"), name)
+		return fmt.Sprintf(c.Text("the model answers, but not as asked: name a stronger one in %s"), name)
 	case problem.ModelUnreachable:
-		return fmt.Sprintf(c.Pick("see that the provider is running and can be reached, and that %s is its API's address",
-			"请确认模型服务已启动、网络可达，且 %s 是它的 API 地址"), address)
+		return fmt.Sprintf(c.Text("see that the provider is running and can be reached, and that %s is its API's address"), address)
 	case problem.ModelKey:
-		return fmt.Sprintf(c.Pick("the key is missing or wrong: set %s", "密钥缺失或有误：请设置 %s"), settings.EndpointVariables[group])
+		return fmt.Sprintf(c.Text("the key is missing or wrong: set %s"), settings.EndpointVariables[group])
 	case problem.ModelBalance:
-		return c.Pick("the account has no balance: top it up", "账户余额不足：请先充值")
+		return c.Text("the account has no balance: top it up")
 	case problem.ModelBusy:
-		return c.Pick("the provider is busy or failing, or the quota is used up: try again later", "服务商繁忙、故障或额度已用完：请稍后再试")
+		return c.Text("the provider is busy or failing, or the quota is used up: try again later")
 	case problem.ModelRefuses:
-		return fmt.Sprintf(c.Pick("the provider refuses even a plain request: see its words above, and check %s and %s.extra_body",
-			"服务商连最简单的请求也拒绝：请看上面的原因，并检查 %s 和 %s.extra_body"), name, group)
+		return fmt.Sprintf(c.Text("the provider refuses even a plain request: see its words above, and check %s and %s.extra_body"), name, group)
 	}
-	return fmt.Sprintf(c.Pick("see that the provider has the model in %s, and that %s ends in /v1",
-		"请确认服务商提供 %s 指定的模型，且 %s 以 /v1 结尾"), name, address)
+	return fmt.Sprintf(c.Text("see that the provider has the model in %s, and that %s ends in /v1"), name, address)
 }

@@ -46,7 +46,7 @@ func (e Env) lang() lang.Lang { return lang.FromTag(cmp.Or(e.getenv("COMPANION_L
 // Text returns one of the program's English texts in the language of the locale. Prefer [Config.Text] once settings are loaded.
 func (e Env) Text(english string) string { return texts.In(e.lang(), english) }
 
-// Pick returns the wording for the user's locale. Prefer [Config.Pick] once settings are loaded.
+// Pick returns the one of two wordings of your own that fits the locale. Prefer [Config.Pick] once settings are loaded.
 func (e Env) Pick(english, chinese string) string { return e.lang().Pick(english, chinese) }
 
 // Dir returns the absolute path of the data folder.
@@ -55,7 +55,7 @@ func (e Env) Dir() (string, error) {
 	if dir == "" {
 		base, err := os.UserConfigDir()
 		if err != nil {
-			return "", fmt.Errorf(e.Pick("no data folder (%w); name one with --data", "找不到数据目录（%w）；请用 --data 指定"), err)
+			return "", fmt.Errorf(e.Text("no data folder (%w); name one with --data"), err)
 		}
 		dir = filepath.Join(base, "companion")
 	}
@@ -130,7 +130,7 @@ func Load(env Env) (*Config, error) {
 // Text returns one of the program's English texts in the user's language.
 func (c *Config) Text(english string) string { return texts.In(c.lang, english) }
 
-// Pick returns the wording for the user's language.
+// Pick returns the one of two wordings of your own that fits the user's language.
 func (c *Config) Pick(english, chinese string) string { return c.lang.Pick(english, chinese) }
 
 // Path returns the place of a file in the data folder. An absolute name stays as it is.
@@ -198,8 +198,7 @@ func (c *Config) key(group string, e Endpoint) (string, error) {
 		return strings.TrimSpace(string(key)), nil
 	}
 	if e.KeyEnv != "" {
-		return "", fmt.Errorf(c.Pick("%s.key_env names an environment variable that is not set; set it, then start companion again",
-			"%s.key_env 指定的环境变量没有设置；请先设置它，再重新启动 companion"), group)
+		return "", fmt.Errorf(c.Text("%s.key_env names an environment variable that is not set; set it, then start companion again"), group)
 	}
 	return "", nil
 }

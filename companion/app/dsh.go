@@ -26,7 +26,7 @@ type DSHSettings struct {
 // LocalURL returns the address at which programs on this computer reach the server.
 func (c *Config) LocalURL() (string, error) {
 	if _, port, err := net.SplitHostPort(c.Listen); err != nil || port == "0" {
-		return "", fmt.Errorf(c.Pick("DSH needs a fixed port, and listen is %q", "DSH 需要固定端口，而 listen 是 %q"), c.Listen)
+		return "", fmt.Errorf(c.Text("DSH needs a fixed port, and listen is %q"), c.Listen)
 	}
 	return "http://" + reachable(c.Listen), nil
 }

@@ -65,8 +65,8 @@ func (rt *runtime) besideDSH(part string, alone bool) check {
 }
 
 func (c *Config) withoutDSH(part string) Finding {
-	return Finding{Part: part, OK: true, Warning: true, Detail: c.Pick("not tested: this needs DSH running with the plugin", "未测试：需要 DSH 正在运行且已加载插件"),
-		Fix: c.Pick("start DSH and test again", "请启动 DSH 后再试")}
+	return Finding{Part: part, OK: true, Warning: true, Detail: c.Text("not tested: this needs DSH running with the plugin"),
+		Fix: c.Text("start DSH and test again")}
 }
 
 func (c *Config) checkInServer(ctx context.Context, part string) (found Finding, err error) {
@@ -98,36 +98,32 @@ func (rt *runtime) findBorrowed(ctx context.Context) Finding {
 	lent.chat = rt.link
 	warning, err := c.trial(lent, "model")(ctx)
 	if err != nil {
-		return Finding{Part: "model", Detail: err.Error(), Fix: c.Pick(
-			"see that DSH's default model works, or name a model for review in aux.name",
-			"请确认 DSH 的默认模型可用，或在 aux.name 里另设一个用于整理的模型")}
+		return Finding{Part: "model", Detail: err.Error(), Fix: c.Text("see that DSH's default model works, or name a model for review in aux.name")}
 	}
-	return Finding{Part: "model", OK: true, Detail: c.Pick("borrowed from DSH", "借用 DSH 的模型")}.with(warning)
+	return Finding{Part: "model", OK: true, Detail: c.Text("borrowed from DSH")}.with(warning)
 }
 
 func (rt *runtime) findDSH(ctx context.Context) Finding {
 	c := rt.config
 	if err := rt.link.CheckPet(); err != nil {
-		return Finding{Part: "dsh", OK: true, Warning: true, Detail: c.Pick("DSH did not start dsh-pet", "DSH 没有启动 dsh-pet"), Fix: err.Error()}
+		return Finding{Part: "dsh", OK: true, Warning: true, Detail: c.Text("DSH did not start dsh-pet"), Fix: err.Error()}
 	}
 	if !c.DSH.Pet.Session && c.DSH.URL == "" { // nothing else calls DSH's web server
-		return Finding{Part: "dsh", OK: true, Detail: c.Pick("the plugin is connected", "插件已连接")}
+		return Finding{Part: "dsh", OK: true, Detail: c.Text("the plugin is connected")}
 	}
 	generation, err := rt.pet.CheckDSH(ctx)
 	if err != nil {
-		return Finding{Part: "dsh", Detail: err.Error(), Fix: c.Pick(
-			"see that DSH is running, and that --dsh-url is its newest start-up link; if a call does not fit, `companion dsh pet --direct` needs none",
-			"请确认 DSH 正在运行，且 --dsh-url 是它最新的启动链接；如果某个调用对不上，可改用不需要这些调用的 `companion dsh pet --direct`")}
+		return Finding{Part: "dsh", Detail: err.Error(), Fix: c.Text("see that DSH is running, and that --dsh-url is its newest start-up link; if a call does not fit, `companion dsh pet --direct` needs none")}
 	}
-	return Finding{Part: "dsh", OK: true, Detail: c.Pick("it answers the calls of DSH ", "接口版本：DSH ") + generation}
+	return Finding{Part: "dsh", OK: true, Detail: c.Text("it answers the calls of DSH ") + generation}
 }
 
 func (rt *runtime) findPet(ctx context.Context) Finding {
 	c, home := rt.config, dsh.Home(rt.config.DSH.Home)
-	again := c.Pick("run `companion dsh pet` again", "请重新运行 `companion dsh pet`")
+	again := c.Text("run `companion dsh pet` again")
 	secret, err := rt.petToken(ctx, home, rt.pet.View())
 	if err == nil && secret == "" {
-		err = errors.New(c.Pick("the token that DSH holds is revoked, or for another memory", "DSH 保存的令牌已撤销，或对应另一份记忆"))
+		err = errors.New(c.Text("the token that DSH holds is revoked, or for another memory"))
 	}
 	if err != nil {
 		return Finding{Part: "pet", Detail: err.Error(), Fix: again}
@@ -138,33 +134,31 @@ func (rt *runtime) findPet(ctx context.Context) Finding {
 	case len(warnings) > 0:
 		return Finding{Part: "pet", OK: true, Warning: true, Detail: strings.Join(warnings, "; ")}
 	case !patch.Empty():
-		return Finding{Part: "pet", OK: true, Warning: true, Detail: c.Pick("its work status may cover a reply", "工作状态气泡可能盖住回复"), Fix: again}
+		return Finding{Part: "pet", OK: true, Warning: true, Detail: c.Text("its work status may cover a reply"), Fix: again}
 	}
 	return Finding{Part: "pet", OK: true, Detail: c.DescribePet(c.DSH.Pet)}
 }
 
 // DescribePet says in a line how a pet with these settings is answered.
 func (c *Config) DescribePet(s PetSettings) string {
-	way, pool := c.Pick("answered directly", "直接回答"), c.Pick("the global memory", "全局记忆")
+	way, pool := c.Text("answered directly"), c.Text("the global memory")
 	if s.Session {
-		way = c.Pick("answered by a DSH session", "由 DSH 会话回答")
+		way = c.Text("answered by a DSH session")
 	}
 	if s.Workspace != "" && !s.Global {
-		pool = c.Pick("the memory of ", "此工作区的记忆：") + s.Workspace
+		pool = c.Text("the memory of ") + s.Workspace
 	}
-	return way + c.Pick(", with ", "，使用") + pool
+	return way + c.Text(", with ") + pool
 }
 
 func (rt *runtime) findNotes(ctx context.Context) Finding {
 	c := rt.config
 	switch err := rt.pet.CheckMemory(ctx, rt.chatOrBorrowed()); {
 	case errors.Is(err, dsh.ErrNoCanary):
-		return Finding{Part: "notes", OK: true, Warning: true, Detail: c.Pick("not tested: ", "未测试：") + err.Error(),
-			Fix: c.Pick("write a few unusual words in that file of the pet's workspace", "请在桌宠工作区的这个文件里写一句少见的暗号")}
+		return Finding{Part: "notes", OK: true, Warning: true, Detail: c.Text("not tested: ") + err.Error(),
+			Fix: c.Text("write a few unusual words in that file of the pet's workspace")}
 	case err != nil:
-		return Finding{Part: "notes", Detail: err.Error(), Fix: c.Pick(
-			"see that the file has the phrase on a line of its own, and that the model follows instructions and, in a session, can call tools",
-			"请确认暗号在文件里单独占一行，且模型能遵循指令（会话方式下还要能调用工具）")}
+		return Finding{Part: "notes", Detail: err.Error(), Fix: c.Text("see that the file has the phrase on a line of its own, and that the model follows instructions and, in a session, can call tools")}
 	}
-	return Finding{Part: "notes", OK: true, Detail: c.Pick("the pet knows the pass phrase", "桌宠答出了暗号")}
+	return Finding{Part: "notes", OK: true, Detail: c.Text("the pet knows the pass phrase")}
 }

@@ -24,8 +24,7 @@ const (
 // makeDir creates the data folder if it is missing.
 func (c *Config) makeDir() error {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
-		return fmt.Errorf(c.Pick("cannot make the data folder (%w); name another with --data",
-			"无法创建数据目录（%w）；请用 --data 另选一个"), err)
+		return fmt.Errorf(c.Text("cannot make the data folder (%w); name another with --data"), err)
 	}
 	return nil
 }
@@ -47,8 +46,7 @@ func (c *Config) Token() (string, error) {
 	}
 	token := strings.TrimSpace(string(text))
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return "", fmt.Errorf(c.Pick("%s must hold one word of ASCII; delete it to get a new token",
-			"%s 的内容必须是一串不含空格的 ASCII 字符；删除该文件即可生成新令牌"), c.TokenPath())
+		return "", fmt.Errorf(c.Text("%s must hold one word of ASCII; delete it to get a new token"), c.TokenPath())
 	}
 	return token, nil
 }

@@ -104,15 +104,11 @@ func (c *Config) complete(group string, e Endpoint) error {
 			return nil
 		}
 	}
-	return fmt.Errorf(c.Pick("%[1]s is not set: set %[2]s, or run `companion config set %[1]s VALUE`",
-		"还没有设置 %[1]s：请设置环境变量 %[2]s，或运行 `companion config set %[1]s 值`"), missing, settings.EndpointVariables[missing])
+	return fmt.Errorf(c.Text("%[1]s is not set: set %[2]s, or run `companion config set %[1]s VALUE`"), missing, settings.EndpointVariables[missing])
 }
 
 // noModel says what to set when there is no chat model.
 func (c *Config) noModel() error {
-	return errors.New(c.Pick(
-		"no chat model is set: set COMPANION_MODEL_URL (such as https://api.deepseek.com/v1), COMPANION_MODEL and COMPANION_API_KEY, "+
-			"or run `companion config set` for model.url, model.name and model.key_env",
-		"还没有设置聊天模型：请设置环境变量 COMPANION_MODEL_URL（例如 https://api.deepseek.com/v1）、COMPANION_MODEL 和 COMPANION_API_KEY，"+
-			"或用 `companion config set` 设置 model.url、model.name 和 model.key_env"))
+	return errors.New(c.Text("no chat model is set: set COMPANION_MODEL_URL (such as https://api.deepseek.com/v1), COMPANION_MODEL and COMPANION_API_KEY, " +
+		"or run `companion config set` for model.url, model.name and model.key_env"))
 }

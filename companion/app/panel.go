@@ -76,8 +76,7 @@ func (c *Config) PanelLink(ctx context.Context) (string, error) {
 	var health struct{ Service string }
 	// The token is not shown to another program that has the port.
 	if err := askServer(ctx, http.MethodGet, "http://"+address+"/health", "", &health); err != nil || health.Service != "companion" {
-		return "", fmt.Errorf(c.Pick("no companion answers at %s; start one with `companion serve`",
-			"%s 上没有运行中的 companion；请先运行 `companion serve`"), address)
+		return "", fmt.Errorf(c.Text("no companion answers at %s; start one with `companion serve`"), address)
 	}
 	token, err := c.Token()
 	if err != nil {
@@ -85,12 +84,10 @@ func (c *Config) PanelLink(ctx context.Context) (string, error) {
 	}
 	var link api.SignInLink
 	if err := askServer(ctx, http.MethodPost, "http://"+address+"/api/links", token, &link); err != nil {
-		return "", fmt.Errorf(c.Pick("the companion at %s gave no link (%w); give this command the same --data",
-			"%s 上的 companion 没有给出链接（%w）；请给本命令加上相同的 --data"), address, err)
+		return "", fmt.Errorf(c.Text("the companion at %s gave no link (%w); give this command the same --data"), address, err)
 	}
 	if c.Owner != DefaultOwner && c.Owner != link.Scope {
-		return "", fmt.Errorf(c.Pick("the server's panel shows the scope %q; start it with --scope to see another",
-			"服务的面板显示的是 %q 的数据；要看别的，请用 --scope 启动服务"), link.Scope)
+		return "", fmt.Errorf(c.Text("the server's panel shows the scope %q; start it with --scope to see another"), link.Scope)
 	}
 	return link.URL, nil
 }

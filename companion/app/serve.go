@@ -28,8 +28,7 @@ func (c *Config) Log() io.WriteCloser {
 func (c *Config) listen(ctx context.Context) (net.Listener, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
 	if err != nil {
-		return nil, fmt.Errorf(c.Pick("%w; if another companion is running, stop it, or choose another address with --listen",
-			"无法监听（%w）；如果已有 companion 在运行，请先停止它，或用 --listen 换一个地址"), err)
+		return nil, fmt.Errorf(c.Text("%w; if another companion is running, stop it, or choose another address with --listen"), err)
 	}
 	return listener, nil
 }

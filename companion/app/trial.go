@@ -56,7 +56,7 @@ func (c *Config) rehearse(ctx context.Context, chat, reviewer model.Model, e End
 		return nil, err
 	}
 	defer store.Close()
-	said := c.Pick("I am allergic to shrimp, and my cat is called Mochi.", "我对虾过敏，我的猫叫年糕。")
+	said := c.Text("I am allergic to shrimp, and my cat is called Mochi.")
 	if chat != nil {
 		engine := companion.New(chat, store, &companion.Options{Context: c.Context, NoTools: !c.Tools, NoTrace: true})
 		in := companion.Input{Scope: memory.Scope{Owner: "chat"}, Text: said}
@@ -66,8 +66,7 @@ func (c *Config) rehearse(ctx context.Context, chat, reviewer model.Model, e End
 	}
 	if u, err := url.Parse(cmp.Or(e.address(), c.Model.address())); err == nil && u.Port() == "11434" &&
 		cmp.Or(e.Provider, c.Model.Provider) != providerOllama {
-		warning = problem.Mark(errors.New(c.Pick("Ollama's /v1 cannot be told a context size, and cuts long prompts: set the provider to ollama",
-			"Ollama 的 /v1 接口无法指定上下文长度，会截断较长的提示词：请把 provider 设为 ollama")), problem.ModelOllama, "", nil)
+		warning = problem.Mark(errors.New(c.Text("Ollama's /v1 cannot be told a context size, and cuts long prompts: set the provider to ollama")), problem.ModelOllama, "", nil)
 	}
 	if reviewer == nil {
 		return warning, nil
@@ -81,11 +80,10 @@ func (c *Config) rehearse(ctx context.Context, chat, reviewer model.Model, e End
 		err = review.ErrUnusable
 	}
 	if err != nil && !errors.Is(err, context.Canceled) {
-		err = fmt.Errorf(c.Pick("review fails, so nothing would be remembered: %w", "记忆整理失败，因此什么都记不住：%w"), err)
+		err = fmt.Errorf(c.Text("review fails, so nothing would be remembered: %w"), err)
 	}
 	if report.Changed == 0 {
-		warning = problem.Mark(errors.New(c.Pick("it made no memory of a plain fact: a stronger model for review (aux.name) may do better",
-			"它没能从一句明确的事实里整理出记忆：可以给整理换一个更强的模型（aux.name）")), problem.ModelForgetful, "", nil)
+		warning = problem.Mark(errors.New(c.Text("it made no memory of a plain fact: a stronger model for review (aux.name) may do better")), problem.ModelForgetful, "", nil)
 	}
 	return warning, err
 }

@@ -15,8 +15,7 @@ const copiesName = "copies"
 func (c *Config) withStoreFix(err error) error {
 	switch {
 	case errors.Is(err, memory.ErrInUse):
-		return fmt.Errorf("%w\n%s", err, c.Pick("stop every `companion serve`, `chat` and `mcp` that uses it, then try again",
-			"请先停止所有正在使用它的 `companion serve`、`chat` 和 `mcp`，再重试"))
+		return fmt.Errorf("%w\n%s", err, c.Text("stop every `companion serve`, `chat` and `mcp` that uses it, then try again"))
 	case errors.Is(err, memory.ErrDamaged):
 		return fmt.Errorf("%w\n%s", err, c.damageFix())
 	}
@@ -24,8 +23,7 @@ func (c *Config) withStoreFix(err error) error {
 }
 
 func (c *Config) damageFix() string {
-	return c.Pick("`companion rebuild` mends a damaged index; if that fails, use `companion restore FILE`",
-		"`companion rebuild` 可修复损坏的索引；如果失败，请用 `companion restore 文件` 恢复备份")
+	return c.Text("`companion rebuild` mends a damaged index; if that fails, use `companion restore FILE`")
 }
 
 // UseStore opens the store alone, with no model or index, runs do and closes it.
@@ -57,7 +55,7 @@ func (c *Config) Restore(ctx context.Context, file string) (memory.Restored, err
 // store of the settings, or back. It returns the path of the copy that is kept.
 func (c *Config) MoveStore(ctx context.Context, toPostgres bool) (kept string, err error) {
 	if c.Store == "" {
-		return "", errors.New(c.Pick("set COMPANION_STORE to the PostgreSQL URL first", "请先把 COMPANION_STORE 设为 PostgreSQL 地址"))
+		return "", errors.New(c.Text("set COMPANION_STORE to the PostgreSQL URL first"))
 	}
 	local := *c
 	local.Store = ""

@@ -21,6 +21,7 @@ import (
 	"github.com/companion-go/companion/companion"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/problem"
+	"github.com/companion-go/companion/internal/texts"
 )
 
 const day = 24 * time.Hour
@@ -77,14 +78,13 @@ func (all Fields) Find(key string, l lang.Lang) (Field, error) {
 			near = append(near, f.Key)
 		}
 	}
-	hint := l.Pick("`companion config get` lists them all", "`companion config get` 会列出全部设置")
+	hint := texts.In(l, "`companion config get` lists them all")
 	if strings.HasSuffix(want, "key") {
-		hint = l.Pick("keys are not stored here: set COMPANION_API_KEY, or name your own variable in model.key_env",
-			"密钥不保存在这里：请设置 COMPANION_API_KEY，或在 model.key_env 里写上存放密钥的环境变量名")
+		hint = texts.In(l, "keys are not stored here: set COMPANION_API_KEY, or name your own variable in model.key_env")
 	} else if len(near) > 0 {
-		hint = l.Pick("try ", "可用的有 ") + strings.Join(near, ", ")
+		hint = texts.In(l, "try ") + strings.Join(near, ", ")
 	}
-	return Field{}, fmt.Errorf(l.Pick("unknown setting %.60q; %s", "没有名为 %.60q 的设置；%s"), key, hint)
+	return Field{}, fmt.Errorf(texts.In(l, "unknown setting %.60q; %s"), key, hint)
 }
 
 // Set checks text and stores it. Its errors never quote text that may hold a key.
@@ -126,15 +126,14 @@ func (f Field) set(text string, l lang.Lang) (err error) {
 	if !strings.HasSuffix(f.Key, "_prefix") { // "query: " needs its space
 		text = strings.TrimSpace(text)
 	}
-	wrong := func(english, chinese string) error {
-		return fmt.Errorf(l.Pick("%.40q is not %s", "%.40q 不是%s"), text, l.Pick(english, chinese))
+	wrong := func(what string) error {
+		return fmt.Errorf(texts.In(l, "%.40q is not %s"), text, texts.In(l, what))
 	}
 	switch target := f.Value.Addr().Interface().(type) {
 	case *string:
 		if len(f.Choices) > 0 {
 			if text = strings.ToLower(text); !slices.Contains(f.Choices, text) {
-				all := strings.Join(f.Choices, ", ")
-				return wrong("one of "+all, "以下之一："+all)
+				return wrong(texts.In(l, "one of ") + strings.Join(f.Choices, ", "))
 			}
 		}
 		if check := rules[f.is]; check != nil {
@@ -145,29 +144,29 @@ func (f Field) set(text string, l lang.Lang) (err error) {
 		*target = text
 	case *int:
 		if *target, err = strconv.Atoi(text); err != nil || *target < 0 {
-			return wrong("a whole number, 0 or more", "大于等于 0 的整数")
+			return wrong("a whole number, 0 or more")
 		}
 	case *[]string:
 		*target = strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(", ", r) })
 		if strings.HasPrefix(text, `["`) || text == "[]" {
 			if json.Unmarshal([]byte(text), target) != nil {
-				return wrong("a list of texts", "文本列表")
+				return wrong("a list of texts")
 			}
 		}
 	case *bool:
 		if *target, err = strconv.ParseBool(text); err != nil {
-			return wrong("true or false", " true 或 false")
+			return wrong("true or false")
 		}
 	case *time.Duration:
 		if *target, err = parseDuration(text); err != nil {
-			return wrong("a length of time such as 15s, 5m, 12h or 90d", "时长（例如 15s、5m、12h、90d）")
+			return wrong("a length of time such as 15s, 5m, 12h or 90d")
 		}
 	default:
 		f.Value.SetZero()
 		dec := json.NewDecoder(strings.NewReader(text))
 		dec.DisallowUnknownFields()
 		if err := dec.Decode(target); err != nil {
-			return fmt.Errorf(l.Pick("not the JSON that this setting takes: %w", "JSON 格式不符合此设置的要求：%w"), err)
+			return fmt.Errorf(texts.In(l, "not the JSON that this setting takes: %w"), err)
 		}
 	}
 	if wordings, ok := f.Value.Interface().([]companion.Wording); ok {

@@ -19,6 +19,7 @@ import (
 	"github.com/companion-go/companion/internal/jsonfile"
 	"github.com/companion-go/companion/internal/lang"
 	"github.com/companion-go/companion/internal/plain"
+	"github.com/companion-go/companion/internal/texts"
 )
 
 // A File is config.json as it was written, comments included.
@@ -49,11 +50,11 @@ func Read(path string, l lang.Lang) (_ *File, err error) {
 	// A closing line comment needs its line break.
 	file.root, err = hujson.Parse(append(file.text, '\n'))
 	if err != nil {
-		return nil, fmt.Errorf(l.Pick("%s is not valid JSON: %s", "%s 不是有效的 JSON：%s"),
+		return nil, fmt.Errorf(texts.In(l, "%s is not valid JSON: %s"),
 			file.Path, strings.TrimPrefix(err.Error(), "hujson: "))
 	}
 	if file.root.Value.Kind() != '{' {
-		return nil, fmt.Errorf(l.Pick("%s must hold one object, in braces", "%s 的内容必须是一个用花括号括起来的对象"), file.Path)
+		return nil, fmt.Errorf(texts.In(l, "%s must hold one object, in braces"), file.Path)
 	}
 	return file, nil
 }
@@ -61,7 +62,7 @@ func Read(path string, l lang.Lang) (_ *File, err error) {
 // count keeps from the parser, which recurses, what no settings look like.
 func (file *File) count(text []byte, l lang.Lang) error {
 	if err := jsonfile.Count(text, maxValues); err != nil {
-		return fmt.Errorf(l.Pick("%s is over a limit: %w", "%s 超出了限制：%w"), file.Path, err)
+		return fmt.Errorf(texts.In(l, "%s is over a limit: %w"), file.Path, err)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	_ "time/tzdata" // Windows has no zone database
 
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/texts"
 )
 
 // A rule says what is wrong with a setting's text.
@@ -23,50 +24,44 @@ var rules = map[string]rule{
 	"url": func(text string, l lang.Lang) error {
 		u, err := url.Parse(text)
 		if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return errors.New(l.Pick("write a whole address, such as https://api.deepseek.com/v1",
-				"请写完整的地址，例如 https://api.deepseek.com/v1"))
+			return errors.New(texts.In(l, "write a whole address, such as https://api.deepseek.com/v1"))
 		}
 		return nil
 	},
 	"tokens": func(text string, l lang.Lang) error {
 		if _, err := strconv.ParseUint(text, 10, 24); err != nil && !strings.EqualFold(text, "auto") {
-			return errors.New(l.Pick("write auto, a number of tokens, or 0 to turn it off", "请写 auto、token 数，或写 0 关闭"))
+			return errors.New(texts.In(l, "write auto, a number of tokens, or 0 to turn it off"))
 		}
 		return nil
 	},
 	"database": func(text string, l lang.Lang) error {
 		if !strings.HasPrefix(text, "postgres://") && !strings.HasPrefix(text, "postgresql://") {
-			return errors.New(l.Pick("write a PostgreSQL URL, such as postgres://user@host/companion",
-				"请写 PostgreSQL 地址，例如 postgres://user@host/companion"))
+			return errors.New(texts.In(l, "write a PostgreSQL URL, such as postgres://user@host/companion"))
 		}
 		return nil
 	},
 	"address": func(text string, l lang.Lang) error {
 		_, port, err := net.SplitHostPort(text)
 		if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
-			return fmt.Errorf(l.Pick("%.40q is not a host and port, such as 127.0.0.1:8790",
-				"%.40q 不是“主机:端口”，例如 127.0.0.1:8790"), text)
+			return fmt.Errorf(texts.In(l, "%.40q is not a host and port, such as 127.0.0.1:8790"), text)
 		}
 		return nil
 	},
 	"variable": func(text string, l lang.Lang) error {
 		if !variableName.MatchString(text) {
-			return errors.New(l.Pick("write the name of an environment variable, such as DEEPSEEK_API_KEY, and not the key itself",
-				"请写环境变量的名字（例如 DEEPSEEK_API_KEY），而不是密钥本身"))
+			return errors.New(texts.In(l, "write the name of an environment variable, such as DEEPSEEK_API_KEY, and not the key itself"))
 		}
 		return nil
 	},
 	"object": func(text string, l lang.Lang) error {
 		if !strings.HasPrefix(text, "{") || !json.Valid([]byte(text)) {
-			return errors.New(l.Pick(`write a JSON object, such as {"enable_thinking": false}`,
-				`请写一个 JSON 对象，例如 {"enable_thinking": false}`))
+			return errors.New(texts.In(l, `write a JSON object, such as {"enable_thinking": false}`))
 		}
 		return nil
 	},
 	"zone": func(text string, l lang.Lang) error {
 		if _, err := ParseZone(text); err != nil {
-			return fmt.Errorf(l.Pick("%.40q is not a time zone, such as Asia/Shanghai or +08:00",
-				"%.40q 不是时区，例如 Asia/Shanghai 或 +08:00"), text)
+			return fmt.Errorf(texts.In(l, "%.40q is not a time zone, such as Asia/Shanghai or +08:00"), text)
 		}
 		return nil
 	},
