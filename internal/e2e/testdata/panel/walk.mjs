@@ -6,7 +6,7 @@ import { browse, origin, settings } from './browser.mjs';
 const { markup } = settings;
 const file = (name, text) => ({ name, mimeType: 'application/octet-stream', buffer: Buffer.from(text) });
 
-await browse({}, async ({ page, button, link, see, gone, field, open, call, refusal }) => {
+await browse({}, async ({ page, button, link, see, gone, field, open, call, refusal, forgive }) => {
   const dialog = page.getByRole('dialog').last();
   const step = (name) => console.log(name);
   const close = () => page.keyboard.press('Escape');
@@ -242,6 +242,7 @@ await browse({}, async ({ page, button, link, see, gone, field, open, call, refu
   assert(!(await imported()));
   await button('Rebuild').click();
   await see('Rebuilt');
+  forgive(/status of 503/); // the page read on while the server paused
 
   step('language and theme are kept; signing out ends it');
   await button('Dark theme').click();
