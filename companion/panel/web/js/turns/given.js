@@ -29,7 +29,7 @@ const FEW = 4;
 /** Where a source that quotes nothing is changed. @param {string} source @param {Trace} trace */
 function home(source, { persona }) {
   if (['persona', 'lore', 'tone'].includes(source)) return persona && link('/personas', { id: persona });
-  if (source.includes('_reminder')) return link('/life/threads');
+  if (source.includes('_reminder') || source === 'days') return link('/life/coming');
   return { mood: link('/life/mood'), clock: link('/system/health'), risk: link('/system/care'), mark_crisis: link('/system/care') }[source];
 }
 
