@@ -2,6 +2,8 @@ package persona_test
 
 import (
 	"fmt"
+	"log"
+	"strings"
 
 	"github.com/companion-go/companion/persona"
 )
@@ -30,4 +32,14 @@ func Example() {
 	// The lighthouse has been dark since the storm.
 	//
 	// 今晚去灯塔吗？
+}
+
+func ExampleRead() {
+	const card = `{"spec": "chara_card_v2", "data": {"name": "Juniper", "first_mes": "Shut the door, {{user}}."}}`
+	file, err := persona.Read(strings.NewReader(card)) // or persona.Load("Juniper.png")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s: %s\n", file.Card.Name, file.Card.Greeting)
+	// Output: Juniper: Shut the door, {{user}}.
 }
