@@ -153,10 +153,19 @@ func (b *Bot) Say(ctx context.Context, user, text string) (string, error) {
 
 // Chat is [companion.Engine.Chat], with the bot's persona unless in names another.
 func (b *Bot) Chat(ctx context.Context, in companion.Input, emit func(model.Delta) error) (*companion.Reply, error) {
+	return b.Engine.Chat(ctx, b.withPersona(in), emit)
+}
+
+// Observe is [companion.Engine.Observe], in the conversation that [Bot.Chat] continues.
+func (b *Bot) Observe(ctx context.Context, in companion.Input) error {
+	return b.Engine.Observe(ctx, b.withPersona(in))
+}
+
+func (b *Bot) withPersona(in companion.Input) companion.Input {
 	if in.Persona == nil && in.PersonaName == "" {
 		in.Persona = b.persona
 	}
-	return b.Engine.Chat(ctx, in, emit)
+	return in
 }
 
 // Close stops the background work, writes what is pending and closes the store. Messages that are not reviewed yet

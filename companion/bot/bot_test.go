@@ -45,6 +45,28 @@ func Example() {
 	// A four! <nil>
 }
 
+func ExampleBot_Say() {
+	ctx := context.Background()
+	dir, _ := os.MkdirTemp("", "bot")
+	defer os.RemoveAll(dir)
+	m := modeltest.New()
+	m.Respond(func(req *model.Request) modeltest.Reply { // this stand-in only tells what it was shown
+		return modeltest.Say(fmt.Sprint("knows Miso: ", strings.Contains(modeltest.Prompt(req), "Miso")))
+	})
+	b, err := bot.Open(ctx, filepath.Join(dir, "bot.db"), m, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer b.Close()
+	fmt.Println(b.Say(ctx, "amy", "My cat is called Miso."))
+	fmt.Println(b.Say(ctx, "amy", "What is my cat called?"))
+	fmt.Println(b.Say(ctx, "bob", "What is my cat called?")) // each user has a memory of their own
+	// Output:
+	// knows Miso: true <nil>
+	// knows Miso: true <nil>
+	// knows Miso: false <nil>
+}
+
 func Example_reminder() {
 	ctx := context.Background()
 	dir, _ := os.MkdirTemp("", "bot")
@@ -103,4 +125,20 @@ func TestABotLearnsInTheBackgroundAndNeedsNoFlush(t *testing.T) {
 		}
 		is.Equal(learned, []string{"用户对花生过敏"})
 	})
+}
+
+func TestABotWithAPersonaHearsWhatItObserved(t *testing.T) {
+	is, ctx, m := is.New(t), t.Context(), modeltest.New()
+	opts := &bot.Options{Persona: &persona.Card{Name: "桃桃"}, Engine: companion.Options{Aux: modeltest.New()}}
+	b, err := bot.Open(ctx, filepath.Join(t.TempDir(), "bot.db"), m, opts)
+	is.NoErr(err)
+	defer b.Close()
+
+	in := companion.Input{Scope: memory.Scope{Owner: "小林"}, Group: &companion.Group{ID: "42"},
+		Speaker: companion.Speaker{ID: "10002", Name: "小鱼"}, Text: "我包了饺子"}
+	is.NoErr(b.Observe(ctx, in))
+	in.Speaker, in.Text = companion.Speaker{}, "哈哈"
+	_, err = b.Chat(ctx, in, nil)
+	is.NoErr(err)
+	is.True(strings.Contains(modeltest.Prompt(m.Requests()[0]), "我包了饺子")) // small talk recalls nothing, so it is history
 }
