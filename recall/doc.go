@@ -35,4 +35,6 @@
 //   - No line repeats another or the live history. A long message shows its best passage.
 //
 // Seasons are those of the northern hemisphere. Japanese, Korean and Thai match on characters and pairs.
+// A sad memory that review did not label sensitive gets no special care. A question that needs many scattered
+// messages, or knowledge of the world, finds only a part of its evidence.
 package recall

@@ -10,7 +10,7 @@ import (
 
 // Settings is the content of config.json. A setting's key is the path of its JSON
 // names, such as "model.url". A new field needs nothing but its tags, which package
-// internal/settings describes.
+// internal/settings describes. It holds no key, but a password that is written into a URL is kept with it.
 type Settings struct {
 	Model  Endpoint `json:"model"`  // the chat model
 	Aux    Endpoint `json:"aux"`    // a cheaper model for review and planning; with no URL, it has the chat model's address and key

@@ -20,7 +20,8 @@
 //
 // Each has "format":2. A line is a message, or has one of the keys retired (a message that was replaced or erased),
 // memory (whose quotes are checked on import), record (a persona, a reminder, a picture, mood, usage or a trace) and
-// owner. A newer format is refused.
+// owner. A newer format is refused. A message with a forgotten passage travels without it. A reminder that has fallen
+// due since the export is sent, late.
 //
 // # What to expect
 //
@@ -31,6 +32,7 @@
 //   - ChatGPT's chats that are marked "do not remember" are left out.
 //   - A persona that was made or edited here is never replaced. SillyTavern's group chats, and those whose card is
 //     gone, go to pools that no persona reads.
-//   - DSH's sessions go to the default pool, without the turns that the plugin has recorded.
+//   - DSH's sessions go to the default pool, without the turns that the plugin has recorded. A log that DSH is still
+//     writing may need [Options.SkipBad].
 //   - Gemini's file, and each channel of Discord's package, are held in memory to be put in order.
 package importer

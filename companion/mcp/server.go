@@ -60,7 +60,7 @@ func New(store *memory.Store, opts *Options) *Server {
 }
 
 // Serve answers one client within v, reading lines of JSON from in and writing them to out.
-// It returns nil when in or ctx ends. It closes neither stream.
+// It returns nil when in or ctx ends. It closes neither stream. A line that is malformed, or over 1 MiB, ends it with an error.
 func (s *Server) Serve(ctx context.Context, v memory.View, in io.Reader, out io.Writer) error {
 	if _, err := s.kit.Store.Owner(ctx, v); err != nil {
 		return err

@@ -4,6 +4,7 @@
 //
 //	go run ./examples/onebot -ws ws://127.0.0.1:3001 -owner YOUR_QQ_NUMBER -url http://127.0.0.1:11434/v1 -model NAME
 //
+// It speaks the protocol itself, since ZeroBot, the usual Go framework for OneBot, is under the GPL.
 // It reads the OneBot access token from ONEBOT_TOKEN, and the model's key from COMPANION_API_KEY.
 package main
 

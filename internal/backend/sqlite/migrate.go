@@ -15,6 +15,7 @@ const applicationID = 0x636d706e
 
 // migrations[i] takes a store from format i to i+1. Once released, a migration never changes.
 // The first is nil: each back end makes the tables of format 1 from [Schema].
+// Format 2 sets this module's records apart, and adds chapters, boundaries, situations and a memory's further marks.
 var migrations = []func(backend.Tx) error{nil, backend.MoveOwnRecords}
 
 // Upgrade takes the tables of a store, on any back end, from format version to the current one.
