@@ -6,8 +6,14 @@ import { html } from '../lib/view.js';
 const RADIUS = 92;
 const TRAIL = 40;
 
+/** Most days move a bond only a little, so the middle is drawn larger. @param {number} value */
+const spread = (value) => Math.sign(value) * Math.sqrt(Math.abs(value));
+
 /** Maps the square of the two values onto the disc. @param {Feeling} feeling */
-const place = ({ bond: { affection: x }, mood: { dominance: y } }) => [RADIUS * x * Math.sqrt(1 - y * y / 2), -RADIUS * y * Math.sqrt(1 - x * x / 2)];
+function place({ bond, mood }) {
+  const [x, y] = [spread(bond.affection), spread(mood.dominance)];
+  return [RADIUS * x * Math.sqrt(1 - y * y / 2), -RADIUS * y * Math.sqrt(1 - x * x / 2)];
+}
 
 /** @param {{now: Feeling, changes: MoodChange[]}} props */
 export function Disc({ now, changes }) {

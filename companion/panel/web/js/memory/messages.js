@@ -27,12 +27,14 @@ export function FoundMessage({ message, query }) {
   const speaker = message.speaker || (role === 'assistant' && server.value.personas?.[`persona:${persona}`]) || who(message);
   return html`
     <li class="stack tight">
-      <small class="muted"><strong>${speaker}</strong> · ${moment(message.time)}</small>
+      <div class="row spread">
+        <small class="muted"><strong>${speaker}</strong> · ${moment(message.time)}</small>
+        <${Button} kind="quiet" icon="Trash2" label=${t('Forget this message', '忘掉这条消息')} onClick=${() => forget({ messages: [{ session, id }] })} />
+      </div>
       ${around ? html`<${Around} num=${num} query=${query} />` : html`<p class="verbatim">${matched(message.text, query)}</p>`}
       <div class="row">
         <${Button} kind="small" aria-pressed=${around} onClick=${() => setAround(!around)}>${t('In context', '看上下文')}<//>
         ${session && html`<${Button} kind="small" icon="MessageCircle" onClick=${() => openChat(persona, session)}>${t('Open the conversation', '打开对话')}<//>`}
-        <${Button} kind="quiet" icon="Trash2" label=${t('Forget this message', '忘掉这条消息')} onClick=${() => forget({ messages: [{ session, id }] })} />
       </div>
     </li>`;
 }

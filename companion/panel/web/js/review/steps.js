@@ -5,7 +5,7 @@ import { days } from '../lib/format.js';
 import { count, named, t } from '../lib/i18n.js';
 import { html, useState } from '../lib/view.js';
 import { done } from '../memory/actions.js';
-import { Opener, Quote } from '../memory/card.js';
+import { Opener } from '../memory/card.js';
 import { Rewording } from '../memory/edit.js';
 import { flags, kinds, labels, statuses } from '../memory/names.js';
 import { Button } from '../ui/button.js';
@@ -70,7 +70,7 @@ function StepLine({ pool, draft, index }) {
         ${text === undefined ? step.summary && html`<p>${step.summary}</p>` : html`
           <${Rewording} label=${t('What should be remembered?', '要记住什么？')} submit=${t('Save the step', '保存这一步')} value=${text} onChange=${setText} onSave=${reword} />`}
         ${step.detail && html`<p class="small">${step.detail}</p>`}
-        ${step.evidence?.map((evidence) => evidence.quote && html`<${Quote} evidence=${evidence} />`)}
+        ${step.evidence?.map(({ quote }) => quote && html`<blockquote class="quote"><p>${quote}</p></blockquote>`)}
         ${targets(step).map((id) => {
           const known = draft.known.find((memory) => memory.id === id);
           return html`
