@@ -107,8 +107,8 @@ func (e *Engine) unfinished(ctx context.Context, q NoteQuery) (messages []memory
 // elsewhere picks the last messages of other sessions, oldest first. Like recall, it does not bypass review.
 func (e *Engine) elsewhere(ctx context.Context, q NoteQuery, bounds sight.Boundaries) (picked []memory.Message, err error) {
 	seen := 0
-	for m, err := range e.store.Messages(ctx, q.View, memory.MessageQuery{ByTime: true, Newest: true,
-		Since: q.Time.Add(-elsewhereAge), Until: q.Time.Add(time.Microsecond), Limit: recentScan}) {
+	for m, err := range e.scanRecent(ctx, q.View, memory.MessageQuery{ByTime: true, Newest: true,
+		Since: q.Time.Add(-elsewhereAge), Until: q.Time.Add(time.Microsecond)}) {
 		if err != nil || seen == maxElsewhere {
 			return picked, err
 		}

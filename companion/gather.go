@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -112,12 +113,12 @@ func (e *Engine) lastWrote(ctx context.Context, s setting) (last time.Time, err 
 	if s.card.MemoryOnly {
 		return last, nil
 	}
-	q := memory.MessageQuery{ByTime: true, Newest: true, Until: s.now.Add(time.Microsecond), Limit: recentScan}
+	q := memory.MessageQuery{ByTime: true, Newest: true, Until: s.now.Add(time.Microsecond)}
 	if s.in.Group != nil {
 		q.Session = s.session
 	}
 	err = s.reads.do(ctx, func(ctx context.Context) error {
-		for m, err := range e.store.Messages(ctx, s.view, q) {
+		for m, err := range e.scanRecent(ctx, s.view, q) {
 			if err != nil || m.Origin == memory.Human && m.SpeakerID == s.in.Speaker.ID {
 				last = m.Time
 				return err
@@ -126,6 +127,19 @@ func (e *Engine) lastWrote(ctx context.Context, s setting) (last time.Time, err 
 		return nil
 	})
 	return last, err
+}
+
+// scanRecent lists at most [recentScan] messages, for a caller that mostly needs only the first few.
+// A query with a Limit would read them all at once.
+func (e *Engine) scanRecent(ctx context.Context, v memory.View, q memory.MessageQuery) iter.Seq2[memory.Message, error] {
+	return func(yield func(memory.Message, error) bool) {
+		left := recentScan
+		for m, err := range e.store.Messages(ctx, v, q) {
+			if left--; !yield(m, err) || left == 0 {
+				return
+			}
+		}
+	}
 }
 
 // recent returns the last few real messages before this turn, as plain text.

@@ -166,7 +166,7 @@ func paged[T any](ctx context.Context, s *Store, v View, operation string, limit
 	newPage func() func(t *tx, size int) ([]T, bool),
 ) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		page, left, size := newPage(), limit, 16 // many callers stop early
+		page, left, size := newPage(), limit, 8 // many callers stop early
 		if limit > 0 {
 			size = min(limit, batchSize)
 		}

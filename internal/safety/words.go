@@ -1,9 +1,11 @@
 package safety
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/companion-go/companion/internal/script"
 )
@@ -59,12 +61,24 @@ var (
 	}
 )
 
-var patterns = sync.OnceValues(func() (harmless, signs *regexp.Regexp) {
-	either := func(chinese, english []string) *regexp.Regexp {
-		return regexp.MustCompile(`(?m)` + strings.Join(chinese, "|") + `|\b(` + strings.Join(english, "|") + `)\b`)
+// A wordList is the patterns of one language.
+type wordList struct{ harmless, signs *regexp.Regexp }
+
+func newWordList(frame string, harmless, signs []string) func() wordList {
+	either := func(all []string) *regexp.Regexp {
+		return regexp.MustCompile(fmt.Sprintf(frame, strings.Join(all, "|")))
 	}
-	return either(harmlessChinese, harmlessEnglish), either(signsChinese, signsEnglish)
-})
+	return sync.OnceValue(func() wordList { return wordList{either(harmless), either(signs)} })
+}
+
+var (
+	chineseWords = newWordList(`(?m)%s`, harmlessChinese, signsChinese)
+	englishWords = newWordList(`(?m)\b(%s)\b`, harmlessEnglish, signsEnglish)
+)
+
+func (l wordList) match(text string) bool {
+	return l.signs.MatchString(l.harmless.ReplaceAllString(text, "\n"))
+}
 
 var plainer = strings.NewReplacer("'", "", "’", "", "-", " ", ".", "\n", ",", "\n", "!", "\n", "?", "\n", "著", "着")
 
@@ -74,6 +88,7 @@ func Flags(text string) bool {
 		text = text[:scanned] + "\n" + text[len(text)-scanned:]
 	}
 	text, _ = script.Fold(strings.ToValidUTF8(text, ""))
-	harmless, signs := patterns()
-	return signs.MatchString(harmless.ReplaceAllString(plainer.Replace(strings.ToLower(text)), "\n"))
+	text = plainer.Replace(strings.ToLower(text))
+	return strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) && chineseWords().match(text) ||
+		strings.ContainsFunc(text, unicode.IsLower) && englishWords().match(text)
 }
