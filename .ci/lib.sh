@@ -76,6 +76,14 @@ install_dsh_wheel() {
   cp "$from" "$dir/.installed"
 }
 
+# need_postgres makes sure that there is a PostgreSQL server for the tests to start.
+need_postgres() {
+  if ! command -v pg_ctl >/dev/null && ! compgen -G '/usr/lib/postgresql/*/bin/pg_ctl' >/dev/null; then
+    conda_env postgres postgresql
+    export PATH=$cache/postgres/bin:$PATH
+  fi
+}
+
 # need_chromium exports CHROMIUM, the path of a browser.
 need_chromium() {
   apt_for chromium chromium fonts-wqy-microhei
