@@ -97,13 +97,16 @@ func (rt *runtime) findStore(ctx context.Context) Finding {
 	return Finding{Part: "store", Detail: err.Error(), Fix: c.Text("see that the disk has room and the folder can be written")}
 }
 
-// findAddress only warns of an address that cannot be had, since the server itself may hold it.
+// findAddress only warns of an address that cannot be had, since another can be given with --listen.
 func (c *Config) findAddress(ctx context.Context) Finding {
 	listener, err := c.listen(ctx)
 	if err == nil {
 		err = listener.Close()
 	}
 	if err != nil {
+		if _, absent := c.PanelLink(ctx); absent == nil { // only this data folder's server takes its token
+			return Finding{Part: "listen", OK: true, Detail: c.Text("the server is running")}
+		}
 		return Finding{Part: "listen", OK: true, Warning: true, Detail: err.Error()}
 	}
 	return Finding{Part: "listen", OK: true, Detail: c.Listen}

@@ -54,7 +54,7 @@ func main() {
 	}
 	defer b.Close()
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		user, text, _ := strings.Cut(lines.Text(), ":")
+		user, text, _ := strings.Cut(strings.Replace(lines.Text(), "：", ":", 1), ":")
 		reply, err := b.Say(ctx, user, strings.TrimSpace(text))
 		if err != nil {
 			reply = "error: " + err.Error()
