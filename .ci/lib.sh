@@ -9,6 +9,10 @@ mkdir -p "$cache"
 GOFLAGS="$(go env GOFLAGS) -trimpath"
 export GOFLAGS CGO_ENABLED=0
 
+# Long runs of plain logic. The step "test" has them, and the race detector and Wine would add only minutes.
+long_tests='TestNoTokenReadsOutsideItsView|TestNinetyDays|TestEachRequestRepeats|TestALongLife|TestBadInputIsRefusedBeforeAnyCall'
+long_tests+='|TestStandingMemoryFollows|TestASavedIndexAnswers|TestARecordedReview|TestConformance/any_plan'
+
 die() {
   echo "error: $*" >&2
   exit 1

@@ -40,6 +40,10 @@ func TestADoubleClickServesOnceAndOpensThePanel(t *testing.T) {
 	is.Equal(click(t.Context(), io.Discard), 0) // it finds the server, and starts no second one
 	is.True(signsIn(t, <-opened))
 	is.True(signsIn(t, u.ok("panel")))
+	address, err := os.ReadFile(filepath.Join(u.data, "address.txt"))
+	is.NoErr(err)
+	u.env["COMPANION_LISTEN"] = strings.TrimSpace(string(address))
+	contains(t, u.run("doctor").stdout, "the server is running") // and not that its address is taken
 	u.fails(1, []string{"--scope", "amy", "panel"}, `"owner"`)
 
 	stop()
