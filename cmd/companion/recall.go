@@ -92,7 +92,7 @@ func (sh *shell) saveIndex(ctx context.Context, a *app.App) {
 // keepIndex loads the saved search index, which a forget deletes, and returns a function that saves what is left of it.
 // It does not wait for one to be built.
 func (sh *shell) keepIndex(ctx context.Context, a *app.App) (save func()) {
-	loading, cancel := context.WithTimeout(ctx, 2*time.Second)
+	loading, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	if a.Ranker().Save(loading, a.Scope().Owner) != nil {
 		return func() {}

@@ -24,6 +24,11 @@ func TestALargeImportLeavesTheIndexReady(t *testing.T) {
 	for i := range 1100 {
 		fmt.Fprintf(&lines, `{"id":"m%d","session":"s%d","text":"第 %[1]d 句 line"}`+"\n", i, i/10)
 	}
+	lean := newUser(t)
+	lean.ok("import", "--no-index", lean.file("chat.jsonl", lines.String()))
+	_, err := os.Stat(filepath.Join(lean.data, "copies", "search"))
+	is.True(os.IsNotExist(err))
+
 	u.ok("import", u.file("chat.jsonl", lines.String()+`{"id":"z","session":"z","text":"我喜欢榴莲 zanzibar"}`))
 	is.True(strings.Contains(saved(), "zanzibar"))
 	contains(t, u.ok("recall", "榴莲"), "zanzibar")

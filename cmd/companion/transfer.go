@@ -35,6 +35,7 @@ Everything is checked first, and a second import adds only what is new.`,
 			&cli.StringFlag{Name: "dates", Usage: "read 01/02/2024 in `ORDER` dmy or mdy"},
 			&cli.StringFlag{Name: "encoding", Usage: "read text that has no byte order mark as `NAME`, such as gbk", DefaultText: "utf-8"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "check and count, but store nothing"},
+			&cli.BoolFlag{Name: "no-index", Usage: "leave the search index to the first search, which saves time and memory now"},
 			&cli.BoolFlag{Name: "skip-bad", Usage: "name each bad line and import the rest"},
 			jsonFlag(),
 		},
@@ -95,11 +96,12 @@ func (sh *shell) importFiles(ctx context.Context, cmd *cli.Command, a *app.App) 
 	for _, warning := range report.Warnings {
 		sh.warnf("%s", warning)
 	}
-	if report.Added >= indexAfter && !opts.DryRun {
+	err = show(sh, report, nil, func(r importer.Report) { sh.printf("%s", sh.importSummary(r, opts.DryRun)) })
+	if report.Added >= indexAfter && !opts.DryRun && !cmd.Bool("no-index") {
 		debug.SetMemoryLimit(limit)
 		sh.saveIndex(ctx, a)
 	}
-	return show(sh, report, nil, func(r importer.Report) { sh.printf("%s", sh.importSummary(r, opts.DryRun)) })
+	return err
 }
 
 func (sh *shell) importSummary(r importer.Report, dryRun bool) string {
