@@ -68,6 +68,7 @@ func (e *Engine) commit(ctx context.Context, x exchange, seen *model.Response, t
 	case retry && e.unsaved.Push(o):
 		e.opts.Logger.Warn("an exchange is not saved yet", "error", err)
 	case e.store != nil:
+		reply.Lost = true
 		e.giveUp(o, err)
 		return reply, fmt.Errorf("record the turn: %w", err)
 	}

@@ -91,7 +91,8 @@ type Reply struct {
 	Response *model.Response `json:"response"`
 	Session  string          `json:"session,omitempty"`
 	Persona  string          `json:"persona,omitempty"` // the ID of the persona that answered
-	Unsaved  bool            `json:"unsaved,omitempty"` // not stored yet; [Engine.Flush] tries again
+	Unsaved  bool            `json:"unsaved,omitempty"` // not stored yet; [Engine.Flush] tries again, unless it is Lost
+	Lost     bool            `json:"lost,omitempty"`    // the store refused it, or 1,000 exchanges already wait
 	Trace    *Trace          `json:"trace,omitempty"`   // nil for a side call, or with no persona
 
 	Risk bool `json:"risk,omitempty"` // the turn was treated as a crisis; see [Safety]

@@ -3,6 +3,7 @@ package companion_test
 import (
 	"encoding/json"
 	"errors"
+	"strconv"
 	"testing"
 	"time"
 
@@ -48,6 +49,18 @@ func TestABrokenStoreStillAnswers(t *testing.T) {
 	has(t, w.say("", "在吗"), "小曦", "我叫小林", "记住了")
 	w.is.True(w.Flush(t.Context()) != nil)
 	w.is.True(!w.Health(t.Context()).Memory)
+}
+
+func TestAnExchangeThatCannotWaitIsMarkedLost(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, companion.Options{})
+	w.is.NoErr(w.store.Close())
+	for i := range 1001 {
+		reply := w.chat(companion.Input{Text: "hello", Session: strconv.Itoa(i)}, modeltest.Say("hi"))
+		w.is.True(reply.Unsaved)
+		w.is.Equal(reply.Lost, i == 1000)
+	}
+	w.is.Equal(w.Health(t.Context()).Lost, 1)
 }
 
 // prepared returns a turn as a host has it: after a trip through JSON.

@@ -154,7 +154,9 @@ func (sh *shell) turn(ctx context.Context, cmd *cli.Command, a *app.App, in comp
 	} else if notices := strings.TrimSpace(reply.AINotice + " " + reply.BreakReminder); notices != "" {
 		sh.notef("%s", notices)
 	}
-	if err := a.Flush(ctx); err != nil && reply.Unsaved {
+	if err := a.Flush(ctx); reply.Lost {
+		sh.warnf("%s", sh.text("this exchange could not be saved; `companion trace last` says why"))
+	} else if err != nil && reply.Unsaved {
 		sh.warnf(sh.text("this exchange is not saved yet: %v"), err)
 	}
 	return nil

@@ -112,6 +112,7 @@ type outcome struct {
 	Session string `json:"session,omitempty"`
 	Persona string `json:"persona,omitempty"`
 	Unsaved bool   `json:"unsaved,omitempty"`
+	Lost    bool   `json:"lost,omitempty"`
 
 	Risk          bool   `json:"risk,omitempty"`
 	AINotice      string `json:"ai_notice,omitempty"`
@@ -119,7 +120,7 @@ type outcome struct {
 }
 
 func outcomeOf(reply *companion.Reply) outcome {
-	return outcome{reply.Session, reply.Persona, reply.Unsaved, reply.Risk, reply.AINotice, reply.BreakReminder}
+	return outcome{reply.Session, reply.Persona, reply.Unsaved, reply.Lost, reply.Risk, reply.AINotice, reply.BreakReminder}
 }
 
 func (c *completion) whole(reply *companion.Reply) any {

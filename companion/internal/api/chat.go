@@ -43,6 +43,7 @@ type chatResult struct {
 	Session string `json:"session"`
 	Persona string `json:"persona"`
 	Unsaved bool   `json:"unsaved,omitempty"`
+	Lost    bool   `json:"lost,omitempty"`
 	Trace   string `json:"trace,omitempty"`
 
 	Risk          bool   `json:"risk,omitempty"`
@@ -68,7 +69,7 @@ func (b *Backend) chat(c *httpx.Call, in chatRequest, events *httpx.Events) (cha
 	} else if err != nil {
 		return chatResult{}, err
 	}
-	result := chatResult{Text: reply.Text, Session: reply.Session, Persona: reply.Persona, Unsaved: reply.Unsaved,
+	result := chatResult{Text: reply.Text, Session: reply.Session, Persona: reply.Persona, Unsaved: reply.Unsaved, Lost: reply.Lost,
 		Risk: reply.Risk, AINotice: reply.AINotice, BreakReminder: reply.BreakReminder}
 	if reply.Trace != nil {
 		result.Trace = reply.Trace.ID

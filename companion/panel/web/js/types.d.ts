@@ -15,7 +15,7 @@ interface Message {
   id: string; num: number; parent?: string; session?: string; role: string; speaker?: string; persona?: string; time: string; text: string; state?: string;
   attachments?: { type: string; hash?: string; description?: string }[];
 }
-interface Answer { text: string; unsaved?: boolean; risk?: boolean; ai_notice?: string; break_reminder?: string }
+interface Answer { text: string; unsaved?: boolean; lost?: boolean; risk?: boolean; ai_notice?: string; break_reminder?: string }
 interface Evidence { num?: number; quote: string; role?: string; speaker?: string; time?: string }
 interface Memory {
   id: string; num: number; version: number; pool?: string; kind: string; status: string; summary: string; detail?: string;

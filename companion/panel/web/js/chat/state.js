@@ -38,7 +38,7 @@ export const box = (name) => draft(`chat ${name}`);
 /** @returns {[string, Said][]} */
 export const unsent = () => draftsOf('chat ');
 
-/** @typedef {Said & {id: string, session: string, reply: string, unsaved?: boolean, stop?: AbortController}} Exchange stop is set while the reply is arriving */
+/** @typedef {Said & {id: string, session: string, reply: string, unsaved?: boolean, lost?: boolean, stop?: AbortController}} Exchange stop is set while the reply is arriving */
 
 /** The exchanges that the stored messages do not show yet. */
 export const fresh = new Cell(/** @type {Exchange[]} */ ([]));
@@ -76,7 +76,7 @@ export async function send(name, { text, images, persona, id = newID() }) {
   try {
     const answer = await ask().catch((error) => (refused(error, 'broken') ? ask() : Promise.reject(error)));
     extras.set(id, { ...answer, text: '', images });
-    update({ reply: answer.text, unsaved: answer.unsaved, stop: undefined });
+    update({ reply: answer.text, unsaved: answer.unsaved, lost: answer.lost, stop: undefined });
   } catch (error) {
     fresh.set(fresh.value.filter((other) => other !== exchange));
     giveBack(name, { ...said, back: { stopped: stop.signal.aborted, why: reason(error) } });

@@ -63,7 +63,7 @@ export function Thread({ greeting, stored, fresh, voice }) {
     ${fresh.map((exchange) => html`
       <div aria-busy=${!!exchange.stop}>
         <${Bubble} text=${exchange.text} pictures=${exchange.images.map(picture)} />
-        <${Bubble} persona=${voice(exchange.persona)} text=${exchange.reply} beside=${notices(exchange.id)}>${exchange.unsaved && html`<${Tag} tone="warn">${t('Not saved yet', '尚未保存')}<//>`}<//>
+        <${Bubble} persona=${voice(exchange.persona)} text=${exchange.reply} beside=${notices(exchange.id)}>${exchange.unsaved && html`<${Tag} tone="warn">${exchange.lost ? t('Could not be saved', '没能保存') : t('Not saved yet', '尚未保存')}<//>`}<//>
       </div>`)}
     ${asked && html`<${Why} reply=${asked} onClose=${() => setAsked(undefined)} />`}`;
 }
