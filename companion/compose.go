@@ -50,7 +50,7 @@ func (e *Engine) open(ctx context.Context, s setting, c conversation, q NoteQuer
 		o.layout.Opening = append(o.layout.Opening, model.Message{Role: model.Role(m.Role), Text: m.Text})
 	}
 	q.Language = string(lang.Of(stable.System)) // users write in any language, and the system message must not follow
-	o.notes = e.askSources(ctx, s.trace, true, q)
+	o.notes = e.stableNotes(ctx, s.trace, q)
 	for _, note := range o.notes {
 		o.system, o.layout.System = plain.Paragraphs(o.system, note.Text), plain.Paragraphs(o.layout.System, note.Text)
 	}

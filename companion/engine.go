@@ -85,7 +85,7 @@ type Engine struct {
 	library  *standing.Library
 	local    bool // the model runs on this machine or its network
 
-	sources []NoteSource // most needed first
+	sources []source // most needed first
 	hooks   []Hook
 
 	sessions sessionLocks
@@ -155,11 +155,11 @@ func New(m model.Model, store *memory.Store, opts *Options) *Engine {
 		o.Ranker, _ = recall.New(store, &recall.Options{Logger: o.Logger, Now: o.Now}) // these options are valid
 	}
 	e.sources = slices.Concat(
-		[]NoteSource{{Name: "group-rules", Stable: true, Note: groupRules}, {Name: "group", Note: groupNote}, {Name: "hub", Note: e.hubNote}},
-		o.Notes,
-		[]NoteSource{{Name: noticeSource, Note: e.noticeNote}},
-		[]NoteSource{{Name: forgettingSource, Note: e.forgettingNote}, {Name: owningSource, Note: e.owningNote}, {Name: "days", Note: e.daysNote}},
-		[]NoteSource{{Name: moodSource, Note: e.moodNote}, {Name: "care", Note: e.checkInNote}, {Name: "continuity", Note: e.continuityNote}})
+		sources(true, []NoteSource{{Name: "group-rules", Stable: true, Note: groupRules}, {Name: "group", Note: groupNote}}),
+		sources(false, append([]NoteSource{{Name: "hub", Note: e.hubNote}}, o.Notes...)),
+		sources(true, []NoteSource{{Name: noticeSource, Note: e.noticeNote}, {Name: forgettingSource, Note: e.forgettingNote},
+			{Name: owningSource, Note: e.owningNote}, {Name: "days", Note: e.daysNote}, {Name: moodSource, Note: e.moodNote},
+			{Name: "care", Note: e.checkInNote}, {Name: "continuity", Note: e.continuityNote}}))
 	e.hooks = append([]Hook{e.forgettingHook, e.owningHook, e.moodHook, e.hubHook}, o.AfterTurn...)
 	return e
 }

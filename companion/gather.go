@@ -8,11 +8,11 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/companion-go/companion/companion/model"
 	"github.com/companion-go/companion/internal/lang"
+	"github.com/companion-go/companion/internal/lists"
 	"github.com/companion-go/companion/internal/plain"
 	"github.com/companion-go/companion/internal/planner"
 	"github.com/companion-go/companion/internal/prompt"
@@ -99,12 +99,10 @@ func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchan
 		Sensitive: e.standingRules(s).Sensitive, Changes: e.mayChange(s), Reminders: e.mayRemind(s),
 		Tokens: budget.Recall, Language: q.Language}
 	k.plan = e.plan(ctx, k)
-	k.found = e.recallFor(ctx, k, x)
-	for _, hit := range k.found.Hits {
-		q.Recalled = append(q.Recalled, hit.Num)
-	}
 	q.History, q.MemoryErr = slices.Concat(c.stored[min(k.start, len(c.stored)):], x.History.Said), s.reads.down
-	k.notes = e.askSources(ctx, s.trace, false, q)
+	finishNotes := e.beginNotes(ctx, s.trace, q)
+	k.found = e.recallFor(ctx, k, x)
+	k.notes = finishNotes(lists.Map(k.found.Hits, func(hit recall.Hit) int64 { return hit.Num }))
 	return k, nil
 }
 
@@ -258,38 +256,3 @@ func recallFrom(ctx context.Context, recaller Recaller, v memory.View, q recall.
 }
 
 var errDenied = errors.New("it holds something with a label that the view denies")
-
-// A sourcedNote is a note with the name of its source.
-type sourcedNote struct {
-	source string
-	Note
-}
-
-// askSources returns the stable notes, or the others, in the order of their sources.
-func (e *Engine) askSources(ctx context.Context, trace *tracer, stable bool, q NoteQuery) (notes []sourcedNote) {
-	began := e.opts.Now()
-	all, errs, ended := make([]Note, len(e.sources)), make([]error, len(e.sources)), make([]time.Time, len(e.sources))
-	var running sync.WaitGroup
-	for i, source := range e.sources {
-		if source.Stable == stable {
-			running.Go(func() {
-				all[i], errs[i] = guard(ctx, readTimeout, func(ctx context.Context) (Note, error) { return source.Note(ctx, q) })
-				ended[i] = e.opts.Now()
-			})
-		}
-	}
-	running.Wait()
-	for i, note := range all {
-		name, err := cmp.Or(e.sources[i].Name, "note"), errs[i]
-		if slices.ContainsFunc(note.Quotes, func(quote Quote) bool { return quote.Labels&q.View.Deny != 0 }) {
-			err = errDenied
-		}
-		if err != nil || note.Text != "" || note.Detail != "" || note.Keep != nil {
-			trace.note(name, began, err, note.Detail).Took = ended[i].Sub(began)
-			if err == nil {
-				notes = append(notes, sourcedNote{name, note})
-			}
-		}
-	}
-	return notes
-}

@@ -1,6 +1,7 @@
 package companion_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -30,6 +31,19 @@ func TestANewSessionSeesHowTheLastOneEnded(t *testing.T) {
 	w.is.NoErr(err)
 	w.is.Equal(c.Recent[2].Text, "off to bed")
 	lacks(t, c.Recent[1].Text, "Tr0ub4dor")
+}
+
+func TestNotesKnowWhatWasRecalled(t *testing.T) {
+	var recalled []int64
+	w := newWorld(t, companion.Options{Notes: []companion.NoteSource{{
+		Note: func(_ context.Context, q companion.NoteQuery) (companion.Note, error) {
+			recalled = q.Recalled
+			return companion.Note{}, nil
+		}}}})
+	w.say("a", "the oven broke")
+	prompt := w.say("b", "what happened to the oven?")
+	w.is.True(len(recalled) > 0)
+	w.is.Equal(strings.Count(prompt, "the oven broke"), 1) // not again as the end of the last session
 }
 
 func TestContinuityDoesNotBypassReview(t *testing.T) {

@@ -120,11 +120,15 @@ func (m *Model) Generate(
 // Ask makes the call. Nothing is tried again once a piece of an answer has reached emit.
 func (m *Model) Ask(ctx context.Context, c Call, emit func(model.Delta) error) (Result, error) {
 	a := &asking{Model: m, call: c, neutral: c.neutral(), emit: emit, offered: c.optional()}
-	shape, _ := json.Marshal(a.neutral) // a request that cannot be encoded fails in the adapter
-	a.shape = sha256.Sum256(shape)
+	a.shape = sync.OnceValue(func() [32]byte {
+		shape, _ := json.Marshal(a.neutral) // a request that cannot be encoded fails in the adapter
+		return sha256.Sum256(shape)
+	})
 	var known lesson
-	if l, ok := m.lessons.Get(a.shape); ok && m.now().Before(l.until) {
-		known = a.narrow(ctx, l)
+	if m.lessons.Len() > 0 { // most providers refuse nothing, and then no call is encoded twice
+		if l, ok := m.lessons.Get(a.shape()); ok && m.now().Before(l.until) {
+			known = a.narrow(ctx, l)
+		}
 	}
 	key, history := sizeKey{c.Conversation, c.Request.Model, c.Request.MaxTokens}, 0
 	if s, ok := m.sizes.Get(key); ok && m.now().Before(s.until) {
@@ -195,7 +199,7 @@ func (c Call) history() (start int, past []model.Message) {
 type asking struct {
 	*Model
 	call, neutral Call
-	shape         [32]byte
+	shape         func() [32]byte
 	emit          func(model.Delta) error
 	offered       Fields // the changes that apply to the call
 	begun         bool   // emit has had a piece
@@ -239,12 +243,12 @@ func (a *asking) send(ctx context.Context, without Fields, history int) (Result,
 	if answer.Finish == model.FinishLength && thought && a.call.Ours == Helper && req.MaxTokens > 0 &&
 		req.MaxTokens == a.call.Request.MaxTokens {
 		// Thinking used up the limit. More room costs nothing where it is not needed, so no neutral call confirms it.
-		l, _ := a.lessons.Get(a.shape)
+		l, _ := a.lessons.Get(a.shape())
 		if !a.now().Before(l.until) {
 			l = lesson{until: a.now().Add(life)}
 		}
 		l.without |= thinkingRoom
-		a.lessons.Add(a.shape, l)
+		a.lessons.Add(a.shape(), l)
 		if a.emit == nil || answer.Message.Content() == "" {
 			if result, err = a.send(ctx, without|thinkingRoom, history); err == nil {
 				result.Usage = result.Usage.Add(answer.Usage)
@@ -305,7 +309,7 @@ func (a *asking) narrow(ctx context.Context, l lesson) lesson {
 		}
 		l.without, l.untested = l.without&^f.If(err == nil), l.untested&^f
 	}
-	a.lessons.Add(a.shape, l)
+	a.lessons.Add(a.shape(), l)
 	if l.without != 0 && l.untested == 0 {
 		a.log.WarnContext(ctx, "the provider refuses some fields, which are left out for an hour",
 			"fields", l.without.String())

@@ -28,9 +28,7 @@ var errClosed = errors.New("the store is closed")
 
 // DB is a [backend.DB] on a file. Several processes may have the file open at once.
 type DB struct {
-	// Each channel holds the idle connections, and serves waiters in turn.
-	writer, readers chan *sqlite.Conn
-	opened          int
+	writer, readers *pool
 	opts            Options
 	closed          chan struct{}
 	close           func() error
@@ -42,19 +40,18 @@ func Open(ctx context.Context, path string, opts Options) (*DB, error) {
 	if err := create(path); err != nil {
 		return nil, err
 	}
-	db := &DB{writer: make(chan *sqlite.Conn, 1), readers: make(chan *sqlite.Conn, readers), closed: make(chan struct{})}
+	db := &DB{writer: newPool(1), readers: newPool(readers), closed: make(chan struct{})}
 	db.close = sync.OnceValue(db.closeAll)
 	if db.opts = opts; opts.Exclusive {
 		db.readers = db.writer // one connection does all
 	}
-	for _, idle := range []chan *sqlite.Conn{db.writer, db.readers} {
-		for range cap(idle) - len(idle) {
+	for _, idle := range []*pool{db.writer, db.readers} {
+		for ; idle.size < cap(idle.turns); idle.size++ {
 			conn, err := whileBusy(ctx, func() (*sqlite.Conn, error) { return connect(path, opts) })
 			if err != nil {
 				return nil, errors.Join(explain(err), db.Close())
 			}
-			idle <- conn
-			db.opened++
+			idle.put(conn)
 		}
 	}
 	return db, nil
@@ -140,20 +137,21 @@ func whileBusy[T any](ctx context.Context, try func() (T, error)) (T, error) {
 }
 
 // with lends fn a connection that ctx interrupts.
-func (db *DB) with(ctx context.Context, idle chan *sqlite.Conn, fn func(*sqlite.Conn) error) error {
+func (db *DB) with(ctx context.Context, idle *pool, fn func(*sqlite.Conn) error) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-db.closed:
 		return errClosed
-	case conn := <-idle:
+	case <-idle.turns:
+		conn := idle.take()
 		conn.SetInterrupt(ctx.Done())
 		defer func() {
 			conn.SetInterrupt(nil)
 			if !conn.AutocommitEnabled() {
 				_ = sqlitex.Execute(conn, "ROLLBACK", nil) // fn's own error says what went wrong
 			}
-			idle <- conn
+			idle.put(conn)
 		}()
 		err := fn(conn)
 		if sqlite.ErrCode(err) == sqlite.ResultInterrupt && ctx.Err() != nil {
@@ -224,15 +222,7 @@ func (db *DB) Scrub(ctx context.Context) error {
 // Close waits for the transactions in progress, and closes the file.
 func (db *DB) Close() error { return db.close() }
 
-func (db *DB) closeAll() (err error) {
+func (db *DB) closeAll() error {
 	close(db.closed)
-	for range db.opened {
-		select {
-		case conn := <-db.writer:
-			err = errors.Join(err, conn.Close())
-		case conn := <-db.readers:
-			err = errors.Join(err, conn.Close())
-		}
-	}
-	return err
+	return errors.Join(db.writer.close(), db.readers.close())
 }
