@@ -48,3 +48,33 @@ func TestDaysThatComeRound(t *testing.T) {
 	has(t, prompt, `今天，2026-03-12 周四："我的生日是3月12日"`)
 	lacks(t, prompt, "伤心的日子")
 }
+
+// A memory that was typed, imported or stored in format 1 has no yearly date of its own.
+func TestADayThatNoReviewMarked(t *testing.T) {
+	for summary, want := range map[string]string{
+		"用户的生日是农历八月十六":                                    "2026-09-26",
+		"結婚紀念日是2019年5月20日":                                "2026-05-20",
+		"Her BIRTHDAY is on April 9":                      "2026-04-09",
+		"Birthday: 1994-07-30":                            "2026-07-30",
+		"The anniversary of her father's death is 2 June": "2026-06-02 sad",
+		"Her birthday party is on Friday":                 "",
+		"She got a birthday present on 2026-02-11":        "",
+		"Her birthday is in May":                          "",
+		"妈妈的生日是5月1日，爸爸是6月2日":                              "",
+		"The rent is due on April 9":                      "",
+	} {
+		t.Run(summary, func(t *testing.T) {
+			w := newWorld(t, "Asia/Shanghai", care.Options{NoDiary: true})
+			w.learn(w.say(summary), memory.Op{})
+			days, err := w.Days(w.ctx, lin.View())
+			w.is.NoErr(err)
+			got := ""
+			for _, d := range days {
+				if got += d.Date; d.Sad {
+					got += " sad"
+				}
+			}
+			w.is.Equal(got, want)
+		})
+	}
+}

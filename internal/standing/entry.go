@@ -30,6 +30,9 @@ type entry struct {
 	cost    int    // of text
 	chinese bool
 	folded  string // its summary and names, for searching
+
+	day     memory.Yearly // its own, or the one that its summary names
+	mourned bool          // the summary that names the day speaks of a death
 }
 
 func newEntry(m memory.Memory) *entry {
@@ -39,6 +42,9 @@ func newEntry(m memory.Memory) *entry {
 		if quote.Time.Before(e.date) {
 			e.date = quote.Time
 		}
+	}
+	if e.day = m.Yearly; e.day.Month == 0 {
+		e.day, e.mourned = unmarkedDay(m)
 	}
 	e.date = cmp.Or(m.Occurred.From, e.date, m.Created)
 	if m.Detail != "" && (m.Kind == memory.Chapter || m.Kind == memory.Expression) {

@@ -40,8 +40,9 @@ func (l *Library) Days(ctx context.Context, r Rules, within int) (days []Day, er
 	if err != nil {
 		return nil, err
 	}
-	for _, e := range s.pick(func(e *entry) bool { return e.Yearly.Month != 0 && e.level == sight.Current && s.shows(e, r) }) {
-		d := Day{Memory: e.Memory, Date: dates.NextYearly(e.Yearly.Month, e.Yearly.Day, e.Yearly.Lunar, r.Now)}
+	for _, e := range s.pick(func(e *entry) bool { return e.day.Month != 0 && e.level == sight.Current && s.shows(e, r) }) {
+		d := Day{Memory: e.Memory, Date: dates.NextYearly(e.day.Month, e.day.Day, e.day.Lunar, r.Now), Died: e.mourned}
+		d.Yearly = e.day
 		if d.In = int(d.Date.Sub(dates.Day(r.Now)).Hours() / 24); d.In < 0 || d.In > within {
 			continue
 		}

@@ -34,7 +34,7 @@ export function Rules({ care }) {
           <${Text} type="time" label=${t('Quiet from', '免打扰开始')} ...${bind('quiet_from')} />
           <${Text} type="time" label=${t('Quiet until', '免打扰结束')} ...${bind('quiet_until')} />
           <${Numeric} min="1" max="12" label=${t('Most messages a day', '每天最多几条')} ...${bind('daily_cap')} />
-          <${Numeric} min="1" max="336" label=${t('Hours of silence before it asks', '多少小时没聊才问候')} ...${bind('silence_hours')} />
+          <${Numeric} min="1" max="336" label=${t('Asks after silent hours', '多少小时没聊才问候')} ...${bind('silence_hours')} />
           ${Object.keys(labels).map((label) => html`
             <${Toggle} label=${t(`Avoid: ${named(labels, label)}`, `不提“${named(labels, label)}”话题`)} value=${avoid.includes(label)}
               onChange=${(/** @type {boolean} */ on) => bind('avoid').onChange(on ? [...avoid, label] : avoid.filter((other) => other !== label))} />`)}
