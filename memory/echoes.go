@@ -70,6 +70,7 @@ var (
 	// A mark inside a number or an address ends no clause.
 	clausePattern = regexp.MustCompile(`(?:[^，。！？；：…,.!?;:\n\[\]]|[,.:][0-9A-Za-z])+`)
 	firstPerson   = regexp.MustCompile(`(?i)^(?:(?:i|we)(?:['’](?:m|re|ve|ll|d)| am| are| was| were)? |(?:my|our) |我们?的?)`)
+	speaksOfSelf  = regexp.MustCompile(`\b(?:i|we|my|our)\b|我`)
 )
 
 // parts returns text and its clauses, without the marks around them.
@@ -81,11 +82,43 @@ func parts(text string) []string {
 	return union(all)
 }
 
+// core returns a clause without the everyday words that lead up to "I" or trail off, as "by the way" and "so much" do.
+// A word that the summary shares is kept. Told says that the summary shares a distinctive one.
+func core(clause, summary string) (_ string, told bool) {
+	const longest = 400 // bytes; nobody says more than that again
+	if len(clause) > longest {
+		return clause, false
+	}
+	flat := flatten(clause, true, nil)
+	telling, summed := terms.Distinctive(flat), terms.Of(summary)
+	from, to := len(flat), 0
+	terms.Scan(flat, func(text string, kind terms.Kind, at int) {
+		term := terms.Fold(text)
+		if kind == terms.Word {
+			term = terms.Stem(term)
+		}
+		tells, shared := slices.Contains(telling, term), kind != terms.Edge && slices.Contains(summed, term)
+		if told = told || tells && shared; tells || shared {
+			from, to = min(from, at), max(to, at+len(text))
+		}
+	})
+	if to == 0 {
+		return flat, false
+	}
+	if self := speaksOfSelf.FindStringIndex(flat); self != nil && self[0] <= from {
+		return flat[self[0]:to], told
+	}
+	return flat[:to], told
+}
+
 // addQuote looks for the words behind a memory that is to go, whoever says them.
-func (w *words) addQuote(quote string) {
-	w.addEchoes(quote)
+func (w *words) addQuote(quote, summary string) {
+	w.addEchoes(quote, summary)
 	all := parts(quote)
 	for _, part := range all {
+		if short, told := core(part, summary); told && weigh(short) == statement {
+			w.Anywhere.add(short, wholeWords)
+		}
 		if weight := weigh(part); weight == statement {
 			w.Anywhere.add(part, wholeWords)
 		} else if weight == fragment && len(all) == 1 {
@@ -106,8 +139,14 @@ func (w *words) addSummary(summary string) {
 }
 
 // addEchoes looks for the companion's repeats of what text states, also where "I" has become "you".
-func (w *words) addEchoes(text string) {
-	for _, part := range parts(text) {
+// Summary is that of a memory which quotes it, if there is one.
+func (w *words) addEchoes(text, summary string) {
+	all := parts(text)
+	for _, part := range all {
+		short, _ := core(part, summary)
+		all = append(all, short)
+	}
+	for _, part := range all {
 		if weigh(part) != statement {
 			continue
 		}

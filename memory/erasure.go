@@ -103,6 +103,7 @@ func (w *sweep) reach() (r Reach) {
 			r.Gone = append(r.Gone, *c.Before)
 		}
 	}
+	r.Reminders = w.reminders(r.Gone)
 	return r
 }
 

@@ -12,7 +12,7 @@ type Target struct {
 	Memories []string     // these memories, with the passages that they quote
 	Messages []MessageRef // these messages
 	Session  string       // every message of this session
-	Phrase   string       // this phrase wherever it occurs, in any letter case or width
+	Phrase   string       // this phrase wherever it occurs, in any letter case, width or Chinese script
 	Pool     bool         // everything in the view's own pool
 	Owner    bool         // everything of the owner's, in every pool; needs [Scope.Everything]
 	DryRun   bool         // change nothing
@@ -38,6 +38,8 @@ type Reach struct {
 	Gone   []Memory     // the memories that go
 	Erased []MessageRef // the messages that go whole
 	Cut    []MessageRef // the messages that lose a part
+	// Reminders holds the words of the reminders that go.
+	Reminders []string
 	// Replaced lists the earlier facts that were true until one of Gone took their place. They stay.
 	Replaced []Memory
 }

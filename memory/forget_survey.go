@@ -66,7 +66,7 @@ func (e *erasure) takeNamed(t *tx, memories []string) error {
 		}
 		e.takeMessage(t, m).Whole = true
 		if m.Role == User {
-			e.Words.addEchoes(m.Text)
+			e.Words.addEchoes(m.Text, "")
 		} else if weigh(m.Text) == statement { // its clauses alone are often a manner of speaking
 			e.Words.InReplies.add(m.Text, anyPart)
 		}
@@ -108,7 +108,7 @@ func (e *erasure) take(t *tx, m *Memory) bool {
 			c := e.takeMessage(t, source)
 			c.Passages = union(c.Passages, ev.Quote)
 		}
-		e.Words.addQuote(ev.Quote)
+		e.Words.addQuote(ev.Quote, m.Summary)
 	}
 	return true
 }
@@ -135,7 +135,7 @@ func (s *Store) searchSession(ctx context.Context, e *erasure) error {
 			return err
 		}
 		if m.Role == User && e.View.writes(m.Pool) {
-			e.Words.addEchoes(m.Text)
+			e.Words.addEchoes(m.Text, "")
 		}
 	}
 	return nil
@@ -191,7 +191,7 @@ func (e *erasure) widen(w *sweep) {
 		}
 		for _, ev := range m.Evidence {
 			if c := e.Cuts[ev.Num]; c != nil && c.Whole && ev.Role == User {
-				e.Words.addEchoes(ev.Quote)
+				e.Words.addEchoes(ev.Quote, m.Summary)
 				e.takeCorrections(w.tx, &m)
 			}
 		}
@@ -211,11 +211,14 @@ func (e *erasure) widen(w *sweep) {
 	if len(e.Target.Memories) == 0 {
 		return
 	}
-	// What a memory said before it was refined is only in the journal.
+	// What a memory said before it was refined, and a correction that was undone, are only in the journal.
+	taken := func(id string) bool { return slices.Contains(e.Target.Memories, id) }
 	for entry := range w.newestEntries(math.MaxInt64) {
 		for _, c := range entry.Changes {
-			if c.Before != nil && slices.Contains(e.Target.Memories, c.Before.ID) {
-				e.Words.addEchoes(c.Before.Summary)
+			if c.Before != nil && taken(c.Before.ID) {
+				e.Words.addEchoes(c.Before.Summary, "")
+			} else if entry.Undone && c.Before == nil && c.After.rewords(&Memory{}) && slices.ContainsFunc(c.After.Supersedes, taken) {
+				e.take(w.tx, c.After)
 			}
 		}
 	}

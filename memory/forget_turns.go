@@ -88,18 +88,19 @@ func (o overtaken) inSaid(text string) (spans []span) {
 	return spans
 }
 
-func (o overtaken) find(byLength map[int][]int64, text string) (spans []span) {
-	flat := flatten(text, nil)
-	for length, hashes := range byLength {
-		for at := range flat {
-			if end := at + length; end == len(flat) || end < len(flat) && utf8.RuneStart(flat[end]) {
-				if _, ok := slices.BinarySearch(hashes, o.hash("words", flat[at:end])); ok {
-					spans = append(spans, span{at, end})
+func (o overtaken) find(byLength map[int][]int64, text string) []span {
+	return findFlattened(text, func(flat string) (spans []span) {
+		for length, hashes := range byLength {
+			for at := range flat {
+				if end := at + length; end == len(flat) || end < len(flat) && utf8.RuneStart(flat[end]) {
+					if _, ok := slices.BinarySearch(hashes, o.hash("words", flat[at:end])); ok {
+						spans = append(spans, span{at, end})
+					}
 				}
 			}
 		}
-	}
-	return unflatten(text, spans)
+		return spans
+	})
 }
 
 // taints reports whether a reply may hold forgotten words, as they were or in its own.

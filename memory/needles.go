@@ -8,9 +8,11 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/companion-go/companion/internal/script"
 )
 
-// A needle is some words that a forget looks for, in any letter case, width and spacing.
+// A needle is some words that a forget looks for, in any letter case, width, spacing, emphasis and Chinese script.
 type needle struct {
 	Text string `json:"text"` // flattened
 	Fit  fit    `json:"fit,omitempty"`
@@ -36,7 +38,7 @@ type needles struct {
 const fewNeedles, headBytes = 16, 8
 
 func (n *needles) add(text string, f fit) {
-	one := needle{strings.TrimSpace(flatten(text, nil)), f}
+	one := needle{strings.TrimSpace(flatten(text, false, nil)), f}
 	if one.Text == "" || n.has[one] {
 		return
 	}
@@ -64,12 +66,18 @@ func (n *needles) UnmarshalJSON(data []byte) error {
 
 func (n *needles) empty() bool { return len(n.all) == 0 }
 
-// flatten returns text in one letter case and width, with single spaces. If offsets is not nil,
-// it gets the place in text of each byte of the result, and of its end.
-func flatten(text string, offsets *[]int) string {
+// emphasis holds the marks that a writer, and above all a model, puts around words.
+const emphasis = "*_`\"“”「」『』《》"
+
+// flatten returns text in one letter case, width and Chinese script, with single spaces and, if bare, no emphasis.
+// If offsets is not nil, it gets the place in text of each byte of the result, and of its end.
+func flatten(text string, bare bool, offsets *[]int) string {
 	flat := make([]byte, 0, len(text))
 	for at, r := range text {
-		if r >= utf8.RuneSelf {
+		if bare && strings.ContainsRune(emphasis, r) && !withinWord(text, at, r) {
+			continue
+		}
+		if r = script.Rune(r); r >= utf8.RuneSelf {
 			if folded := width.LookupRune(r).Folded(); folded != 0 {
 				r = folded
 			} else if r == '’' {
@@ -91,6 +99,13 @@ func flatten(text string, offsets *[]int) string {
 	return string(flat)
 }
 
+// withinWord reports whether a mark stands inside a word or a number, as in 5*3.
+func withinWord(text string, at int, mark rune) bool {
+	left, _ := utf8.DecodeLastRuneInString(text[:at])
+	right, _ := utf8.DecodeRuneInString(text[at+utf8.RuneLen(mark):])
+	return spelt(left) && spelt(right)
+}
+
 // A span is the bytes of a text from one place up to another.
 type span struct{ from, to int }
 
@@ -108,11 +123,14 @@ func occurrences(text, part string) (spans []span) {
 }
 
 // find returns the spans of text that the needles cover.
-func (n *needles) find(text string) (spans []span) {
+func (n *needles) find(text string) []span {
 	if n.empty() || text == "" {
 		return nil
 	}
-	flat := flatten(text, nil)
+	return findFlattened(text, n.findFlat)
+}
+
+func (n *needles) findFlat(flat string) (spans []span) {
 	for _, one := range n.few {
 		for _, s := range occurrences(flat, one.Text) {
 			if one.Fit.allows(flat, s) {
@@ -127,18 +145,26 @@ func (n *needles) find(text string) (spans []span) {
 			}
 		}
 	}
-	return unflatten(text, spans)
+	return spans
 }
 
-// unflatten turns spans of the flattened text into spans of text.
-func unflatten(text string, spans []span) []span {
-	if len(spans) == 0 {
-		return nil
-	}
-	var offsets []int
-	flatten(text, &offsets)
-	for i, s := range spans {
-		spans[i] = span{offsets[s.from], offsets[s.to]}
+// findFlattened runs find on the flattened text, with and without its emphasis, and returns spans of text.
+func findFlattened(text string, find func(flat string) []span) (spans []span) {
+	for _, bare := range []bool{false, true} {
+		if bare && !strings.ContainsAny(text, emphasis) {
+			break
+		}
+		var offsets []int
+		for _, s := range find(flatten(text, bare, nil)) {
+			if offsets == nil {
+				flatten(text, bare, &offsets)
+			}
+			from, to := offsets[s.from], offsets[s.to]
+			if bare && !strings.ContainsAny(strings.TrimRight(text[from:to], emphasis), emphasis) {
+				continue // it has no marks inside, so the first pass has judged it
+			}
+			spans = append(spans, span{from, to})
+		}
 	}
 	return spans
 }

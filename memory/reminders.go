@@ -23,6 +23,25 @@ func (t *tx) dropReminders(holds func(string) bool) {
 	}
 }
 
+// reminders returns the words of those that the view sees and that go, with their words, a source or their scope.
+func (w *sweep) reminders(gone []Memory) (texts []string) {
+	e := w.erasure
+	goes := func(num int64) bool {
+		return w.messages[num] != nil || slices.ContainsFunc(gone, func(m Memory) bool { return m.Num == num })
+	}
+	for _, r := range w.records(`owner = ? AND kind = ?`, w.owner, reminderKind) {
+		var words struct{ Text string }
+		if json.Unmarshal(r.Data, &words) != nil || words.Text == "" || !w.view.Allows(Access{pool: r.Scope.Pool, scenes: r.Scene, labels: r.Labels}) {
+			continue
+		}
+		emptied := e.Target.Owner || e.Target.Pool && r.Scope.Pool == w.view.Scope.Pool
+		if emptied || slices.ContainsFunc(r.Sources, goes) || e.Words.Anywhere.in(words.Text) && w.view.writes(r.Scope.Pool) {
+			texts = append(texts, words.Text)
+		}
+	}
+	return texts
+}
+
 // keepReminders lets reminders outlast the messages that asked for them, which have expired. They take over their labels.
 func (t *tx) keepReminders(expired map[int64]bool) {
 	for _, r := range t.records(`owner = ? AND kind = ? AND sources <> ''`, t.owner, reminderKind) {

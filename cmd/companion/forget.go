@@ -53,11 +53,11 @@ func (sh *shell) forget(ctx context.Context, cmd *cli.Command, a *app.App) error
 	return sh.runForget(ctx, cmd, a, target)
 }
 
-// takesMore reports whether more memories would go than the target names.
+// takesMore reports whether a reminder would go, or more memories than the target names.
 func takesMore(ctx context.Context, a *app.App, target memory.Target) bool {
 	target.DryRun = true
 	gone, _ := ops.Forget(ctx, a.Store, a.View(), target) // the forget itself reports an error
-	return gone.Memories > len(target.Memories)
+	return gone.Memories > len(target.Memories) || gone.Reminders > 0
 }
 
 func (sh *shell) runForget(ctx context.Context, cmd *cli.Command, a *app.App, target memory.Target) error {
@@ -80,6 +80,12 @@ func (sh *shell) runForget(ctx context.Context, cmd *cli.Command, a *app.App, ta
 		if cmd.Bool("dry-run") && !target.Owner {
 			sh.printRefs(sh.text("message"), o.Whole)
 			sh.printRefs(sh.text("part of"), o.Cut)
+		}
+		if o.Reminders > 0 {
+			sh.printf(sh.text("%sreminders: %d"), verb, o.Reminders)
+		}
+		for _, text := range o.ReminderTexts {
+			sh.printf("  %s", text)
 		}
 		if len(o.Replaced) > 0 {
 			sh.printf("%s", sh.text("These earlier facts stay, unless you name them or add --replaced:"))

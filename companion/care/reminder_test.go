@@ -262,6 +262,13 @@ func TestForgettingTakesAReminder(t *testing.T) {
 	w.is.NoErr(err)
 	w.run(2 * day)
 	w.is.Equal(len(w.arrived), 1) // what waits to be erased is not sent
+	listed := func(target memory.Target) []string {
+		target.DryRun = true
+		preview, err := w.store.Erase(w.ctx, lin.Everything(), target)
+		w.is.NoErr(err)
+		return preview.Reminders
+	}
+	w.is.Equal(listed(memory.Target{Memories: []string{known.ID}}), []string{"给阿岚打电话"})
 	w.forget(memory.Target{Memories: []string{known.ID}})
 	w.run(day)
 	lacks(t, w.records()+fmt.Sprint(w.messages(memory.MessageQuery{AllStates: true})), "阿岚")
@@ -270,6 +277,9 @@ func TestForgettingTakesAReminder(t *testing.T) {
 	w.remind("pay the rent", "+1h", "daily")
 	w.deliver = func(context.Context, care.Message) (bool, error) { return false, nil }
 	w.run(2 * time.Hour)
+	w.is.Equal(listed(memory.Target{Phrase: "<quince>"}), []string{"water the <Quince>"})
+	w.is.Equal(len(listed(memory.Target{Phrase: "daily"})), 0)
+	w.is.Equal(len(listed(memory.Target{Owner: true})), 2)
 	w.forget(memory.Target{Phrase: "<quince>"})
 	w.forget(memory.Target{Phrase: "daily"}) // none of the user's words
 	lacks(t, w.records(), "Quince")

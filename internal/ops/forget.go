@@ -18,6 +18,9 @@ type Forgotten struct {
 	Whole    []memory.MessageRef `json:"whole,omitempty" jsonschema:"In a dry run, the messages that go whole."`
 	Cut      []memory.MessageRef `json:"cut,omitempty" jsonschema:"In a dry run, the messages that lose a part."`
 	Replaced []Named             `json:"replaced,omitempty" jsonschema:"Earlier facts that those memories replaced. They stay."`
+
+	Reminders     int      `json:"reminders,omitempty" jsonschema:"How many reminders go."`
+	ReminderTexts []string `json:"reminder_texts,omitempty" jsonschema:"In a dry run, their words."`
 }
 
 // Named names a memory.
@@ -34,7 +37,7 @@ func Forget(ctx context.Context, store *memory.Store, v memory.View, t memory.Ta
 		return Forgotten{}, ErrTarget
 	}
 	reach, err := store.Erase(ctx, v, t)
-	out := Forgotten{Forgotten: reach.Forgotten}
+	out := Forgotten{Forgotten: reach.Forgotten, Reminders: len(reach.Reminders)}
 	for _, m := range reach.Gone {
 		if !t.DryRun {
 			m.Summary = ""
@@ -45,7 +48,7 @@ func Forget(ctx context.Context, store *memory.Store, v memory.View, t memory.Ta
 		out.Replaced = append(out.Replaced, Named{m.ID, m.Summary})
 	}
 	if t.DryRun {
-		out.Whole, out.Cut = reach.Erased, reach.Cut
+		out.Whole, out.Cut, out.ReminderTexts = reach.Erased, reach.Cut, reach.Reminders
 	}
 	return out, err
 }

@@ -97,6 +97,40 @@ var reachCases = map[string]func(*fixture){
 			f.True(slices.Contains(f.texts(), in("Hello, you are […]", "你好，你[…]")))
 		}
 	}),
+	"the same words go in a shorter sentence, with emphasis or in Traditional characters": bilingual(func(f *fixture, in func(en, zh string) string) {
+		said, other := in("By the way I collect fossils now", "其实我喜欢榴莲啦"), in("I collect stamps, 5*3 of them", "我喜欢芒果")
+		for _, route := range []string{"memory", "session"} {
+			f := f.anew(route)
+			f.append(memory.Message{ID: "m", Session: "a", Text: said}, memory.Message{Session: "b", Text: other},
+				memory.Message{Session: "c", Role: memory.Assistant, Text: in("You collect **fossils**, so go", "你喜欢「榴莲」，去吧")})
+			target := memory.Target{Session: "a"}
+			if route == "memory" {
+				f.append(memory.Message{Session: "d", Text: in("I collect fossils", "我喜歡榴蓮")})
+				target = named(f.add(fact(in("The user collects fossils", "用户喜欢榴莲"), "m", said)))
+			}
+			f.erase(target)
+			f.erase(memory.Target{Phrase: "53"})
+			f.Equal(f.texts(), []string{other, in("You […], so go", "你[…]，去吧")})
+		}
+	}),
+	"a sentence that only starts alike stays": bilingual(func(f *fixture, in func(en, zh string) string) {
+		said, other := in("I flew to Reykjavik with a friend", "我去了哈尔滨看朋友"), in("I flew to Reykjavik alone once", "我去了哈尔滨出差")
+		f.say("a", said)
+		f.say("b", other)
+		f.erase(named(f.add(fact(in("Visited Reykjavik with a friend", "去哈尔滨看了朋友"), "a", said))))
+		f.Equal(f.texts(), []string{other})
+	}),
+	"a correction that was undone goes too": bilingual(func(f *fixture, in func(en, zh string) string) {
+		said := in("my cat is called Moki", "我的猫叫糯米")
+		f.say("m", said)
+		id := f.add(fact(said, "m", said))
+		_, err := f.s.Correct(f.ctx, f.v, id, in("The cat is Mochi", "猫叫年糕"))
+		f.NoErr(err)
+		_, err = f.s.Undo(f.ctx, f.v, 0)
+		f.NoErr(err)
+		f.Equal(f.forget(named(id)).Memories, 1)
+		f.lacks(in("Mochi", "年糕"))
+	}),
 	"wordings go together, whichever is named": bilingual(func(f *fixture, in func(en, zh string) string) {
 		for _, route := range []string{"new", "old", "phrase", "session"} {
 			f := f.anew(route)

@@ -27,7 +27,8 @@ interface Memory {
 interface MemoryDetail { memory: Memory; sources: { evidence: Evidence; context: Message[] }[]; chain: Memory[]; conflicts: Memory[]; links: Memory[] }
 interface Named { id: string; summary?: string }
 interface Forgotten {
-  messages: number; passages: number; memories: number; gone?: Named[]; replaced?: Named[]; texts?: { message: Message; whole: boolean; quotes?: string[] }[];
+  messages: number; passages: number; memories: number; gone?: Named[]; replaced?: Named[]; reminders?: number; reminder_texts?: string[];
+  texts?: { message: Message; whole: boolean; quotes?: string[] }[];
 }
 interface Moment { at: string; basis: string; memory: Memory }
 interface GraphNode { id: string; name: string; memories: number }

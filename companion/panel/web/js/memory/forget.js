@@ -12,10 +12,11 @@ import { marked } from './marked.js';
 /** @typedef {import('../lib/view.js').View} View */
 
 /** Says how much goes, or returns '' if nothing does. @param {Forgotten} reach */
-export const amount = ({ memories, messages, passages }) => [
+export const amount = ({ memories, messages, passages, reminders = 0 }) => [
   memories > 0 && count(memories, 'memory', 'memories', '条记忆'),
   messages > 0 && count(messages, 'message', 'messages', '条消息'),
   passages > 0 && count(passages, 'passage of a message', 'passages of messages', '处消息片段'),
+  reminders > 0 && count(reminders, 'reminder', 'reminders', '条提醒'),
 ].filter(Boolean).join(t(', ', '、'));
 
 /** @param {string} heading @param {View[]} lines @param {number} total */
@@ -38,7 +39,8 @@ function account(reach, phrase) {
     <p>${t(`This erases ${amount(reach)}. It cannot be undone.`, `将抹去 ${amount(reach)}，无法撤销。`)}</p>
     ${listed(t('These memories go', '这些记忆会被抹去'), gone.map(({ summary }) => summary), reach.memories)}
     ${listed(t('These messages go whole', '这些消息会被整条抹去'), said(true), reach.messages)}
-    ${listed(t('These messages lose the words about it', '这些消息里相关的话会被抹去'), said(false), reach.passages)}`;
+    ${listed(t('These messages lose the words about it', '这些消息里相关的话会被抹去'), said(false), reach.passages)}
+    ${listed(t('These reminders go', '这些提醒会被删除'), reach.reminder_texts ?? [], reach.reminders ?? 0)}`;
 }
 
 /** @param {{alone: Forgotten, wider?: Forgotten, phrase?: string, onWiden: (widen: boolean) => void}} props */
