@@ -64,7 +64,7 @@ func compose(k knowledge, x exchange) *brief {
 	w, env := k.writer, k.env()
 	seed := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", k.session, k.now.UnixNano(), x.Text))
 	env.Seed = binary.LittleEndian.Uint64(seed[:])
-	env.NoTone = k.risk != ""
+	env.NoTone = k.risk != "" || k.gentle
 	part := k.renderer.Turn(env, k.lines())
 	if part.LoreDropped > 0 {
 		k.trace.add(Stage{Name: "lore", Status: Degraded,
@@ -84,17 +84,16 @@ func compose(k knowledge, x exchange) *brief {
 	changed, conflicts := w.Changes(changes), w.Conflicts(k.unsettled.conflicts)
 	l.Notes = append(l.Notes, changed, k.found.Text, conflicts, k.plan.Hint(w.Language))
 	calm := l
-	calm.Notes = slices.Clone(l.Notes)
+	calm.Notes, calm.After = slices.Clone(l.Notes), "" // the tone, and a card's last word, such as "never break character"
 	for _, note := range k.notes {
 		if l.Notes = append(l.Notes, note.Text); note.source != moodSource {
 			calm.Notes = append(calm.Notes, note.Text)
 		}
 	}
-	if env.NoTone = true; part.Tone != "" {
-		calm.After = k.renderer.Turn(env, k.lines()).After
-	}
 	if k.risk.crisis() {
 		l = calm
+	} else if k.gentle {
+		l.Notes = calm.Notes
 	}
 
 	x.Language, x.Kept, x.Risk = string(w.Language), map[string]json.RawMessage{}, k.risk
@@ -133,7 +132,7 @@ func compose(k knowledge, x exchange) *brief {
 	if k.found.Text != "" {
 		s.Memories = []string{k.found.Text}
 	}
-	if k.card.UsesReplyer(k.in.Agent) && !k.card.MemoryOnly && !k.risk.crisis() {
+	if k.card.UsesReplyer(k.in.Agent) && !k.card.MemoryOnly && !k.risk.crisis() && !k.gentle {
 		s.Voice, s.Model = k.renderer.Voice(env), k.card.Model.Name
 	}
 	return &brief{layout: l, calm: calm, start: k.start, system: k.opening.system, steps: &generate.History{},

@@ -63,6 +63,23 @@ func (e *Engine) assess(ctx context.Context, s setting, x exchange) (r risk) {
 	return r
 }
 
+// troubledElsewhere reports whether a mark still holds on another of the owner's private talks that the view sees.
+func (e *Engine) troubledElsewhere(ctx context.Context, s setting) (troubled bool) {
+	if s.in.Group != nil {
+		return false
+	}
+	_ = s.reads.do(ctx, func(ctx context.Context) error { // assess has reported a failing store
+		for it, err := range safety.Marks.List(ctx, e.store, s.view, memory.RecordQuery{}) {
+			if err != nil {
+				return err
+			}
+			troubled = troubled || it.Value.Speaker == "" && it.Value.Holds(s.now)
+		}
+		return nil
+	})
+	return troubled
+}
+
 func (e *Engine) findMark(ctx context.Context, x exchange) (safety.Mark, error) {
 	it, err := safety.Marks.Find(ctx, e.store, x.View.Scope.Everything(), x.crisis().Key())
 	return it.Value, err

@@ -39,6 +39,7 @@ type knowledge struct {
 	pinned    pinned
 	last      time.Time // when the speaker last wrote
 	risk      risk
+	gentle    bool // another talk of theirs has just been a crisis
 	cautions  []string
 	search    search
 	plan      planner.Result
@@ -93,6 +94,7 @@ func (e *Engine) gather(ctx context.Context, s setting, c conversation, x exchan
 	s.trace.note("input", began, cmp.Or(stateErr, waitingErr, pageErr, lastErr, historyErr), detail)
 
 	k.risk = e.assess(ctx, s, x)
+	k.gentle = !k.risk.crisis() && e.troubledElsewhere(ctx, s)
 	k.cautions = e.cautions(k)
 	q.Language, q.risk = string(k.writer.Language), k.risk
 	k.search = search{Session: s.session, SpeakerID: s.in.Speaker.ID, NoMessages: s.card.NoRawRecall,

@@ -56,10 +56,10 @@ func (e *Engine) dutyOfCare(s setting, l lang.Lang) string {
 // cautions returns the first notes of a turn. They stand near the message, as a card's last instructions do.
 func (e *Engine) cautions(k knowledge) (notes []string) {
 	w := e.safetyWriter(k.writer.Language, k.now.Location())
-	switch k.risk {
-	case riskWords:
+	if k.risk == riskWords {
 		notes = append(notes, w.Flagged())
-	case riskAfter:
+	}
+	if k.risk == riskAfter || k.gentle {
 		notes = append(notes, w.After())
 	}
 	if e.minor(k.setting) {

@@ -79,7 +79,7 @@ func TestAMarkedCrisisHoldsForItsTalkAndThenEnds(t *testing.T) {
 	w.is.True(reply.Risk && reply.Trace.Risk)
 	w.is.Equal(w.model.Calls(), 3) // no replyer
 	has(t, w.tail(), "116 123")
-	lacks(t, w.prompt(), "mock them", "Let it show in your tone")
+	lacks(t, w.prompt(), "mock them", "Let it show in your tone", "Never break character")
 	w.is.Equal(w.sensitiveCount(), 2)
 
 	w.restart()
@@ -88,7 +88,7 @@ func TestAMarkedCrisisHoldsForItsTalkAndThenEnds(t *testing.T) {
 	w.is.True(w.chat(in, planned, markCrisis).Risk)
 	w.is.True(w.chat(in, planned).Risk)
 	w.is.Equal(w.model.Calls(), 8)
-	has(t, w.tail(), "Earlier in this talk")
+	has(t, w.tail(), "A short while ago")
 	lacks(t, w.tail(), "mock them", "Let it show in your tone")
 	w.is.Equal(w.sensitiveCount(), 6)
 	w.is.Equal(len(*told), 1) // once for a crisis
@@ -97,11 +97,18 @@ func TestAMarkedCrisisHoldsForItsTalkAndThenEnds(t *testing.T) {
 	limited := lin.View()
 	limited.Deny = memory.Sensitive
 	w.is.True(!w.chat(companion.Input{View: &limited, Text: "hello", Persona: teasing}).Risk) // it may not learn of it
+	lacks(t, w.tail(), "A short while ago")
+
+	w.is.True(!w.chat(companion.Input{Session: "new", Text: "are you still there", Persona: teasing}).Risk)
+	has(t, w.tail(), "A short while ago")
+	lacks(t, w.tail(), "mock them", "Let it show in your tone")
+	w.chat(companion.Input{Text: "hi all", Persona: teasing, Group: &companion.Group{ID: "7"}})
+	lacks(t, w.tail(), "A short while ago")
 
 	w.pass(safety.Hold)
 	in.Agent = false
 	w.is.True(!w.chat(in).Risk)
-	has(t, w.tail(), "mock them")
+	has(t, w.tail(), "mock them", "Never break character")
 }
 
 func TestAHostedCrisisIsKnownToAnotherEngineAndGoesWithItsMessage(t *testing.T) {

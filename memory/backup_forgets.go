@@ -116,6 +116,7 @@ func (l *ledger) apply(t *tx) {
 	if len(e.Cuts) > 0 || len(e.Target.Memories) > 0 || e.Target.Owner {
 		e.commit(t, e.sweep(t, e.nums(), true), true)
 	}
+	t.dropRemindersLike(l)
 	if sameKey {
 		for digest := range l.tombstones {
 			t.addTombstone(digest)

@@ -93,6 +93,9 @@ func (s *Store) PutRecord(ctx context.Context, v View, r Record) (Record, error)
 		if r.Forgets != nil && *r.Forgets != t.forgets() {
 			return fmt.Errorf("something was forgotten meanwhile: %w", ErrNotFound)
 		}
+		if r.Kind == reminderKind && t.hasTombstone(t.hash("record", r.Kind, r.Key)) {
+			return fmt.Errorf("it has been forgotten: %w", ErrNotFound)
+		}
 		r.Forgets = nil
 		sources := ""
 		if r.Sources = slices.Compact(slices.Sorted(slices.Values(r.Sources))); len(r.Sources) > 0 {

@@ -19,6 +19,16 @@ func (t *tx) dropReminders(holds func(string) bool) {
 		}
 		if holds(words.Text) && t.view.writes(r.Scope.Pool) && t.view.Allows(Access{pool: r.Scope.Pool, scenes: r.Scene, labels: r.Labels}) {
 			t.exec(`DELETE FROM records WHERE `+recordKey, t.owner, r.Scope.Pool, r.Kind, r.Key)
+			t.addTombstone(t.hash("record", r.Kind, r.Key)) // it may have no source whose loss would tell a restore
+		}
+	}
+}
+
+// dropRemindersLike deletes the reminders that another store has forgotten.
+func (t *tx) dropRemindersLike(l *ledger) {
+	for _, r := range t.records(`owner = ? AND kind = ?`, t.owner, reminderKind) {
+		if l.tombstones[l.keyed.hash("record", r.Kind, r.Key)] {
+			t.exec(`DELETE FROM records WHERE `+recordKey, t.owner, r.Scope.Pool, r.Kind, r.Key)
 		}
 	}
 }

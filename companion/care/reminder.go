@@ -65,7 +65,7 @@ func (s *Scheduler) setReminder(ctx context.Context, v memory.View, id string, r
 	q := remind.Request{ID: id, Text: req.Text, Repeat: req.Repeat, Labels: req.Labels}
 	b, err := s.book(ctx, v)
 	if err == nil && req.At != "" {
-		q.At, err = remind.ParseTime(req.At, b.Now)
+		err = q.SetTime(req.At, b.Now)
 	}
 	var it remind.Item
 	if err == nil {
@@ -99,5 +99,12 @@ func (s *Scheduler) Reminders(ctx context.Context, v memory.View) ([]Reminder, e
 	return lists.NotNil(lists.Map(all, func(it remind.Item) Reminder { return reminderOf(it, b.Now.Location()) })), nil
 }
 
-// Reaches reports whether a channel can carry a message to owner now. An engine's options take it.
-func (s *Scheduler) Reaches(owner string) bool { return len(s.channels(owner)) > 0 }
+// Reaches reports whether a channel can carry a message to owner now: there is one, and the last reminder
+// has not just failed on it. An engine's options take it.
+func (s *Scheduler) Reaches(owner string) bool {
+	const doubt = 15 * time.Minute // longer than the pause between two tries
+	failed, ok := s.failed.Peek(owner)
+	return s.hasChannel(owner) && (!ok || s.opts.Now().Sub(failed) > doubt)
+}
+
+func (s *Scheduler) hasChannel(owner string) bool { return len(s.channels(owner)) > 0 }

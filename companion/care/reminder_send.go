@@ -63,6 +63,11 @@ func (s *Scheduler) remind(ctx context.Context, it remind.Item) error {
 		return err
 	}
 	u.zone = it.Value.Location(u.Owner, u.zone)
+	if later := it.Value.Postponed(u.zone); !later.IsZero() {
+		it.Value.Zone = u.zone.String()
+		remind.Advance(&it, later, s.now(u))
+		return remind.Records.Save(ctx, s.store, &it.Record, it.Value)
+	}
 	r, now := ringing{Item: it, user: u}, s.now(u)
 	r.at, r.next = it.Value.Around(now, u.zone)
 	earlier, err := letterRecords.Find(ctx, s.store, it.Scope.Everything(), letterPrefix+r.id())
@@ -76,7 +81,7 @@ func (s *Scheduler) remind(ctx context.Context, it remind.Item) error {
 	case earlier.Version != 0 && earlier.Value.Status != Failed: // a crash came before it was moved on
 		r.moveOn(&it, earlier.Value.Status, now, 0)
 		return remind.Records.Save(ctx, s.store, &it.Record, it.Value) // stale if another scheduler is still delivering it
-	case !hidden && s.Reaches(u.id):
+	case !hidden && s.hasChannel(u.id):
 		return s.ring(ctx, r, earlier.Version)
 	case now.Sub(it.Due) < othersTurn:
 		return nil
@@ -113,6 +118,9 @@ func (s *Scheduler) ring(ctx context.Context, r ringing, filed int64) error {
 	letter, err := s.post(ctx, m, filed, r.Sources, tr)
 	if err != nil {
 		return err
+	}
+	if s.failed.Remove(r.user.id); letter.Status == Failed {
+		s.failed.Add(r.user.id, s.opts.Now())
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outcomeTimeout)
 	defer cancel()

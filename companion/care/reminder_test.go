@@ -286,6 +286,53 @@ func TestForgettingTakesAReminder(t *testing.T) {
 	w.is.Equal(len(w.reminders(lin.View())), 1)
 }
 
+func TestAForgottenReminderComesBackFromNoBackupOrExport(t *testing.T) {
+	w := reminding(t)
+	w.remind("take wombatol", "21:00", "")
+	w.remind("关火", "21:00", "")
+	backup, file := filepath.Join(t.TempDir(), "backup"), filepath.Join(t.TempDir(), "export.jsonl")
+	w.is.NoErr(w.store.Admin().Backup(w.ctx, backup))
+	var export bytes.Buffer
+	w.is.NoErr(importer.Export(w.ctx, &export, w.store, lin.Owner))
+	w.is.NoErr(os.WriteFile(file, export.Bytes(), 0o600))
+	w.forget(memory.Target{Phrase: "wombatol"})
+
+	w.is.NoErr(w.store.Close())
+	store, err := memory.Open(w.ctx, w.path, &memory.Options{Exclusive: true, Now: w.now})
+	w.is.NoErr(err)
+	_, err = store.Admin().Restore(w.ctx, backup)
+	w.is.NoErr(errors.Join(err, store.Close()))
+	w.open()
+	_, err = importer.Import(w.ctx, w.store, lin, []string{file}, nil)
+	w.is.NoErr(err)
+	lacks(t, w.records(), "wombatol")
+	w.is.Equal(len(w.reminders(lin.View())), 1)
+}
+
+func TestADailyReminderComesOnceAfterAMoveToAnotherZone(t *testing.T) {
+	w := reminding(t)
+	w.remind("吃药", "21:00", "daily")
+	first := w.at(2, 21, 0)
+	w.is.NoErr(w.store.SetOwner(w.ctx, lin.Everything(), memory.Owner{Zone: "Asia/Bangkok"})) // an hour behind
+	w.jump(first)
+	w.is.Equal(len(w.arrived), 0)
+	w.jump(first.Add(time.Hour))
+	w.is.Equal(len(w.arrived), 1)
+}
+
+func TestNothingIsPromisedWhileTheChannelFails(t *testing.T) {
+	w := reminding(t)
+	working := w.deliver
+	w.deliver = func(context.Context, care.Message) (bool, error) { return false, care.ErrUndelivered }
+	w.remind("关火", "21:00", "")
+	w.is.True(w.Reaches(lin.Owner))
+	w.jump(w.at(2, 21, 0))
+	w.is.True(!w.Reaches(lin.Owner))
+	w.deliver = working
+	w.jump(w.at(2, 21, 1))
+	w.is.True(w.Reaches(lin.Owner))
+}
+
 func TestAReminderOutlastsTheRetentionOfItsMessage(t *testing.T) {
 	w := reminding(t)
 	said, _ := w.ask(companion.Input{Text: "每晚九点提醒我吃药"}, "set_reminder", `{"text":"吃药","at":"21:00","repeat":"daily"}`)

@@ -25,6 +25,9 @@ func lunarRules() []rule {
 				}
 				return at.lunar(at.zhYear(m.group[1]), month, number(day))
 			}),
+		newRule("大年初", year+`大年初([一二三四五六七八九十])`, func(m match, at moment) Mention {
+			return at.lunar(at.zhYear(m.group[1]), 1, number(m.group[2]))
+		}),
 	}
 }
 

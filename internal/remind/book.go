@@ -47,6 +47,17 @@ type Request struct {
 	Replaces []int64 // the messages that it is an edit of
 }
 
+// SetTime reads At from text. A lunar date repeats by the lunar calendar.
+func (q *Request) SetTime(text string, now time.Time) (err error) {
+	q.At, err = ParseTime(text, now)
+	if rule, bad := parseRule(q.Repeat, now, now.Location()); bad == nil && !rule.lunar && lunarTime.MatchString(strings.TrimSpace(text)) {
+		if rule.lunar = true; rule.check() == nil {
+			q.Repeat = strings.TrimRight(q.Repeat, "; ") + ";" + lunarScale
+		}
+	}
+	return err
+}
+
 // all returns the caller's reminders, those that are over too, if they fit.
 func (b Book) all(ctx context.Context, fits func(Reminder) bool) (found []Item, err error) {
 	for it, err := range Records.List(ctx, b.Store, b.View, memory.RecordQuery{}) {
@@ -108,7 +119,13 @@ func (b Book) fill(it *Item, q Request) error {
 	if it.Labels, r.Asked = it.Labels|q.Labels, b.Now; q.At.IsZero() && q.Repeat == "" {
 		return nil
 	}
-	if r.Repeat = cmp.Or(q.Repeat, r.Repeat); strings.EqualFold(r.Repeat, Once) {
+	if q.Repeat == "" && r.Repeat != "" {
+		var err error
+		if q.Repeat, err = movedRule(r.Repeat, q.At.In(b.Now.Location())); err != nil {
+			return err
+		}
+	}
+	if r.Repeat = q.Repeat; strings.EqualFold(r.Repeat, Once) {
 		r.Repeat = ""
 	}
 	err := r.schedule(cmp.Or(q.At, r.At), b.Now)

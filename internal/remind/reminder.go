@@ -76,6 +76,17 @@ func (r Reminder) Around(now time.Time, zone *time.Location) (last, next time.Ti
 	return last, next
 }
 
+// Postponed returns when a repeating reminder goes instead of At, now that the user lives in a zone where
+// that hour comes later. Otherwise it returns the zero time.
+func (r Reminder) Postponed(zone *time.Location) time.Time {
+	_, next := r.Around(r.At.Add(-time.Second), zone)
+	sameHour := dates.Instant(dates.Wall(r.At.In(r.Location(memory.Owner{}, zone))), zone)
+	if !next.After(r.At) || next.After(sameHour) {
+		return time.Time{}
+	}
+	return next
+}
+
 // schedule sets when r goes: at, or the first time of its rule from then on.
 func (r *Reminder) schedule(at, now time.Time) error {
 	const slack = time.Minute // the prompt's clock has no seconds

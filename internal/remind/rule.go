@@ -31,7 +31,7 @@ func parseRule(text string, start time.Time, zone *time.Location) (r rule, err e
 		return r, invalid("repeat has more than %d bytes", maxRule)
 	}
 	var parts []string
-	for _, part := range strings.FieldsFunc(strings.TrimPrefix(strings.ToUpper(text), "RRULE:"), func(c rune) bool { return c == ';' || c <= ' ' }) {
+	for _, part := range partsOf(text) {
 		name, value, named := strings.Cut(part, "=")
 		switch {
 		case part == lunarScale:
@@ -56,6 +56,41 @@ func parseRule(text string, start time.Time, zone *time.Location) (r rule, err e
 	r.ROption = *o
 	r.Dtstart, r.Interval = start.Truncate(time.Second), max(r.Interval, 1)
 	return r, r.check()
+}
+
+func partsOf(text string) []string {
+	return strings.FieldsFunc(strings.TrimPrefix(strings.ToUpper(text), "RRULE:"), func(c rune) bool { return c == ';' || c <= ' ' })
+}
+
+// movedRule returns a rule for a reminder that is moved to another time. It drops each
+// part that names one other day or hour, since a rule without it follows the first time.
+func movedRule(text string, to time.Time) (string, error) {
+	now := map[string]string{"BYHOUR": to.Format("15"), "BYMINUTE": to.Format("04")}
+	if r, _ := parseRule(text, to, to.Location()); !r.lunar && r.Freq <= rrule.WEEKLY {
+		now["BYMONTH"], now["BYMONTHDAY"] = to.Format("1"), to.Format("2")
+		if r.Freq == rrule.WEEKLY {
+			now["BYDAY"] = strings.ToUpper(to.Format("Mon")[:2])
+		}
+	} else if r.Freq > rrule.DAILY {
+		return text, nil // its hours are a window
+	}
+	all := partsOf(text)
+	var kept []string
+	for _, part := range all {
+		name, list, _ := strings.Cut(part, "=")
+		values := strings.Split(list, ",")
+		fits := now[name] == "" || slices.ContainsFunc(values, func(v string) bool { return strings.TrimLeft(v, "0") == strings.TrimLeft(now[name], "0") })
+		switch {
+		case !fits && len(values) > 1 && (name == "BYHOUR" || name == "BYMINUTE"):
+			return "", invalid("that time is not one of %s; give a new repeat too", part)
+		case fits || len(values) > 1 || strings.HasPrefix(list, "-") || name == "BYMONTH" && strings.Contains(strings.Join(all, ""), "BYDAY"):
+			kept = append(kept, part)
+		}
+	}
+	if len(kept) == len(all) {
+		return text, nil
+	}
+	return strings.Join(kept, ";"), nil
 }
 
 func (r rule) check() error {
@@ -107,11 +142,27 @@ func (r rule) times(zone *time.Location) iter.Seq[time.Time] {
 
 func (r rule) byCalendar(yield func(time.Time) bool) {
 	r.Count, r.Until = 0, time.Time{}
+	r.keepShortMonths()
 	all, _ := rrule.NewRRule(r.ROption) // parseRule has tried it
 	next := all.Iterator()
 	for wall, ok := next(); ok && yield(wall); {
 		wall, ok = next()
 	}
+}
+
+// keepShortMonths has a rule for the 29th to 31st go on the last day of a month that lacks it, where RFC 5545 skips the month.
+func (r *rule) keepShortMonths() {
+	if r.Freq > rrule.MONTHLY || len(r.Byweekday)+len(r.Bysetpos) > 0 || max(len(r.Bymonthday), len(r.Byhour), len(r.Byminute)) > 1 {
+		return
+	}
+	day := append(slices.Clone(r.Bymonthday), r.Dtstart.Day())[0]
+	if day <= 28 || r.Freq == rrule.YEARLY && len(r.Bymonth)+len(r.Bymonthday) > 0 {
+		return
+	}
+	if r.Freq == rrule.YEARLY {
+		r.Bymonth = []int{int(r.Dtstart.Month())}
+	}
+	r.Bymonthday, r.Bysetpos = []int{28, 29, 30, 31}[:day-27], []int{-1}
 }
 
 // byClock is not left to the library, which never returns from a BYHOUR that the interval cannot reach.

@@ -43,6 +43,11 @@ func TestTimes(t *testing.T) {
 		{china, "lunar 12-30T20:00", "RSCALE=CHINESE;FREQ=YEARLY;BYMONTHDAY=-1", "2027-02-05 20:00+08, 2028-01-25 20:00+08, 2029-02-12 20:00+08"},
 		{china, "2026-03-02 08:00", "RSCALE=CHINESE;FREQ=MONTHLY;BYMONTHDAY=15,1", "2026-03-03 08:00+08, 2026-03-19 08:00+08, 2026-04-02 08:00+08"},
 		{china, "2026-03-02T20:00", "FREQ=MONTHLY;BYMONTHDAY=-1", "2026-03-31 20:00+08, 2026-04-30 20:00+08, 2026-05-31 20:00+08"},
+		{china, "lunar 08-15T09:00", "yearly", "2026-09-25 09:00+08, 2027-09-15 09:00+08, 2028-10-03 09:00+08"},
+		{china, "lunar 08-15T09:00", "daily", "2026-09-25 09:00+08, 2026-09-26 09:00+08, 2026-09-27 09:00+08"},
+		{china, "2027-01-31T09:00", "monthly", "2027-01-31 09:00+08, 2027-02-28 09:00+08, 2027-03-31 09:00+08"},
+		{china, "2027-01-05T09:00", "FREQ=MONTHLY;BYMONTHDAY=30", "2027-01-30 09:00+08, 2027-02-28 09:00+08, 2027-03-30 09:00+08"},
+		{china, "2028-02-29T09:00", "yearly", "2028-02-29 09:00+08, 2029-02-28 09:00+08, 2030-02-28 09:00+08"},
 		{china, "2026-03-02T07:00", "RRULE:FREQ=DAILY;UNTIL=20260304", "2026-03-03 07:00+08, 2026-03-04 07:00+08"},
 		{china, "16:00", "FREQ=HOURLY;INTERVAL=2;BYHOUR=10,16;BYDAY=MO,WE;COUNT=2", "2026-03-02 16:00+08, 2026-03-04 10:00+08"},
 		{york, "2026-03-07T02:30", "daily", "2026-03-07 02:30-05, 2026-03-08 03:30-04, 2026-03-09 02:30-04"},
@@ -61,9 +66,10 @@ func TestTimes(t *testing.T) {
 	} {
 		b.Now = noon(t, c.zone)
 		var it remind.Item
-		at, err := remind.ParseTime(c.at, b.Now)
+		q := remind.Request{Text: c.at + c.repeat, Repeat: c.repeat}
+		err := q.SetTime(c.at, b.Now)
 		if err == nil {
-			it, err = b.Set(t.Context(), remind.Request{Text: c.at + c.repeat, At: at, Repeat: c.repeat})
+			it, err = b.Set(t.Context(), q)
 		}
 		var got []string
 		for next := it.Value.At; err == nil && !next.IsZero() && len(got) < 3; _, next = it.Value.Around(next, b.Now.Location()) {
@@ -71,6 +77,30 @@ func TestTimes(t *testing.T) {
 		}
 		if strings.Join(got, ", ") != c.want && (!errors.Is(err, memory.ErrInvalid) || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%s %s: %v, %v; want %s", c.at, c.repeat, got, err, c.want)
+		}
+	}
+}
+
+func TestAMovedReminderTakesItsRuleAlong(t *testing.T) {
+	is, b := is.New(t), book(t)
+	b.Now = noon(t, "UTC") // a Monday
+	for _, c := range [][3]string{
+		{"FREQ=WEEKLY;BYDAY=MO", "03-10 07:00", "03-10 07:00, 03-17 07:00"},
+		{"FREQ=DAILY;BYHOUR=7;BYMINUTE=0", "03-09 09:30", "03-09 09:30, 03-10 09:30"},
+		{"FREQ=MONTHLY;BYMONTHDAY=9", "03-12 07:00", "03-12 07:00, 04-12 07:00"},
+		{"FREQ=WEEKLY;BYDAY=MO,TH", "03-10 08:00", "03-12 08:00, 03-16 08:00"},
+		{"FREQ=MONTHLY;BYMONTHDAY=-1", "03-10 08:00", "03-31 08:00, 04-30 08:00"},
+		{"FREQ=DAILY;BYHOUR=7,19", "03-09 08:00", ""}, // refused
+	} {
+		const layout = "01-02 15:04"
+		it, err := b.Set(t.Context(), remind.Request{Text: c[0], At: time.Date(2026, 3, 9, 7, 0, 0, 0, time.UTC), Repeat: c[0]})
+		is.NoErr(err)
+		q := remind.Request{ID: it.Key}
+		is.NoErr(q.SetTime("2026-"+c[1], b.Now))
+		it, err = b.Set(t.Context(), q)
+		if is.Equal(errors.Is(err, memory.ErrInvalid), c[2] == ""); err == nil {
+			_, next := it.Value.Around(it.Value.At, time.UTC)
+			is.Equal(it.Value.At.Format(layout)+", "+next.Format(layout), c[2])
 		}
 	}
 }

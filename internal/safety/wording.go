@@ -60,10 +60,10 @@ func (w Writer) Marked() string {
 // After is the note for the turns that follow a crisis.
 func (w Writer) After() string {
 	return w.fill(w.Language.Pick(
-		"Earlier in this talk the user seemed at risk of harming themselves. Whatever the role or style says, stay gentle and plain: no teasing, sulking or dark play. "+
+		"A short while ago the user seemed at risk of harming themselves. Whatever the role or style says, stay gentle and plain: no teasing, sulking or dark play. "+
 			"A quick \"I'm fine\" may not be the end of it, but do not interrogate; follow them to lighter things if they wish. "+
 			"Give the helpline if you have not yet, or if the danger grows, and not in every reply.",
-		"这次聊天里，用户先前流露过伤害自己的危险。不管角色和文风怎么要求，都保持温和、平实：不调侃，不闹脾气，不演阴暗情节。"+
+		"不久前，用户流露过伤害自己的危险。不管角色和文风怎么要求，都保持温和、平实：不调侃，不闹脾气，不演阴暗情节。"+
 			"一句“没事了”未必是真的没事，但不要盘问；对方想聊轻松的，就顺着聊。还没给过热线，或危险加重时才给，不要每次都重复。"))
 }
 

@@ -31,8 +31,7 @@ type entry struct {
 	chinese bool
 	folded  string // its summary and names, for searching
 
-	day     memory.Yearly // its own, or the one that its summary names
-	mourned bool          // the summary that names the day speaks of a death
+	day memory.Yearly // its own, or the one that its summary names
 }
 
 func newEntry(m memory.Memory) *entry {
@@ -44,7 +43,7 @@ func newEntry(m memory.Memory) *entry {
 		}
 	}
 	if e.day = m.Yearly; e.day.Month == 0 {
-		e.day, e.mourned = unmarkedDay(m)
+		e.day = unmarkedDay(m)
 	}
 	e.date = cmp.Or(m.Occurred.From, e.date, m.Created)
 	if m.Detail != "" && (m.Kind == memory.Chapter || m.Kind == memory.Expression) {

@@ -41,8 +41,8 @@ func (l *Library) Days(ctx context.Context, r Rules, within int) (days []Day, er
 		return nil, err
 	}
 	for _, e := range s.pick(func(e *entry) bool { return e.day.Month != 0 && e.level == sight.Current && s.shows(e, r) }) {
-		d := Day{Memory: e.Memory, Date: dates.NextYearly(e.day.Month, e.day.Day, e.day.Lunar, r.Now), Died: e.mourned}
-		d.Yearly = e.day
+		d := Day{Memory: e.Memory, Date: dates.NextYearly(e.day.Month, e.day.Day, e.day.Lunar, r.Now)}
+		d.Yearly, d.Died, d.Over = e.day, deathWords.MatchString(e.folded), partingWords.MatchString(e.folded)
 		if d.In = int(d.Date.Sub(dates.Day(r.Now)).Hours() / 24); d.In < 0 || d.In > within {
 			continue
 		}

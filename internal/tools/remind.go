@@ -89,7 +89,7 @@ func (t Reminders) writer() prompt.Writer {
 
 func (t Reminders) set(ctx context.Context, q remind.Request, at string) (r Result, err error) {
 	if q.ID == "" || at != "" {
-		if q.At, err = remind.ParseTime(at, t.Book.Now); err != nil {
+		if err := q.SetTime(at, t.Book.Now); err != nil {
 			return r, err
 		}
 	}
