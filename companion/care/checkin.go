@@ -86,7 +86,7 @@ func (s *Scheduler) topicOrWait(
 		return nil, WaitNothing, until, err
 	case s.model == nil:
 		return nil, WaitNoModel, until, nil
-	case !s.hasChannel(u.id):
+	case !s.Reaches(u.id):
 		return nil, WaitNoChannel, until, nil
 	}
 	return t, "", until, nil
@@ -119,7 +119,7 @@ func (s *Scheduler) handleOutbox(ctx context.Context, r record.Item[[]byte]) err
 	}
 	now := s.now(u)
 	why, _ := p.wait(now)
-	unreached := why == "" && !s.hasChannel(u.id)
+	unreached := why == "" && !s.Reaches(u.id)
 	if unreached && p.Forgets == u.Forgets && len(s.opts.Channels) > 0 && now.Sub(r.Due) < lookOn {
 		return nil // it stays due a while, for another server that has a listener
 	}

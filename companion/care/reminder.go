@@ -99,12 +99,5 @@ func (s *Scheduler) Reminders(ctx context.Context, v memory.View) ([]Reminder, e
 	return lists.NotNil(lists.Map(all, func(it remind.Item) Reminder { return reminderOf(it, b.Now.Location()) })), nil
 }
 
-// Reaches reports whether a channel can carry a message to owner now: there is one, and the last reminder
-// has not just failed on it. An engine's options take it.
-func (s *Scheduler) Reaches(owner string) bool {
-	const doubt = 15 * time.Minute // longer than the pause between two tries
-	failed, ok := s.failed.Peek(owner)
-	return s.hasChannel(owner) && (!ok || s.opts.Now().Sub(failed) > doubt)
-}
-
-func (s *Scheduler) hasChannel(owner string) bool { return len(s.channels(owner)) > 0 }
+// Reaches reports whether a channel can carry a message to owner now. An engine's options take it.
+func (s *Scheduler) Reaches(owner string) bool { return len(s.channels(owner)) > 0 }

@@ -81,7 +81,7 @@ func (s *Scheduler) remind(ctx context.Context, it remind.Item) error {
 	case earlier.Version != 0 && earlier.Value.Status != Failed: // a crash came before it was moved on
 		r.moveOn(&it, earlier.Value.Status, now, 0)
 		return remind.Records.Save(ctx, s.store, &it.Record, it.Value) // stale if another scheduler is still delivering it
-	case !hidden && s.hasChannel(u.id):
+	case !hidden && s.Reaches(u.id):
 		return s.ring(ctx, r, earlier.Version)
 	case now.Sub(it.Due) < othersTurn:
 		return nil
@@ -119,9 +119,6 @@ func (s *Scheduler) ring(ctx context.Context, r ringing, filed int64) error {
 	if err != nil {
 		return err
 	}
-	if s.failed.Remove(r.user.id); letter.Status == Failed {
-		s.failed.Add(r.user.id, s.opts.Now())
-	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outcomeTimeout)
 	defer cancel()
 	if err := s.settle(ctx, r, letter.Status); err != nil || filed != 0 && letter.Status == Failed {
@@ -136,6 +133,7 @@ func (s *Scheduler) settle(ctx context.Context, r ringing, status Status) error 
 		if !it.Value.At.Equal(r.Value.At) {
 			return record.ErrUnchanged
 		}
+		it.Value.Refused = status == Failed
 		r.moveOn(it, status, s.opts.Now(), 10*time.Minute)
 		return nil
 	})

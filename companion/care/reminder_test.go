@@ -325,12 +325,16 @@ func TestNothingIsPromisedWhileTheChannelFails(t *testing.T) {
 	working := w.deliver
 	w.deliver = func(context.Context, care.Message) (bool, error) { return false, care.ErrUndelivered }
 	w.remind("关火", "21:00", "")
-	w.is.True(w.Reaches(lin.Owner))
+	told := func() string {
+		_, prompt := w.ask(companion.Input{Text: "明早七点叫我"}, "set_reminder", `{"text":"起床","at":"07:00"}`)
+		return prompt
+	}
+	lacks(t, told(), "不要保证")
 	w.jump(w.at(2, 21, 0))
-	w.is.True(!w.Reaches(lin.Owner))
+	has(t, told(), "不要保证")
 	w.deliver = working
 	w.jump(w.at(2, 21, 1))
-	w.is.True(w.Reaches(lin.Owner))
+	lacks(t, told(), "不要保证")
 }
 
 func TestAReminderOutlastsTheRetentionOfItsMessage(t *testing.T) {

@@ -7,8 +7,6 @@ import (
 	"log/slog"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/companion-go/companion/companion/catalog"
 	"github.com/companion-go/companion/companion/internal/daemon"
 	"github.com/companion-go/companion/companion/model"
@@ -69,15 +67,12 @@ type Scheduler struct {
 	usage   *usage.Ledger
 	library *standing.Library
 	local   bool // the model runs on this machine or its network
-
-	failed *lru.Cache[string, time.Time] // by owner, when their last reminder certainly did not arrive
 }
 
 // New returns a scheduler that writes with m. With a nil model it writes nothing, and all else works.
 func New(store *memory.Store, m model.Model, opts *Options) *Scheduler {
 	s := &Scheduler{store: store, opts: *cmp.Or(opts, &Options{}), usage: usage.New(store),
 		library: standing.New(store), local: standing.Local(m)}
-	s.failed, _ = lru.New[string, time.Time](4096) // fails only for a size below 1
 	o := &s.opts
 	o.Logger = redact.Logger(o.Logger)
 	if o.Now == nil {

@@ -69,8 +69,8 @@ func (w *world) open() {
 	var err error
 	w.store, err = memory.Open(w.ctx, w.path, &memory.Options{Now: w.now})
 	w.is.NoErr(err)
-	w.engine = companion.New(w.chat, w.store, &companion.Options{Now: w.now})
 	w.Scheduler = care.New(w.store, w.model, &w.opts)
+	w.engine = companion.New(w.chat, w.store, &companion.Options{Now: w.now, Reaches: w.Reaches})
 }
 
 func (w *world) restart() {

@@ -201,6 +201,12 @@ func (r Reminder) Overdue(now time.Time) bool {
 	return !r.At.IsZero() && now.Sub(r.At) > OnTime && !r.Busy.After(now)
 }
 
+// Failing reports whether a reminder waits to be tried again because its channel did not take it.
+func (b Book) Failing(ctx context.Context) bool {
+	failing, _ := b.all(ctx, func(r Reminder) bool { return r.Refused && !r.Tried.IsZero() }) // setting one reports a failing store
+	return len(failing) > 0
+}
+
 // Owed returns a few of the speaker's own reminders that are overdue, or have been missed.
 func (b Book) Owed(ctx context.Context) ([]Item, error) {
 	const most = 5

@@ -41,6 +41,8 @@ type Reminder struct {
 	Tried  time.Time `json:"tried,omitzero"`  // when At first could not be sent
 	Busy   time.Time `json:"busy,omitzero"`   // until then, a scheduler is sending it
 	Missed time.Time `json:"missed,omitzero"` // a time that may not have reached the user, and that no turn has been told of
+	// Refused says that a channel was there for the last try, and did not take it.
+	Refused bool `json:"refused,omitempty"`
 }
 
 // An Item is a reminder with its record, whose key is its id and whose sources are the messages that asked for it.

@@ -110,7 +110,7 @@ func (t Reminders) set(ctx context.Context, q remind.Request, at string) (r Resu
 		return r, err
 	}
 	r, err = t.show(ctx, t.writer().Clock(time.Time{})+t.Language.Pick(" Set:", "已设好："), it)
-	if t.Reaches {
+	if t.Reaches && !t.Book.Failing(ctx) {
 		r.Text += t.Language.Pick("\nTell the user this day and time.", "\n把这个日期和时间告诉用户。")
 	} else {
 		r.Text += t.Language.Pick("\nBut no channel can reach the user, so do not promise that it will arrive. Tell them the time, "+
