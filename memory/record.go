@@ -70,7 +70,7 @@ func (t *tx) sourceAccess(num int64) (Access, bool) {
 }
 
 func (t *tx) seesRecord(r *Record) bool {
-	if r == nil || r.Kind == intentKind || !t.view.Allows(Access{pool: r.Scope.Pool, scenes: r.Scene, labels: r.Labels}) {
+	if r == nil || r.Kind == intentKind || !t.view.Allows(r.access()) {
 		return false
 	}
 	return t.view.whole() || !slices.ContainsFunc(r.Sources, func(num int64) bool {
@@ -93,7 +93,7 @@ func (s *Store) PutRecord(ctx context.Context, v View, r Record) (Record, error)
 		if r.Forgets != nil && *r.Forgets != t.forgets() {
 			return fmt.Errorf("something was forgotten meanwhile: %w", ErrNotFound)
 		}
-		if r.Kind == reminderKind && t.hasTombstone(t.hash("record", r.Kind, r.Key)) {
+		if r.Kind == reminderKind && t.hasTombstone(t.recordHash(r)) {
 			return fmt.Errorf("it has been forgotten: %w", ErrNotFound)
 		}
 		r.Forgets = nil
@@ -118,6 +118,8 @@ func (s *Store) PutRecord(ctx context.Context, v View, r Record) (Record, error)
 	}
 	return r, nil
 }
+
+func (r Record) access() Access { return Access{pool: r.Scope.Pool, scenes: r.Scene, labels: r.Labels} }
 
 func (r Record) check() error {
 	r.Kind = strings.TrimPrefix(r.Kind, backend.OwnKinds)

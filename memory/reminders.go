@@ -17,17 +17,22 @@ func (t *tx) dropReminders(holds func(string) bool) {
 		if json.Unmarshal(r.Data, &words) != nil {
 			_ = json.Unmarshal(r.Data, &words.Text) // the outbox's are plain strings
 		}
-		if holds(words.Text) && t.view.writes(r.Scope.Pool) && t.view.Allows(Access{pool: r.Scope.Pool, scenes: r.Scene, labels: r.Labels}) {
+		if holds(words.Text) && t.view.writes(r.Scope.Pool) && t.view.Allows(r.access()) {
 			t.exec(`DELETE FROM records WHERE `+recordKey, t.owner, r.Scope.Pool, r.Kind, r.Key)
-			t.addTombstone(t.hash("record", r.Kind, r.Key)) // it may have no source whose loss would tell a restore
+			if r.Kind == reminderKind {
+				t.addTombstone(t.recordHash(r))
+			}
 		}
 	}
 }
 
+// recordHash is the tombstone of a forgotten reminder, which may have no source whose loss would tell a restore.
+func (t *tx) recordHash(r Record) int64 { return t.hash("record", r.Kind, r.Key) }
+
 // dropRemindersLike deletes the reminders that another store has forgotten.
 func (t *tx) dropRemindersLike(l *ledger) {
 	for _, r := range t.records(`owner = ? AND kind = ?`, t.owner, reminderKind) {
-		if l.tombstones[l.keyed.hash("record", r.Kind, r.Key)] {
+		if l.tombstones[l.keyed.recordHash(r)] {
 			t.exec(`DELETE FROM records WHERE `+recordKey, t.owner, r.Scope.Pool, r.Kind, r.Key)
 		}
 	}
@@ -41,7 +46,7 @@ func (w *sweep) reminders(gone []Memory) (texts []string) {
 	}
 	for _, r := range w.records(`owner = ? AND kind = ?`, w.owner, reminderKind) {
 		var words struct{ Text string }
-		if json.Unmarshal(r.Data, &words) != nil || words.Text == "" || !w.view.Allows(Access{pool: r.Scope.Pool, scenes: r.Scene, labels: r.Labels}) {
+		if json.Unmarshal(r.Data, &words) != nil || words.Text == "" || !w.view.Allows(r.access()) {
 			continue
 		}
 		emptied := e.Target.Owner || e.Target.Pool && r.Scope.Pool == w.view.Scope.Pool

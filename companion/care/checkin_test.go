@@ -247,12 +247,7 @@ func TestAStopOutlastsARestartARestoreAndItsOwnForgetting(t *testing.T) {
 	w.run(10 * time.Minute)
 	w.forget(memory.Target{Messages: []memory.MessageRef{{Session: stop.Session, ID: stop.ID}}})
 
-	w.is.NoErr(w.store.Close())
-	store, err := memory.Open(w.ctx, w.path, &memory.Options{Exclusive: true, Now: w.now})
-	w.is.NoErr(err)
-	_, err = store.Admin().Restore(w.ctx, backup)
-	w.is.NoErr(errors.Join(err, store.Close()))
-	w.open()
+	w.restore(backup)
 	w.run(3 * day)
 	w.is.Equal([]any{len(w.arrived), w.state().Waiting}, []any{0, care.WaitStopped})
 	w.on()

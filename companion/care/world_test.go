@@ -3,6 +3,7 @@ package care_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -71,6 +72,15 @@ func (w *world) open() {
 	w.is.NoErr(err)
 	w.Scheduler = care.New(w.store, w.model, &w.opts)
 	w.engine = companion.New(w.chat, w.store, &companion.Options{Now: w.now, Reaches: w.Reaches})
+}
+
+func (w *world) restore(backup string) {
+	w.is.NoErr(w.store.Close())
+	store, err := memory.Open(w.ctx, w.path, &memory.Options{Exclusive: true, Now: w.now})
+	w.is.NoErr(err)
+	_, err = store.Admin().Restore(w.ctx, backup)
+	w.is.NoErr(errors.Join(err, store.Close()))
+	w.open()
 }
 
 func (w *world) restart() {

@@ -81,8 +81,11 @@ func (r Reminder) Around(now time.Time, zone *time.Location) (last, next time.Ti
 // Postponed returns when a repeating reminder goes instead of At, now that the user lives in a zone where
 // that hour comes later. Otherwise it returns the zero time.
 func (r Reminder) Postponed(zone *time.Location) time.Time {
-	_, next := r.Around(r.At.Add(-time.Second), zone)
 	sameHour := dates.Instant(dates.Wall(r.At.In(r.Location(memory.Owner{}, zone))), zone)
+	if !sameHour.After(r.At) { // as for nearly all, which spares a walk through the rule
+		return time.Time{}
+	}
+	_, next := r.Around(r.At.Add(-time.Second), zone)
 	if !next.After(r.At) || next.After(sameHour) {
 		return time.Time{}
 	}
